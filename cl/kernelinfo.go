@@ -1,0 +1,125 @@
+package cl
+
+import "fmt"
+
+// KernelInfo describes a kernel.
+type KernelInfo struct {
+	Name       string
+	NumArgs    int
+	Attributes string // as in the source's __attribute__
+	Context    Context
+	Program    Program
+	References int
+}
+
+// Info describes the kernel.
+func (k Kernel) Info() (KernelInfo, error) {
+	q := ask(clGetKernelInfo, uintptr(k))
+	info := KernelInfo{
+		Name:       q.text(cKernelFunctionName),
+		NumArgs:    q.uint(cKernelNumArgs),
+		Context:    scalar[Context](&q, cKernelContext),
+		Program:    scalar[Program](&q, cKernelProgram),
+		References: q.uint(cKernelReferenceCount),
+	}
+	q.lenient = true
+	info.Attributes = q.text(cKernelAttributes)
+	return info, q.err
+}
+
+// AddressSpace is where a kernel argument lives or points.
+type AddressSpace uint32
+
+// The address spaces. An argument passed by value is private.
+const (
+	AddressGlobal AddressSpace = 0x119B + iota
+	AddressLocal
+	AddressConstant
+	AddressPrivate
+)
+
+// String returns the keyword in OpenCL C.
+func (a AddressSpace) String() string {
+	return enumName(a, AddressGlobal, "global", "local", "constant", "private")
+}
+
+// Access is what a kernel may do with an image or pipe argument.
+type Access uint32
+
+// The access qualifiers. Other arguments have AccessNone.
+const (
+	AccessReadOnly Access = 0x11A0 + iota
+	AccessWriteOnly
+	AccessReadWrite
+	AccessNone
+)
+
+// String returns the keyword in OpenCL C, or "none".
+func (a Access) String() string {
+	return enumName(a, AccessReadOnly, "read_only", "write_only", "read_write", "none")
+}
+
+func enumName[T ~uint32](value, first T, names ...string) string {
+	if value < first || int(value-first) >= len(names) {
+		return fmt.Sprintf("%#x", uint32(value))
+	}
+	return names[value-first]
+}
+
+// ArgInfo describes a kernel argument.
+type ArgInfo struct {
+	Name     string
+	TypeName string // without qualifiers, such as "float2*"
+	Address  AddressSpace
+	Access   Access
+
+	Const, Restrict, Volatile, Pipe bool
+}
+
+// Args describes the kernel's arguments. Only a program built from source with
+// the option -cl-kernel-arg-info is sure to have them; others may fail with
+// [KernelArgInfoNotAvailable].
+func (k Kernel) Args() ([]ArgInfo, error) {
+	q := ask(clGetKernelInfo, uintptr(k))
+	args := make([]ArgInfo, q.uint(cKernelNumArgs))
+	for i := 0; i < len(args) && q.err == nil; i++ {
+		q = ask(clGetKernelArgInfo, uintptr(k), uintptr(i))
+		qualifiers := q.ulong(cKernelArgTypeQualifier)
+		args[i] = ArgInfo{
+			Name:     q.text(cKernelArgName),
+			TypeName: q.text(cKernelArgTypeName),
+			Address:  scalar[AddressSpace](&q, cKernelArgAddressQualifier),
+			Access:   scalar[Access](&q, cKernelArgAccessQualifier),
+			Const:    qualifiers&cKernelArgTypeConst != 0,
+			Restrict: qualifiers&cKernelArgTypeRestrict != 0,
+			Volatile: qualifiers&cKernelArgTypeVolatile != 0,
+			Pipe:     qualifiers&cKernelArgTypePipe != 0,
+		}
+	}
+	if q.err != nil {
+		return nil, q.err
+	}
+	return args, nil
+}
+
+// WorkGroupInfo is a kernel's limits and needs on one device.
+type WorkGroupInfo struct {
+	MaxSize           int    `json:"max_size"` // work-items in a work-group
+	PreferredMultiple int    `json:"preferred_multiple"`
+	RequiredSize      [3]int `json:"required_size"`  // from reqd_work_group_size, or zeros
+	LocalMemory       int64  `json:"local_memory"`   // bytes for a work-group, with the local arguments set so far
+	PrivateMemory     int64  `json:"private_memory"` // bytes for a work-item
+}
+
+// WorkGroupInfo returns the kernel's limits and needs on a device.
+func (k Kernel) WorkGroupInfo(d Device) (WorkGroupInfo, error) {
+	q := ask(clGetKernelWorkGroupInfo, uintptr(k), uintptr(d))
+	info := WorkGroupInfo{
+		MaxSize:           q.size(cKernelWorkGroupSize),
+		PreferredMultiple: q.size(cKernelPreferredWorkGroupSizeMultiple),
+		RequiredSize:      q.triple(cKernelCompileWorkGroupSize),
+		LocalMemory:       q.ulong(cKernelLocalMemSize),
+		PrivateMemory:     q.ulong(cKernelPrivateMemSize),
+	}
+	return info, q.err
+}

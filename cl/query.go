@@ -1,0 +1,89 @@
+package cl
+
+import (
+	"errors"
+	"strings"
+	"unsafe"
+)
+
+// query reads properties through one of the clGet…Info functions. It keeps the
+// first error and then answers with zeros, so that a whole struct can be filled
+// before one check.
+type query struct {
+	fn      *function
+	subject [2]uintptr // the arguments before the property's name
+	n       int
+	lenient bool // a property that the driver does not know reads as zero
+	err     error
+}
+
+func ask(fn *function, subject ...uintptr) query {
+	q := query{fn: fn}
+	q.n = copy(q.subject[:], subject)
+	return q
+}
+
+func (q *query) get(f *frame, name, size, value, sizeOut uintptr) bool {
+	if q.err != nil {
+		return false
+	}
+	err := f.call(q.fn, append(append(f.args[:0], q.subject[:q.n]...), name, size, value, sizeOut)...)
+	unknown := q.lenient && (errors.Is(err, InvalidValue) || errors.Is(err, InvalidOperation))
+	if !unknown {
+		q.err = err
+	}
+	return err == nil
+}
+
+// scalar reads a property of a fixed size. T must be as wide as the C type.
+func scalar[T ~int32 | ~uint32 | ~int64 | ~uint64 | ~int | ~uintptr](q *query, name uintptr) T {
+	f := newFrame()
+	defer f.free()
+	value := (*T)(unsafe.Pointer(&f.value))
+	*value = 0
+	if !q.get(f, name, unsafe.Sizeof(*value), pointer(f, value), 0) {
+		return 0
+	}
+	return *value
+}
+
+// vector reads a property that is an array.
+func vector[T any](q *query, name uintptr) []T {
+	f := newFrame()
+	defer f.free()
+	var size uintptr
+	var item T
+	if !q.get(f, name, 0, 0, pointer(f, &size)) || size == 0 {
+		return nil
+	}
+	items := make([]T, size/unsafe.Sizeof(item))
+	if !q.get(f, name, uintptr(len(items))*unsafe.Sizeof(item), array(f, items), 0) {
+		return nil
+	}
+	return items
+}
+
+func (q *query) uint(name uintptr) int    { return int(scalar[uint32](q, name)) }
+func (q *query) size(name uintptr) int    { return scalar[int](q, name) }
+func (q *query) ulong(name uintptr) int64 { return scalar[int64](q, name) }
+func (q *query) bool(name uintptr) bool   { return scalar[uint32](q, name) != 0 }
+
+func (q *query) triple(name uintptr) (v [3]int) {
+	f := newFrame()
+	defer f.free()
+	q.get(f, name, unsafe.Sizeof(v), pointer(f, &v), 0)
+	return v
+}
+
+// raw reads a string as it is.
+func (q *query) raw(name uintptr) string {
+	return strings.TrimRight(string(vector[byte](q, name)), "\x00")
+}
+
+// text reads a string without the spaces that drivers pad names with.
+func (q *query) text(name uintptr) string { return strings.TrimSpace(q.raw(name)) }
+
+// words reads a list of names parted by spaces or semicolons.
+func (q *query) words(name uintptr) []string {
+	return strings.Fields(strings.ReplaceAll(q.raw(name), ";", " "))
+}
