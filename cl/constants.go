@@ -79,6 +79,16 @@ const (
 	cEventCommandExecutionStatus = 0x11D3
 	cEventContext                = 0x11D4
 
+	cImageFormat      = 0x1110
+	cImageElementSize = 0x1111
+	cImageRowPitch    = 0x1112
+	cImageSlicePitch  = 0x1113
+	cImageWidth       = 0x1114
+	cImageHeight      = 0x1115
+	cImageDepth       = 0x1116
+	cImageArraySize   = 0x1117
+	cImageBuffer      = 0x1118
+
 	cKernelArgTypeConst                   = 1 << 0
 	cKernelArgTypeRestrict                = 1 << 1
 	cKernelArgTypeVolatile                = 1 << 2
@@ -99,6 +109,9 @@ const (
 	cKernelLocalMemSize                   = 0x11B2
 	cKernelPreferredWorkGroupSizeMultiple = 0x11B3
 	cKernelPrivateMemSize                 = 0x11B4
+	cKernelExecInfoSVMPtrs                = 0x11B6
+	cKernelMaxSubGroupSizeForNdrange      = 0x2033
+	cKernelSubGroupCountForNdrange        = 0x2034
 
 	cLocal = 0x1
 
@@ -110,6 +123,9 @@ const (
 	cMemContext             = 0x1106
 	cMemAssociatedMemobject = 0x1107
 	cMemOffset              = 0x1108
+
+	cPipePacketSize = 0x1120
+	cPipeMaxPackets = 0x1121
 
 	cPlatformProfile    = 0x0900
 	cPlatformVersion    = 0x0901
@@ -137,4 +153,10 @@ const (
 	cQueueDevice         = 0x1091
 	cQueueReferenceCount = 0x1092
 	cQueueProperties     = 0x1093
+
+	cSamplerReferenceCount   = 0x1150
+	cSamplerContext          = 0x1151
+	cSamplerNormalizedCoords = 0x1152
+	cSamplerAddressingMode   = 0x1153
+	cSamplerFilterMode       = 0x1154
 )

@@ -23,9 +23,14 @@
 //
 // The driver uses the slice given to a read or a write after the call has
 // returned, where the garbage collector cannot see it. Until the event has
-// completed or failed, keep the slice reachable (store it, or call
-// runtime.KeepAlive after the wait), do not change it, and do not look at a
-// read's destination. It need not be pinned: passing it here puts it on the
-// heap, where Go does not move it. The same holds for the memory of a
-// [MemUseHostPtr] buffer, until the driver has destroyed the buffer.
+// completed or failed, the caller must hold the slice, leave it unchanged, and
+// not look at a read's destination. Mapped memory is held by not unmapping it.
+// Go memory is held by a runtime.Pinner that is unpinned after the wait. (It is
+// never on a goroutine's stack: passing it here puts it on the heap.) The same
+// holds for the memory of a [MemUseHostPtr] buffer, until [Mem.OnDestroy].
+//
+// # Missing features
+//
+// A call that the loader lacks, or an optional feature that the device lacks,
+// gives an error that names it and wraps [errors.ErrUnsupported].
 package cl

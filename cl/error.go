@@ -35,8 +35,7 @@ func (e *BuildError) Error() string {
 // Unwrap returns the failed call.
 func (e *BuildError) Unwrap() error { return e.Err }
 
-// check turns a status into an error. A C int fills only half of the register
-// that returns it, hence the narrowing by the callers.
+// check turns a status into an error.
 func (fn *function) check(code Status) error {
 	if code == Success {
 		return nil

@@ -1,6 +1,9 @@
 package cl
 
-import "fmt"
+import (
+	"fmt"
+	"unsafe"
+)
 
 // KernelInfo describes a kernel.
 type KernelInfo struct {
@@ -122,4 +125,30 @@ func (k Kernel) WorkGroupInfo(d Device) (WorkGroupInfo, error) {
 		PrivateMemory:     q.ulong(cKernelPrivateMemSize),
 	}
 	return info, q.err
+}
+
+// SubGroupInfo is how one work-group is split into sub-groups.
+type SubGroupInfo struct {
+	MaxSize int `json:"max_size"` // work-items in a sub-group
+	Count   int `json:"count"`
+}
+
+// SubGroupInfo tells how a work-group of the given size in each dimension is
+// split, where [DeviceInfo.MaxSubGroups] is not zero.
+func (k Kernel) SubGroupInfo(d Device, local ...int) (SubGroupInfo, error) {
+	if err := featureSubGroups.on(d); err != nil {
+		return SubGroupInfo{}, err
+	}
+	f := newFrame()
+	defer f.free()
+	var info SubGroupInfo
+	get := func(name uintptr, value *int) error {
+		return f.call(clGetKernelSubGroupInfo, uintptr(k), uintptr(d), name,
+			uintptr(len(local))*unsafe.Sizeof(*value), array(f, local), unsafe.Sizeof(*value), pointer(f, value), 0)
+	}
+	err := get(cKernelMaxSubGroupSizeForNdrange, &info.MaxSize)
+	if err == nil {
+		err = get(cKernelSubGroupCountForNdrange, &info.Count)
+	}
+	return info, err
 }

@@ -19,8 +19,11 @@ func openLibrary(name string) (uintptr, error) {
 	return purego.Dlopen(name, purego.RTLD_NOW|purego.RTLD_GLOBAL)
 }
 
-// findSymbol searches the whole process, as the dynamic linker would for a C
-// program, so that a preloaded tool such as Oclgrind takes the calls.
-func findSymbol(_ uintptr, name string) (uintptr, error) {
+// findSymbol searches as the dynamic linker would for a C program. On ELF
+// systems that is the whole process, so a preloaded Oclgrind takes the calls.
+func findSymbol(library uintptr, name string) (uintptr, error) {
+	if runtime.GOOS == "darwin" {
+		return purego.Dlsym(library, name)
+	}
 	return purego.Dlsym(purego.RTLD_DEFAULT, name)
 }

@@ -15,14 +15,14 @@ const (
 	MapWriteInvalidate // the host overwrites it all, so the driver need not fetch it
 )
 
-// Write enqueues a copy of src to dst at a byte offset. Keep src reachable and
-// unchanged until the event has ended; see "Host memory" in the package's text.
+// Write enqueues a copy of src to dst at a byte offset. Hold src, pinned and
+// unchanged, until the event has ended; see "Host memory" in the package's text.
 func (q Queue) Write(dst Mem, offset int, src []byte, wait []Event) (Event, error) {
 	return q.transfer(clEnqueueWriteBuffer, dst, offset, src, wait)
 }
 
-// Read enqueues a copy from src at a byte offset that fills dst. Keep dst
-// reachable and untouched until the event has ended; see "Host memory" in the
+// Read enqueues a copy from src at a byte offset that fills dst. Hold dst,
+// pinned and untouched, until the event has ended; see "Host memory" in the
 // package's text.
 func (q Queue) Read(src Mem, offset int, dst []byte, wait []Event) (Event, error) {
 	return q.transfer(clEnqueueReadBuffer, src, offset, dst, wait)

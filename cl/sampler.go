@@ -1,0 +1,73 @@
+package cl
+
+import "github.com/flowrun/flowrun/internal/clhook"
+
+// Sampler says how a kernel reads an image.
+type Sampler uintptr
+
+// Addressing is what a read outside an image gives.
+type Addressing uint32
+
+// The addressing modes. The repeating ones need normalized coordinates.
+const (
+	AddressingNone        Addressing = 0x1130 + iota // undefined
+	AddressingClampToEdge                            // the nearest pixel
+	AddressingClamp                                  // the border colour
+	AddressingRepeat
+	AddressingMirroredRepeat
+)
+
+// Filter is what a read between pixels gives.
+type Filter uint32
+
+// The filters.
+const (
+	FilterNearest Filter = 0x1140 + iota
+	FilterLinear
+)
+
+// SamplerInfo describes a sampler.
+type SamplerInfo struct {
+	Normalized bool
+	Addressing Addressing
+	Filter     Filter
+	Context    Context
+	References int
+}
+
+// NewSampler makes a sampler. Normalized coordinates run from 0 to 1 across the
+// image; others count pixels.
+func (c Context) NewSampler(normalized bool, addressing Addressing, filter Filter) (Sampler, error) {
+	if err := featureImages.in(c); err != nil {
+		return 0, err
+	}
+	var flag uintptr
+	if normalized {
+		flag = 1
+	}
+	f := newFrame()
+	defer f.free()
+	return create[Sampler](f, clhook.Sampler, clCreateSampler, uintptr(c), flag, uintptr(addressing), uintptr(filter))
+}
+
+// SetSampler sets a sampler_t argument.
+func (k Kernel) SetSampler(index int, s Sampler) error { return k.setHandle(index, uintptr(s)) }
+
+// Info describes the sampler.
+func (s Sampler) Info() (SamplerInfo, error) {
+	q := ask(clGetSamplerInfo, uintptr(s))
+	info := SamplerInfo{
+		Normalized: q.bool(cSamplerNormalizedCoords),
+		Addressing: scalar[Addressing](&q, cSamplerAddressingMode),
+		Filter:     scalar[Filter](&q, cSamplerFilterMode),
+		Context:    scalar[Context](&q, cSamplerContext),
+		References: q.uint(cSamplerReferenceCount),
+	}
+	return info, q.err
+}
+
+// Retain takes one more reference.
+func (s Sampler) Retain() error { return retain(clhook.Sampler, clRetainSampler, s) }
+
+// Release gives back one reference.
+func (s Sampler) Release() error { return release(clhook.Sampler, clReleaseSampler, s) }
