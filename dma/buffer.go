@@ -1,0 +1,72 @@
+package dma
+
+import (
+	"fmt"
+	"unsafe"
+
+	"github.com/flowrun/flowrun/cl"
+)
+
+// Memory is a kind of memory.
+type Memory string
+
+// The kinds of memory.
+const (
+	Host     Memory = "host"   // the Go heap
+	Pinned   Memory = "pinned" // host memory that a device transfers at full rate
+	Mapped   Memory = "mapped" // one allocation that host and device take turns on
+	OnDevice Memory = "device" // the device's own
+)
+
+// View is a range of memory. The host sees it as Bytes and a device as Size
+// bytes at Offset in Mem; which of the two is valid depends on its owner.
+type View struct {
+	Bytes        []byte
+	Mem          cl.Mem
+	Offset, Size int
+}
+
+// Slice returns size bytes of v, from offset.
+func (v View) Slice(offset, size int) View {
+	if v.Bytes != nil {
+		v.Bytes = v.Bytes[offset : offset+size : offset+size]
+	}
+	v.Offset, v.Size = v.Offset+offset, size
+	return v
+}
+
+// Buffer is one allocation outside any pool.
+type Buffer struct{ View }
+
+const cacheLine = 64
+
+// NewHostBuffer returns zeroed memory that starts on a cache line.
+func NewHostBuffer(size int) Buffer {
+	bytes := make([]byte, size+cacheLine)
+	skip := int(-uintptr(unsafe.Pointer(&bytes[0])) % cacheLine)
+	return Buffer{View{Bytes: bytes[skip : skip+size : skip+size], Size: size}}
+}
+
+// NewBuffer returns device memory with undefined contents.
+func (d *Device) NewBuffer(size int) (Buffer, error) { return d.allocate(size, 0, nil) }
+
+// NewBufferOf returns device memory that holds a copy of data.
+func (d *Device) NewBufferOf(data []byte) (Buffer, error) {
+	return d.allocate(len(data), cl.MemCopyHostPtr, unsafe.Pointer(unsafe.SliceData(data)))
+}
+
+func (d *Device) allocate(size int, flags cl.MemFlags, host unsafe.Pointer) (Buffer, error) {
+	mem, err := d.Context.NewBuffer(cl.MemReadWrite|flags, size, host)
+	if err != nil {
+		return Buffer{}, fmt.Errorf("allocate %d bytes on %s: %w", size, d.Name, err)
+	}
+	return Buffer{View{Mem: mem, Size: size}}, nil
+}
+
+// Release frees the buffer once the commands already queued are done with it.
+// The zero Buffer may be released.
+func (b *Buffer) Release() error {
+	mem := b.Mem
+	*b = Buffer{}
+	return mem.Release()
+}

@@ -1,0 +1,105 @@
+package dma
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+
+	"github.com/flowrun/flowrun/cl"
+)
+
+// Description is an OpenCL device that has not been opened.
+type Description struct {
+	ID       string // platform and device number, as "1:0"
+	Platform string
+	cl.DeviceInfo
+	Handle cl.Device
+}
+
+// IsGPU reports whether the device is a GPU.
+func (d Description) IsGPU() bool { return d.Type&cl.DeviceGPU != 0 }
+
+// IsCPU reports whether the device computes on the host's own cores.
+func (d Description) IsCPU() bool { return d.Type&cl.DeviceCPU != 0 && !d.IsGPU() }
+
+// List describes every device of every platform. One broken driver does not
+// hide the others: the error is returned beside the devices that were found.
+func List() ([]Description, error) {
+	platforms, err := cl.Platforms()
+	errs := []error{err}
+	var list []Description
+	for p, platform := range platforms {
+		about, err := platform.Info()
+		devices, errDevices := platform.Devices()
+		errs = append(errs, err, errDevices)
+		for d, device := range devices {
+			info, err := device.Info()
+			if errs = append(errs, err); err == nil {
+				list = append(list, Description{fmt.Sprintf("%d:%d", p, d), about.Name, info, device})
+			}
+		}
+	}
+	return list, errors.Join(errs...)
+}
+
+// Device is an open OpenCL device, with its own context.
+type Device struct {
+	Description
+	Context cl.Context
+
+	service cl.Queue // maps and unmaps the memory of pools
+	mu      sync.Mutex
+	shared  map[any]io.Closer
+}
+
+// Open makes a context on the device.
+func Open(d Description) (*Device, error) {
+	context, err := cl.NewContext(d.Handle)
+	if err != nil {
+		return nil, fmt.Errorf("open %s: %w", d.Name, err)
+	}
+	service, err := context.NewQueue(d.Handle, 0)
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("open %s: %w", d.Name, err), context.Release())
+	}
+	return &Device{Description: d, Context: context, service: service, shared: map[any]io.Closer{}}, nil
+}
+
+// Shared returns the object kept under key, such as a cache of programs,
+// creating it on first use. It is closed with the device. As with context
+// values, key should be of a type that is private to the caller.
+func (d *Device) Shared(key any, create func() io.Closer) io.Closer {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.shared[key] == nil {
+		d.shared[key] = create()
+	}
+	return d.shared[key]
+}
+
+// Close releases the context. Queues, pools and buffers are closed first.
+func (d *Device) Close() error {
+	var errs []error
+	for _, object := range d.shared {
+		errs = append(errs, object.Close())
+	}
+	return errors.Join(append(errs, d.service.Release(), d.Context.Release())...)
+}
+
+// pin maps all of mem and waits for the mapping.
+func (d *Device) pin(mem cl.Mem, size int, flags cl.MapFlags) ([]byte, error) {
+	bytes, event, err := d.service.Map(mem, flags, 0, size, nil)
+	return bytes, finish(event, err)
+}
+
+func (d *Device) unpin(mem cl.Mem, bytes []byte) error {
+	return finish(d.service.Unmap(mem, bytes, nil))
+}
+
+func finish(event cl.Event, err error) error {
+	if err != nil {
+		return err
+	}
+	return errors.Join(event.Wait(), event.Release())
+}

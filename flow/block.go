@@ -1,0 +1,99 @@
+package flow
+
+import (
+	"context"
+	"log/slog"
+	"time"
+)
+
+// Block is a pointer to a struct with ports and parameters as fields. It runs
+// on the host if it is a [Worker], and on an OpenCL device if it is a
+// [Builder] or [Elementwise]; where it is both, the planner chooses.
+//
+// The runtime calls the methods that a block has, in this order:
+//
+//	Init() error         parameters are set: make the ports that depend on them
+//	Setup(*Setup) error  inputs are known: check them, declare shape and outputs
+//	Build(*Target)       on a device: see Builder
+//	Open(*Env) error     the whole graph is valid: open files and radios
+//	Work(*Env) error     many times
+//	Flush(*Env) error    the input has ended; called again while it produces
+//	Close() error        always, once Build or Open has succeeded
+//
+// Init and Setup may read files but must change nothing outside the block.
+// They run again between two calls of Work when a live parameter or an input
+// changes, and on a shallow copy of the block to try a change first. So they
+// assign what they derive afresh, never write through a slice or pointer
+// that they did not just make, and leave running state, such as a phase, alone.
+type Block any
+
+// Worker is a block that runs as Go code.
+type Worker interface {
+	// Work turns the items of the inputs into items of the outputs. With a
+	// fixed shape it is given a whole number of steps and exactly the room
+	// for them. It returns io.EOF when the block has no more to do.
+	Work(env *Env) error
+}
+
+// Env is a block's view of the run.
+type Env struct {
+	// Context ends when the run is told to stop, or when nobody reads the
+	// block's outputs any more. A block that waits for a clock or for outside
+	// data must then return; what is already on its way is still delivered.
+	Context context.Context
+	// Log is the run's logger, with the block's name attached.
+	Log *slog.Logger
+	// Latency is the longest that a source should hold an item while it fills
+	// the rest of its room.
+	Latency time.Duration
+	// Count adds to one of the block's own counters in the run's statistics.
+	Count func(name string, n uint64)
+}
+
+// Setup is where a block learns its inputs and declares what it will do.
+type Setup struct {
+	// In has the stream of each input, in the order of the fields.
+	In []Stream
+	// Out starts with each port's type and the first input's frequency. A
+	// Rate or Length left at zero is derived from the first input and the
+	// shape, unless that is Variable.
+	Out []Stream
+	Shape
+	// Reads and Writes name the block's files, so that a run never overwrites
+	// its own input and a bad path is found before anything is opened.
+	Reads, Writes []string
+}
+
+// Shape says how a block moves through its streams. The runtime does the
+// arithmetic, so that results never depend on how a stream is cut into chunks.
+type Shape struct {
+	// One step reads Consume items of each input and writes Produce items of
+	// each output. Both start at 1.
+	Consume, Produce int
+	// History is how many earlier items precede the new ones in each input.
+	// They are zeros at the start of the stream.
+	History int
+	// Pad completes a last, partial step with zeros. Otherwise it is dropped,
+	// with a warning, and counted.
+	Pad bool
+	// Variable marks a block whose rate depends on the data. It is given at
+	// least one step of input and of room, and reports what it used. When it
+	// uses nothing, it is called again with more.
+	Variable bool
+	// Gate marks a block that decides how many items pass without looking at
+	// them. It has one input and at most one output, sees lengths and labels
+	// but no bytes, and so runs in any memory with no copy. What it consumes
+	// is passed on, or only the first of that if it calls Produce.
+	Gate bool
+	// Frames lets inputs of a fixed element type take vectors of that type.
+	Frames bool
+	// OwnLabels stops the runtime from carrying labels to the outputs.
+	OwnLabels bool
+	// Cost estimates the nanoseconds that Work takes for a step on one core.
+	// Stating it promises that Work never waits, so that the block may share
+	// a thread with its neighbours.
+	Cost float64
+	// Pace is the items a second to which the block holds its stream, as a
+	// radio or a throttle does. Chunks are sized to keep the latency bound.
+	Pace float64
+}

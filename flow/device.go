@@ -1,0 +1,58 @@
+package flow
+
+import "github.com/flowrun/flowrun/dma"
+
+// Builder is a block that can run on an OpenCL device.
+type Builder interface {
+	// Build prepares the block's kernels, after Setup and again after each
+	// later Setup. What must outlast a Launcher, such as state in device
+	// memory, belongs to the block and is freed by its Close.
+	Build(target *Target) (Launcher, error)
+}
+
+// Target is what a block is built for.
+type Target struct {
+	Device *dma.Device
+}
+
+// Launcher queues a block's work on a device.
+type Launcher interface {
+	// Launch queues the work and returns without waiting for it.
+	Launch(launch *Launch) error
+	// Release frees what Build made. Queued work may still be running.
+	Release()
+}
+
+// Launch is some steps of a block's work. It is lent for the one call.
+type Launch struct {
+	// Queue runs its commands in order, after those that fill the inputs.
+	Queue *dma.Queue
+	// In holds history and then the new items; Out is exactly the room for
+	// the steps. Each may start at any item of its buffer.
+	In, Out []dma.View
+	// Steps is at least 1.
+	Steps int
+	// First is the stream index of the first new input item, or in a source,
+	// of the first output item.
+	First uint64
+}
+
+// Elementwise is a block whose one output element depends only on the same
+// element of each input. The runtime writes its kernel.
+type Elementwise interface {
+	// Formula is called after each Setup.
+	Formula() Formula
+}
+
+// Formula is an element-wise block's work in OpenCL C.
+type Formula struct {
+	// Code is statements that assign y, of the output's element type. The
+	// inputs' elements are x0, x1…, and x is x0. The ulong n counts elements
+	// from the start of the stream. Complex values are two-component vectors,
+	// with the helpers cmul, cdiv, conj, cabs, carg and cexpi.
+	Code string
+	// Args are constants that Code uses by name. Each is a Go value of an
+	// [Element] type, or a slice of one for a table. A change of values alone
+	// needs no new build.
+	Args map[string]any
+}

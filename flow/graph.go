@@ -1,0 +1,111 @@
+package flow
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/flowrun/flowrun/internal/params"
+	"github.com/flowrun/flowrun/internal/port"
+)
+
+// Graph is blocks joined by edges. It is plain data, checked when it is
+// planned. The zero Graph is empty and ready to use.
+type Graph struct {
+	Nodes []*Node
+	Edges []Edge
+}
+
+// Node is a block in a graph.
+type Node struct {
+	Name  string
+	Block Block
+	// Type is the name under which the block's type is registered, if known.
+	Type string
+	// Device overrides the run's choice of device for this block.
+	Device string
+	// Pos is where the block was written, and ParamPos where each parameter
+	// was, by lower-case name; an entry of a mapping is "args.gain".
+	Pos      Position
+	ParamPos map[string]Position
+}
+
+// Edge joins an output to an input.
+type Edge struct{ From, To Endpoint }
+
+// Endpoint is a port of a block. Port may be empty where the block has only
+// one in that direction.
+type Endpoint struct {
+	Block, Port string
+	Pos         Position
+}
+
+// String returns block.port.
+func (e Endpoint) String() string { return strings.TrimSuffix(e.Block+"."+e.Port, ".") }
+
+// Add puts a block in the graph under a name that has no dot in it.
+func (g *Graph) Add(name string, block Block) *Node {
+	for _, p := range port.Find[Label](block) {
+		p.Block = name
+	}
+	node := &Node{Name: name, Block: block}
+	g.Nodes = append(g.Nodes, node)
+	return node
+}
+
+// Connect joins two ports of blocks that were added to g. Ports of different
+// types do not compile.
+func Connect[T Element](g *Graph, from *Out[T], to *In[T]) {
+	g.Edges = append(g.Edges, Edge{
+		From: Endpoint{Block: from.state().Block, Port: from.state().Name},
+		To:   Endpoint{Block: to.state().Block, Port: to.state().Name},
+	})
+}
+
+// Chain joins each named block to the next, as "a -> b -> c" does in a
+// topology file. "sum.b" names a port: first in the chain an output, and
+// later an input, after which the chain goes on from the block's only output.
+func (g *Graph) Chain(names ...string) {
+	var from Endpoint
+	for i, name := range names {
+		var to Endpoint
+		to.Block, to.Port, _ = strings.Cut(name, ".")
+		if i > 0 {
+			g.Edges = append(g.Edges, Edge{From: from, To: to})
+			to.Port = ""
+		}
+		from = to
+	}
+}
+
+// Blame returns err as the fault of this block: each of the errors joined in
+// it gets the block's name, and the place of the parameter or of the block.
+func (n *Node) Blame(err error) error {
+	if err == nil {
+		return nil
+	}
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		var errs []error
+		for _, e := range joined.Unwrap() {
+			errs = append(errs, n.Blame(e))
+		}
+		return errors.Join(errs...)
+	}
+	fault := Error{Err: err}
+	switch e := err.(type) { //nolint:errorlint // a wrapped fault keeps its wrapper's words
+	case *Error:
+		fault = *e
+	case *params.Error:
+		fault = Error{Param: e.Param, Message: e.Message, Hint: e.Hint}
+	}
+	if fault.Block == "" {
+		fault.Block = n.Name
+	}
+	param := strings.ToLower(fault.Param)
+	mapping, _, _ := strings.Cut(param, ".")
+	for _, pos := range []Position{n.ParamPos[param], n.ParamPos[mapping], n.Pos} {
+		if fault.Pos == (Position{}) {
+			fault.Pos = pos
+		}
+	}
+	return &fault
+}

@@ -1,0 +1,116 @@
+package params
+
+import (
+	"encoding"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Info describes one parameter. It has the fields of flow.Param.
+type Info struct {
+	Name     string
+	Type     string
+	Unit     string
+	Default  string
+	Min, Max string
+	Choices  []string
+	Required bool
+	Live     bool
+	Doc      string
+}
+
+// Wrapper is a block whose parameters belong to a value inside it.
+type Wrapper interface{ Unwrap() any }
+
+// Dynamic is a block whose parameters are not struct fields, because they
+// are learnt at run time. It does its own checking.
+type Dynamic interface {
+	Params() []Info
+	Param(name string) any
+	SetParam(name string, value any) error
+}
+
+type field struct {
+	Info
+	value reflect.Value
+}
+
+// Unwrap returns the value that holds a block's parameters and methods.
+func Unwrap(block any) any {
+	if w, ok := block.(Wrapper); ok {
+		return w.Unwrap()
+	}
+	return block
+}
+
+// List describes the parameters of block, in the order of its fields.
+func List(block any) []Info {
+	if d, ok := block.(Dynamic); ok {
+		return d.Params()
+	}
+	var list []Info
+	for _, f := range fields(block) {
+		list = append(list, f.Info)
+	}
+	return list
+}
+
+func fields(block any) []field {
+	v := reflect.ValueOf(Unwrap(block))
+	if v.Kind() != reflect.Pointer || v.Elem().Kind() != reflect.Struct {
+		return nil
+	}
+	var list []field
+	for _, f := range reflect.VisibleFields(v.Elem().Type()) {
+		tag, ok := f.Tag.Lookup("param")
+		if !ok || !f.IsExported() {
+			continue
+		}
+		words := strings.Split(tag, ",")
+		info := Info{
+			Name: words[0], Type: typeName(f.Type), Unit: f.Tag.Get("unit"), Doc: f.Tag.Get("doc"),
+			Default: f.Tag.Get("default"), Min: f.Tag.Get("min"), Max: f.Tag.Get("max"),
+			Required: slices.Contains(words[1:], "required"), Live: slices.Contains(words[1:], "live"),
+		}
+		if choices := f.Tag.Get("choices"); choices != "" {
+			info.Choices = strings.Split(choices, "|")
+		}
+		list = append(list, field{info, v.Elem().FieldByIndex(f.Index)})
+	}
+	return list
+}
+
+func typeName(t reflect.Type) string {
+	zero := reflect.New(t)
+	switch v := zero.Interface().(type) {
+	case interface{ ParamType() string }:
+		return v.ParamType()
+	case *time.Duration:
+		return "duration"
+	case encoding.TextUnmarshaler:
+		return "text"
+	}
+	switch v := zero.Elem(); {
+	case v.CanInt() || v.CanUint():
+		return "integer"
+	case v.CanFloat():
+		return "number"
+	case v.CanComplex():
+		return "complex"
+	case isList(v):
+		return "list"
+	}
+	switch t.Kind() {
+	case reflect.Pointer:
+		return typeName(t.Elem())
+	case reflect.Bool:
+		return "boolean"
+	case reflect.String:
+		return "text"
+	case reflect.Map, reflect.Struct:
+		return "mapping"
+	}
+	return "any"
+}

@@ -1,0 +1,26 @@
+package scheduler
+
+import (
+	"log/slog"
+	"time"
+)
+
+// Options tune a run. The zero value chooses everything automatically.
+type Options struct {
+	// Device is where blocks run: "auto", "gpu", "cpu" (built-in blocks as Go
+	// code and kernels on an OpenCL CPU device), "cl-cpu", a platform and
+	// device number as "1:0", or a part of a device's name.
+	Device string
+	// Transfer is "auto", "mapped" (for memory shared with the host) or
+	// "staged" (for a discrete GPU).
+	Transfer string
+	// Chunk is the most items in a chunk from each source. It changes speed,
+	// never results beyond float rounding.
+	Chunk int
+	// Latency bounds how long an item waits for its chunk to fill. Zero means 50 ms.
+	Latency time.Duration
+	// NoFuse runs each kernel on its own.
+	NoFuse bool
+	// Logger receives the chosen devices and blocks' warnings. Nil means slog.Default().
+	Logger *slog.Logger
+}

@@ -1,0 +1,64 @@
+package scheduler
+
+// Stats are a run's counters.
+type Stats struct {
+	// Seconds runs from the first item to the last, without start-up.
+	Seconds float64               `json:"seconds"`
+	Blocks  map[string]BlockStats `json:"blocks"`
+	Edges   []EdgeStats           `json:"edges"`
+}
+
+// BlockStats are one block's counters. Items are summed over its ports.
+type BlockStats struct {
+	Device    string `json:"device"` // "host", or the OpenCL device's name
+	ItemsIn   uint64 `json:"items_in"`
+	ItemsOut  uint64 `json:"items_out"`
+	ItemsLeft uint64 `json:"items_left"` // in a last, partial step that was dropped
+	Launches  uint64 `json:"launches"`   // times that work was queued on the device
+	// Counters are the block's own, from flow.Env.Count.
+	Counters map[string]uint64 `json:"counters,omitempty"`
+}
+
+// EdgeStats are one edge's counters, taken where each copy is made. A
+// transfer that serves several edges is counted on the first of them.
+type EdgeStats struct {
+	From            string `json:"from"`
+	To              string `json:"to"`
+	Memory          string `json:"memory"`
+	Items           uint64 `json:"items"`
+	BytesUploaded   uint64 `json:"bytes_uploaded"`
+	BytesDownloaded uint64 `json:"bytes_downloaded"`
+	BytesCopied     uint64 `json:"bytes_copied"` // every other copy, history included
+}
+
+// Plan is what a run will do, and why. Blocks are in the order of the stream.
+type Plan struct {
+	Blocks []BlockPlan `json:"blocks"`
+	Edges  []EdgePlan  `json:"edges"`
+}
+
+// BlockPlan says where a block runs.
+type BlockPlan struct {
+	Name   string `json:"name"`
+	Type   string `json:"type"`
+	Device string `json:"device"` // "host", or the OpenCL device's name
+	Reason string `json:"reason"`
+	Source bool   `json:"source"` // it has no input
+	Sink   bool   `json:"sink"`   // it has no output
+}
+
+// EdgePlan says what an edge carries and how.
+type EdgePlan struct {
+	From      string  `json:"from"` // block.port
+	To        string  `json:"to"`
+	Type      string  `json:"type"`
+	Rate      float64 `json:"rate,omitempty"`
+	Frequency float64 `json:"frequency,omitempty"`
+	Length    uint64  `json:"length,omitempty"` // expected items, where that is known
+	Memory    string  `json:"memory"`
+	// Transfers are "upload", "download" and "map", in order.
+	Transfers []string `json:"transfers"`
+	Reason    string   `json:"reason"`
+	Chunk     int      `json:"chunk"` // most items in a chunk
+	Depth     int      `json:"depth"` // chunks in the writer's pool
+}
