@@ -89,6 +89,8 @@ type Shape struct {
 	Frames bool
 	// OwnLabels stops the runtime from carrying labels to the outputs.
 	OwnLabels bool
+	// FoldBefore and FoldAfter say that Build honours those fields of Target.
+	FoldBefore, FoldAfter bool
 	// Cost estimates the nanoseconds that Work takes for a step on one core.
 	// Stating it promises that Work never waits, so that the block may share
 	// a thread with its neighbours.

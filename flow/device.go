@@ -13,6 +13,20 @@ type Builder interface {
 // Target is what a block is built for.
 type Target struct {
 	Device *dma.Device
+	// Before and After are element-wise neighbours that the planner has folded
+	// into the block's loads and stores, where its Shape allows that. The
+	// launch's input is then that of the first, and its output that of the last.
+	Before, After []Inline
+}
+
+// Inline is an element-wise block inside another's kernel.
+type Inline struct {
+	Name    string
+	Formula Formula
+	In      []Type
+	Out     Type
+	// Skew is the block's own stream index less the launch's, in items.
+	Skew int64
 }
 
 // Launcher queues a block's work on a device.
@@ -30,11 +44,12 @@ type Launch struct {
 	// In holds history and then the new items; Out is exactly the room for
 	// the steps. Each may start at any item of its buffer.
 	In, Out []dma.View
-	// Steps is at least 1.
-	Steps int
-	// First is the stream index of the first new input item, or in a source,
-	// of the first output item.
-	First uint64
+	// Steps is at least 1. Padding is how many of their input items are zeros
+	// that complete the stream's last step.
+	Steps, Padding int
+	// First and FirstOut are the stream indices of the first new input item
+	// and of the first output item. In a source both are the output's.
+	First, FirstOut uint64
 }
 
 // Elementwise is a block whose one output element depends only on the same
