@@ -139,8 +139,9 @@ func (d Device) Info() (DeviceInfo, error) {
 	i.MaxSamplers = q.uint(cDeviceMaxSamplers)
 
 	i.UnifiedMemory = q.bool(cDeviceHostUnifiedMemory)
-	i.HalfFP = scalar[FPConfig](&q, cDeviceHalfFPConfig)
-	i.DoubleFP = scalar[FPConfig](&q, cDeviceDoubleFPConfig)
+	// Drivers set FPCorrectlyRoundedDivideSqrt here, but it is defined for single precision only.
+	i.HalfFP = scalar[FPConfig](&q, cDeviceHalfFPConfig) &^ FPCorrectlyRoundedDivideSqrt
+	i.DoubleFP = scalar[FPConfig](&q, cDeviceDoubleFPConfig) &^ FPCorrectlyRoundedDivideSqrt
 	i.PreferredWidths = q.widths(cDevicePreferredVectorWidthChar, cDevicePreferredVectorWidthHalf)
 	i.NativeWidths = q.widths(cDeviceNativeVectorWidthChar, cDeviceNativeVectorWidthHalf)
 	i.Linker = q.bool(cDeviceLinkerAvailable)
