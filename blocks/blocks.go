@@ -1,0 +1,14 @@
+// Package blocks gathers the built-in block types, one family a package.
+package blocks
+
+import (
+	"github.com/flowrun/flowrun/blocks/files"
+	"github.com/flowrun/flowrun/flow"
+)
+
+// Registry returns a new registry that holds every built-in block type.
+func Registry() *flow.Registry {
+	r := &flow.Registry{}
+	files.Register(r)
+	return r
+}

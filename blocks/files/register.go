@@ -1,0 +1,22 @@
+package files
+
+import "github.com/flowrun/flowrun/flow"
+
+// Register adds this family's block types to r.
+func Register(r *flow.Registry) {
+	r.Register("file_source", `Reads a raw, WAV or SigMF file, a pipe or standard input.
+
+Gives the file's items in their stored type; 24-bit samples arrive as
+left-justified i32, and several channels as a vector. Type, rate and frequency
+come from the header, or from a raw file's name (g001_433.92M_250k.cu8).
+SigMF captures and annotations become labels.
+
+  in: {type: file_source, path: capture.bin, format: cu8, rate: 2.4M}`, func() flow.Block { return &Source{} })
+	r.Register("file_sink", `Writes a raw, WAV or SigMF file, a pipe or standard output.
+
+Takes any item type and writes it unchanged: as WAV for .wav, as SigMF for
+.sigmf, .sigmf-data and .sigmf-meta, and otherwise raw. An existing file is
+replaced.
+
+  out: {type: file_sink, path: out.cf32}`, func() flow.Block { return &Sink{} })
+}
