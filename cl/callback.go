@@ -69,13 +69,22 @@ func (c *callbacks) run(key uintptr, status EventStatus) {
 
 // OnComplete has the driver call do once when the command has ended, with its
 // failure if it failed. Flush the queue, or the command may never start.
-// PoCL 3 makes no call for an event that fails: where that must not hang, also
-// poll [Event.Status] now and then.
+// PoCL 3 makes no call for an event that fails later: where that must not hang,
+// also poll [Event.Status] now and then.
 //
 // do runs on a thread of the driver or, if the command has ended already,
-// perhaps before OnComplete returns. It must not block, panic or call OpenCL: a
+// before OnComplete returns. It must not block, panic or call OpenCL: a
 // send on a buffered channel is its usual body.
 func (e Event) OnComplete(do func(error)) error {
+	// Not every driver calls back for an event that has ended already.
+	status, err := e.Status()
+	if status <= Complete {
+		do(err)
+		return nil
+	}
+	if err != nil {
+		return err
+	}
 	return pending.register(clSetEventCallback, eventCallback(), do, uintptr(e), uintptr(Complete))
 }
 

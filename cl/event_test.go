@@ -16,12 +16,15 @@ func TestUserEventHoldsCommandsBack(t *testing.T) {
 		marker := own(t, must(q.Marker(nil)))
 		ended := make(chan error, 2)
 		ok(launch.OnComplete(func(err error) { ended <- err }))
-		ok(q.Flush())
+		if !strings.Contains(r.info.Name, "Oclgrind") { // it would block, as Flush warns
+			ok(q.Flush())
+		}
 
 		equal(t, "gate", must(gate.Status()), cl.Submitted)
 		equal(t, "held", must(launch.Status()) > cl.Running && must(marker.Status()) != cl.Complete && len(ended) == 0, true)
 		is(t, "early times", failure(launch.Times()), cl.ProfilingInfoNotAvailable)
 		ok(gate.SetStatus(cl.Complete))
+		ok(q.Flush())
 		ok(receive(t, ended))
 		ok(cl.Wait(launch, marker))
 		equal(t, "status", must(launch.Status()), cl.Complete)
@@ -48,6 +51,9 @@ func TestFailedEvent(t *testing.T) {
 		equal(t, "status", status.String(), "CL_OUT_OF_RESOURCES")
 		is(t, "status", err, cl.OutOfResources)
 		is(t, "wait", e.Wait(), cl.OutOfResources)
+		late := make(chan error, 1)
+		ok(e.OnComplete(func(err error) { late <- err }))
+		is(t, "late callback", receive(t, late), cl.OutOfResources)
 		// PoCL 3 makes no call for a failed event, as OnComplete warns.
 		if !strings.Contains(must(r.info.Platform.Info()).Version, "PoCL 3.") {
 			is(t, "callback", receive(t, ended), cl.OutOfResources)

@@ -15,6 +15,8 @@ func Example() {
 			panic(err)
 		}
 	}
+	release := func(handle interface{ Release() error }) { check(handle.Release()) }
+
 	platforms, err := cl.Platforms()
 	check(err)
 	var devices []cl.Device
@@ -25,10 +27,10 @@ func Example() {
 	}
 	context, err := cl.NewContext(devices[0])
 	check(err)
-	defer context.Release()
+	defer release(context)
 	queue, err := context.NewQueue(devices[0], 0)
 	check(err)
-	defer queue.Release()
+	defer release(queue)
 
 	program, err := context.NewProgram(`
 		kernel void square(global float *x) {
@@ -36,22 +38,22 @@ func Example() {
 			x[i] *= x[i];
 		}`)
 	check(err)
-	defer program.Release()
+	defer release(program)
 	check(program.Build(devices[0], ""))
 	kernel, err := program.Kernel("square")
 	check(err)
-	defer kernel.Release()
+	defer release(kernel)
 
 	x := []float32{1, 2, 3, 4, 5}
 	raw := unsafe.Slice((*byte)(unsafe.Pointer(&x[0])), 4*len(x))
 	buffer, err := context.NewBuffer(cl.MemReadWrite|cl.MemCopyHostPtr, len(raw), unsafe.Pointer(&x[0]))
 	check(err)
-	defer buffer.Release()
+	defer release(buffer)
 
 	check(kernel.SetMem(0, buffer))
 	launched, err := queue.Launch(kernel, cl.Range{Global: [3]int{len(x)}}, nil)
 	check(err)
-	defer launched.Release()
+	defer release(launched)
 
 	// The driver writes to x after Read has returned.
 	var pinner runtime.Pinner
@@ -59,7 +61,7 @@ func Example() {
 	defer pinner.Unpin()
 	read, err := queue.Read(buffer, 0, raw, []cl.Event{launched})
 	check(err)
-	defer read.Release()
+	defer release(read)
 	check(read.Wait())
 
 	fmt.Println(x)

@@ -2,6 +2,7 @@ package cl
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -28,6 +29,9 @@ func (p Program) Compile(d Device, options string, headers map[string]Program) e
 // option -create-library, into a library. Where they or the options are at
 // fault, the error is a [*BuildError].
 func (c Context) Link(d Device, options string, programs ...Program) (Program, error) {
+	if len(programs) == 0 {
+		return 0, clLinkProgram.check(InvalidValue)
+	}
 	f := newFrame()
 	defer f.free()
 	handle, err := f.produce(clLinkProgram, uintptr(c), 1, pointer(f, &d), f.text(options),
@@ -57,6 +61,17 @@ func (c Context) NewProgramFromIL(il []byte) (Program, error) {
 // NewProgramFromBuiltIns makes a program of kernels that
 // [DeviceInfo.BuiltInKernels] lists.
 func (c Context) NewProgramFromBuiltIns(d Device, names ...string) (Program, error) {
+	q := ask(clGetDeviceInfo, uintptr(d))
+	offered := q.words(cDeviceBuiltInKernels)
+	if q.err != nil {
+		return 0, q.err
+	}
+	// Some drivers accept any name here.
+	for _, name := range names {
+		if !slices.Contains(offered, name) {
+			return 0, fmt.Errorf("%w: the device has no built-in kernel %q", clCreateProgramWithBuiltInKernels.check(InvalidValue), name)
+		}
+	}
 	f := newFrame()
 	defer f.free()
 	return create[Program](f, clhook.Program, clCreateProgramWithBuiltInKernels,

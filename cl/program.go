@@ -24,6 +24,9 @@ func (c Context) NewProgram(source string) (Program, error) {
 // the same device and driver. It must still be built. Drivers trust a binary
 // whose header is right, so check a stored one against a checksum first.
 func (c Context) NewProgramFromBinary(d Device, binary []byte) (Program, error) {
+	if len(binary) == 0 {
+		return 0, clCreateProgramWithBinary.check(InvalidValue)
+	}
 	f := newFrame()
 	defer f.free()
 	// The copy ends in a zero, since some drivers' binaries are text.

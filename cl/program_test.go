@@ -111,9 +111,7 @@ func TestThreeDimensionalRange(t *testing.T) {
 
 func TestBuiltInKernels(t *testing.T) {
 	eachDevice(t, func(t *testing.T, r *rig) {
-		if failure(r.context.NewProgramFromBuiltIns(r.device, "no.such.kernel")) == nil {
-			t.Error("an unknown built-in kernel was accepted")
-		}
+		is(t, "unknown", failure(r.context.NewProgramFromBuiltIns(r.device, "no.such.kernel")), cl.InvalidValue)
 		if len(r.info.BuiltInKernels) > 0 {
 			name := r.info.BuiltInKernels[0]
 			p := own(t, must(r.context.NewProgramFromBuiltIns(r.device, name)))

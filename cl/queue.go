@@ -82,7 +82,8 @@ func (q Queue) Barrier(wait []Event) (Event, error) {
 }
 
 // Flush sends the enqueued commands to the device. Call it before another
-// queue waits for one of their events, and before polling one.
+// queue waits for one of their events, and before polling one. Oclgrind runs
+// the commands inside Flush, so there it blocks while one waits for a user event.
 func (q Queue) Flush() error { return call(clFlush, uintptr(q)) }
 
 // Finish blocks until every enqueued command has ended.
