@@ -2,6 +2,7 @@
 package blocks
 
 import (
+	"github.com/flowrun/flowrun/blocks/adsb"
 	"github.com/flowrun/flowrun/blocks/files"
 	"github.com/flowrun/flowrun/flow"
 )
@@ -9,6 +10,7 @@ import (
 // Registry returns a new registry that holds every built-in block type.
 func Registry() *flow.Registry {
 	r := &flow.Registry{}
+	adsb.Register(r)
 	files.Register(r)
 	return r
 }

@@ -19,4 +19,10 @@ Takes any item type and writes it unchanged: as WAV for .wav, as SigMF for
 replaced.
 
   out: {type: file_sink, path: out.cf32}`, func() flow.Block { return &Sink{} })
+	r.Register("print", `Writes each item as a line of text.
+
+Takes any item type. The elements of a vector, and the real and imaginary parts
+of a complex value, are columns separated by tabs.
+
+  table: {type: print, header: "re\tim", decimals: 3}`, func() flow.Block { return &Print{} })
 }

@@ -1,0 +1,29 @@
+package adsb
+
+// generator is Mode S's parity polynomial without its x²⁴ term.
+const generator = 0xFFF409
+
+// remainders[b] is b·x²⁴ modulo the generator.
+var remainders = func() (table [256]uint32) {
+	for b := range table {
+		r := uint32(b) << 16
+		for range 8 {
+			r = (r<<1 ^ r>>23*generator) & 0xFFFFFF
+		}
+		table[b] = r
+	}
+	return table
+}()
+
+// overlay returns what the sender added to the parity in a frame's last three
+// bytes: nothing, an interrogator's code or the aircraft's address.
+func overlay(frame []byte) uint32 {
+	body := len(frame) - 3
+	var r uint32
+	for _, b := range frame[:body] {
+		r = r<<8&0xFFFFFF ^ remainders[byte(r>>16)^b]
+	}
+	return r ^ uint24(frame[body:])
+}
+
+func uint24(b []byte) uint32 { return uint32(b[0])<<16 | uint32(b[1])<<8 | uint32(b[2]) }

@@ -1,0 +1,89 @@
+package files
+
+import (
+	"errors"
+	"strconv"
+	"strings"
+
+	"github.com/flowrun/flowrun/flow"
+)
+
+// textBatch is how much text is gathered for one write.
+const textBatch = 64 << 10
+
+// Print writes each item as a line of text.
+type Print struct {
+	In flow.Input
+
+	Path     flow.Path `param:"path" default:"-" doc:"The file, or - for standard output."`
+	Header   string    `param:"header" doc:"Text to write before the first item."`
+	Decimals *int      `param:"decimals,live" min:"0" max:"30" doc:"Digits after the point. When absent, the fewest that keep a float's exact value."`
+
+	item flow.Type
+	out  output
+	text []byte
+}
+
+// Setup names the file.
+func (p *Print) Setup(setup *flow.Setup) error {
+	if p.item = setup.In[0].Type; p.Path != standard {
+		setup.Writes = []string{string(p.Path)}
+	}
+	return nil
+}
+
+// Open creates the file and writes the header.
+func (p *Print) Open(env *flow.Env) error {
+	if err := p.out.create(env.Context, string(p.Path)); err != nil || p.Header == "" {
+		return err
+	}
+	if err := p.out.write([]byte(strings.TrimSuffix(p.Header, "\n") + "\n")); err != nil {
+		return errors.Join(err, p.out.close())
+	}
+	return nil
+}
+
+// Work writes the items.
+func (p *Print) Work(*flow.Env) error {
+	part := p.item.Part()
+	items, size, columns := p.In.Bytes(), part.Size(), p.item.Size()/part.Size()
+	for i := range len(items) / size {
+		end := byte('\t')
+		if (i+1)%columns == 0 {
+			end = '\n'
+		}
+		p.text = append(p.appendNumber(p.text, part, items[i*size:]), end)
+		if len(p.text) >= textBatch || (i+1)*size == len(items) {
+			if err := p.out.write(p.text); err != nil {
+				return err
+			}
+			p.text = p.text[:0]
+		}
+	}
+	return nil
+}
+
+func (p *Print) appendNumber(text []byte, part flow.Type, b []byte) []byte {
+	style, digits := byte('g'), -1
+	if p.Decimals != nil {
+		style, digits = 'f', *p.Decimals
+	}
+	switch part {
+	case flow.F32:
+		return strconv.AppendFloat(text, float64(flow.Cast[float32](b)[0]), style, digits, 32)
+	case flow.F64:
+		return strconv.AppendFloat(text, flow.Cast[float64](b)[0], style, digits, 64)
+	}
+	var word uint64
+	for i, x := range b[:part.Size()] {
+		word |= uint64(x) << (8 * i)
+	}
+	if part == flow.U8 || part == flow.U16 || part == flow.U32 || part == flow.U64 {
+		return strconv.AppendUint(text, word, 10)
+	}
+	spare := 64 - 8*part.Size()
+	return strconv.AppendInt(text, int64(word)<<spare>>spare, 10)
+}
+
+// Close closes the file.
+func (p *Print) Close() error { return p.out.close() }
