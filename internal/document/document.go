@@ -1,0 +1,142 @@
+package document
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/faults"
+)
+
+// The limits on one file.
+const (
+	MaxBytes = 8 << 20
+	MaxDepth = 64
+	// MaxSize bounds a document's Size.
+	MaxSize = 10_000_000
+	// The parser holds every node at once, so separators are counted before it runs.
+	maxSeparators = 1_000_000
+)
+
+// Weight is what a scalar counts towards a size: 1, and 1 more for each 32 bytes.
+func Weight(text string) int { return 1 + len(text)/32 }
+
+// Document is a parsed file.
+type Document struct {
+	Name string
+	Root *yaml.Node
+	// Size is the Weight of all its nodes, with aliases written out.
+	Size int
+
+	text  string
+	lines [][]rune // made on first use
+}
+
+// Read returns a file's bytes, stopping just past MaxBytes.
+func Read(path string) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, cause(err)
+	}
+	defer f.Close()
+	text, err := io.ReadAll(io.LimitReader(f, MaxBytes+1))
+	return text, cause(err)
+}
+
+// cause drops the operation and path, which the caller words itself.
+func cause(err error) error {
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		return e.Err
+	}
+	return err
+}
+
+// Parse reads the one YAML document in text. Root is nil where it is empty.
+func Parse(name string, text []byte) (*Document, error) {
+	const tooLarge = "check that this is the topology and not a recording; keep very long tables in files of their own"
+	if len(text) > MaxBytes {
+		return nil, faults.At(flow.Position{File: name}, tooLarge, "the file is over the limit of %d MiB", MaxBytes>>20)
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+	if err != nil {
+		return nil, faults.At(flow.Position{File: name}, "save it as UTF-8", "%v", err)
+	}
+	if bytes.Count(text, []byte(","))+bytes.Count(text, []byte("\n")) > maxSeparators {
+		return nil, faults.At(flow.Position{File: name}, tooLarge, "the file is over the limit of %d lines and list entries", maxSeparators)
+	}
+	d := &Document{Name: name, text: strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))}
+	roots, err := parse(d.text)
+	switch {
+	case err != nil:
+		return nil, d.syntaxFault(err)
+	case len(roots) == 0:
+		return d, nil
+	case len(roots) > 1:
+		return nil, faults.At(d.Pos(roots[1]), "remove the --- above this line, or move the rest to its own file", "a second YAML document starts here")
+	}
+	d.Root = roots[0]
+	whole, err := d.measure(d.Root, 0, map[*yaml.Node]extent{})
+	if err != nil {
+		return nil, err
+	}
+	d.Size = whole.size
+	return d, nil
+}
+
+// parse returns the roots of the first two documents that are not empty.
+func parse(text string) (roots []*yaml.Node, err error) {
+	decoder := yaml.NewDecoder(strings.NewReader(text))
+	for len(roots) < 2 {
+		var n yaml.Node
+		if err := decoder.Decode(&n); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, err
+		}
+		if len(n.Content) > 0 && !IsNull(n.Content[0]) {
+			roots = append(roots, n.Content[0])
+		}
+	}
+	return roots, nil
+}
+
+type extent struct{ size, height int }
+
+// measure holds n against the limits, visiting each anchored node once.
+func (d *Document) measure(n *yaml.Node, depth int, anchored map[*yaml.Node]extent) (extent, error) {
+	e := extent{size: Weight(n.Value)}
+	if n.Kind == yaml.AliasNode {
+		var done bool
+		if e, done = anchored[n.Alias]; !done {
+			return e, faults.At(d.Pos(n), "use it after the anchored value ends", "the alias *%s is inside its own anchor", n.Value)
+		}
+	}
+	if depth+e.height > MaxDepth {
+		return e, faults.At(d.Pos(n), "write it flatter", "values are nested past the limit of %d levels", MaxDepth)
+	}
+	if n.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(n.Tag, "!!") {
+		return e, faults.At(d.Pos(n), "remove it, or put text that begins with ! in quotes", "unknown YAML tag %s", n.Tag)
+	}
+	for _, child := range n.Content {
+		c, err := d.measure(child, depth+1, anchored)
+		if err != nil {
+			return e, err
+		}
+		e = extent{e.size + c.size, max(e.height, c.height+1)}
+		if e.size > MaxSize {
+			return e, faults.At(d.Pos(child), "use fewer aliases of aliases", "aliases expand past the limit of %d values", MaxSize)
+		}
+	}
+	if n.Anchor != "" {
+		anchored[n] = e
+	}
+	return e, nil
+}

@@ -1,0 +1,92 @@
+package topologies
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/document"
+	"github.com/flowrun/flowrun/internal/variables"
+)
+
+const deepestComposite = 32
+
+func isCompositePath(typeName string) bool {
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(typeName)))
+}
+
+// addComposite adds the blocks of the file that kind names, as "node/inner".
+// It returns the composite's ports, or nil where it added nothing.
+func (u *use) addComposite(node *flow.Node, kind *variables.Value, settings []setting) *ports {
+	if kind.Dir == "" {
+		u.fault(node, "type", "write the file's name in the topology", "a value from --set is data, so it cannot name a composite block")
+		return nil
+	}
+	f := u.compositeFile(node, resolvePath(kind.Dir, kind.Text))
+	if f == nil || !u.mayInclude(node, f) || !u.budget.Spend(f.Size+len(f.blocks)*document.Weight(node.Name), node.Pos, &u.report) {
+		return nil
+	}
+	inner := u.newUse(f, u)
+	inner.prefix, inner.device = node.Name+"/", cmp.Or(node.Device, u.device)
+	misspelt := false
+	for _, s := range settings {
+		switch {
+		case s.value == nil:
+		case s.value.Kind == variables.Null:
+			u.fault(node, s.name, "give it one, or remove it", "%s: a value is missing", s.name)
+			s.value = nil
+		default:
+			s.value = s.value.At(s.pos)
+		}
+		if !inner.scope.Set(s.name, s.value) {
+			u.fault(node, s.name, inner.scope.Suggest(s.name), "unknown parameter %q", s.name)
+			misspelt = true
+		}
+	}
+	if node.Device != "" {
+		inner.scope.Set("device", variables.Outside(node.Device))
+	}
+	inner.scope.Unset = func(name string, declared flow.Position) {
+		if !misspelt {
+			u.fault(node, "", fmt.Sprintf("add %s, which has no default at %s", name, declared), "the parameter %q is missing", name)
+		}
+	}
+	inner.expand()
+	return inner.readPorts()
+}
+
+// compositeFile reads each file once, however often it is used.
+func (u *use) compositeFile(node *flow.Node, path string) *file {
+	if f, ok := u.files[path]; ok {
+		return f
+	}
+	text, err := u.options.read(path)
+	if err != nil {
+		u.fault(node, "type", suggestFile(path), "cannot read %s: %v", path, err)
+		return nil
+	}
+	if u.budget.Spend(len(text)/4, node.Pos, &u.report) {
+		u.files[path] = u.parseFile(path, text)
+	}
+	return u.files[path]
+}
+
+// mayInclude refuses a file that is already being expanded, and names the cycle.
+func (u *use) mayInclude(node *flow.Node, f *file) bool {
+	names := []string{f.Name}
+	for outer := u; outer != nil; outer = outer.parent {
+		names = slices.Insert(names, 0, outer.file.Name)
+		if outer.file.identity == f.identity {
+			u.fault(node, "type", "move what they share to a file of its own", "files include each other: %s", strings.Join(names, " -> "))
+			return false
+		}
+	}
+	if len(names) > deepestComposite+1 {
+		u.fault(node, "type", "use fewer levels", "composite blocks are nested past the limit of %d levels", deepestComposite)
+		return false
+	}
+	return true
+}

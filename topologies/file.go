@@ -1,0 +1,104 @@
+package topologies
+
+import (
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/document"
+	"github.com/flowrun/flowrun/internal/params"
+	"github.com/flowrun/flowrun/internal/suggest"
+)
+
+const (
+	version    = 1
+	blocksHint = "list them under blocks, as  in: {type: file_source, path: capture.cu8}"
+	chainHint  = "write a chain as  - in -> filter -> out"
+)
+
+var topKeys = []string{"version", "vars", "ports", "blocks", "connect"}
+
+// file is a topology file cut into its sections.
+type file struct {
+	*document.Document
+	identity     string
+	vars, blocks []document.Entry
+	ports        *document.Entry
+	chains       []*yaml.Node
+}
+
+// parseFile returns nil where nothing more can be learnt from the file.
+func (l *loader) parseFile(name string, text []byte) *file {
+	doc, err := document.Parse(name, text)
+	if err != nil {
+		l.report.Add(err)
+		return nil
+	}
+	start := flow.Position{File: name, Line: 1}
+	if doc.Root == nil || doc.Root.Kind != yaml.MappingNode {
+		l.report.Addf(start, "a topology is a YAML mapping with the keys blocks and connect", "the file holds no topology")
+		return nil
+	}
+	f := &file{Document: doc, identity: realPath(name)}
+	meant := "" // the remedies for unknown keys, which name the sections that were meant
+	for _, e := range doc.Entries(doc.Root, strings.ToLower, &l.report) {
+		switch strings.ToLower(e.Name) {
+		case "version":
+			if n, err := params.Float(e.Value.Value); err != nil || n != version {
+				l.report.Addf(doc.Pos(e.Key), "write version: 1, or use a newer flowrun", "unknown topology version %q", e.Value.Value)
+				return nil
+			}
+		case "vars":
+			f.vars = l.section(f, e, "write each as  name: default")
+		case "blocks":
+			f.blocks, start = l.section(f, e, blocksHint), doc.Pos(e.Key)
+			if e.Value.Kind != yaml.MappingNode && !document.IsNull(e.Value) {
+				return nil
+			}
+		case "ports":
+			f.ports = &e
+		case "connect":
+			f.chains = chainsOf(e.Value)
+		default:
+			hint := suggest.Name(e.Name, "keys", topKeys)
+			if strings.HasPrefix(strings.ToLower(e.Name), "var") {
+				hint = suggest.Name("vars", "keys", topKeys)
+			}
+			l.report.Addf(doc.Pos(e.Key), hint, "unknown key %q", e.Name)
+			l.miswired = true
+			meant += hint
+			if f.vars == nil && strings.Contains(hint, `"vars"`) && e.Value.Kind == yaml.MappingNode {
+				f.vars = l.section(f, e, "") // or each use of them would be a fault too
+			}
+		}
+	}
+	if len(f.blocks) == 0 {
+		if !strings.Contains(meant, `"blocks"`) {
+			l.report.Addf(start, blocksHint, "the topology has no blocks")
+		}
+		return nil
+	}
+	return f
+}
+
+// section returns the entries of a mapping whose keys the user chooses.
+func (l *loader) section(f *file, e document.Entry, hint string) []document.Entry {
+	if e.Value.Kind == yaml.MappingNode {
+		return f.Entries(e.Value, document.Exact, &l.report)
+	}
+	if !document.IsNull(e.Value) {
+		l.report.Addf(f.Pos(e.Value), hint, "%s must be a mapping of names", e.Name)
+	}
+	return nil
+}
+
+// chainsOf takes one chain for a list of one.
+func chainsOf(n *yaml.Node) []*yaml.Node {
+	chains := []*yaml.Node{n}
+	if n.Kind == yaml.SequenceNode {
+		chains = slices.Clone(n.Content)
+	}
+	return slices.DeleteFunc(chains, document.IsNull)
+}

@@ -1,0 +1,141 @@
+package topologies
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/document"
+	"github.com/flowrun/flowrun/internal/faults"
+	"github.com/flowrun/flowrun/internal/variables"
+)
+
+// Options are what a topology is loaded with.
+type Options struct {
+	// Registry has the block types that the file may name.
+	Registry *flow.Registry
+	// Vars override the file's variables. They are data, never read as more
+	// topology, and a path that begins with one is relative to the working
+	// directory.
+	Vars map[string]string
+	// OnRead, if set, is told of each topology file before it is read, so that
+	// a program can watch them all, a missing or broken one included.
+	OnRead func(path string)
+}
+
+// Load reads the topology file at path. The error joins a [*flow.Error] for
+// each fault, in the order of the file.
+//
+// Beside an error there may be a graph of what did load, in which a check can
+// find further faults. It is not for running.
+func Load(path string, options Options) (*flow.Graph, error) {
+	text, err := options.read(path)
+	if err != nil {
+		return nil, &flow.Error{
+			Pos: flow.Position{File: path}, Err: err,
+			Message: fmt.Sprintf("cannot read the topology: %v", err), Hint: suggestFile(path),
+		}
+	}
+	return Parse(path, text, options)
+}
+
+// Parse is [Load] for text in memory. Faults are reported under name, and
+// paths are relative to its folder.
+func Parse(name string, text []byte, options Options) (*flow.Graph, error) {
+	if options.Registry == nil {
+		return nil, errors.New("topologies: Options.Registry is nil")
+	}
+	l := &loader{options: options, files: map[string]*file{}}
+	f := l.parseFile(name, text)
+	if f == nil {
+		return nil, l.report.Err()
+	}
+	if f.ports != nil {
+		l.report.Addf(f.Pos(f.ports.Key), fmt.Sprintf("use it from another topology, as {type: %s}", name),
+			"this file has ports, so it is a composite block and cannot run alone")
+		l.miswired = true
+	}
+	u := l.newUse(f, nil)
+	u.scope.Unset = func(name string, declared flow.Position) {
+		l.report.Addf(declared, fmt.Sprintf("give it a default, or run with --set %s=VALUE", name), "the variable %q has no value", name)
+	}
+	for _, key := range slices.Sorted(maps.Keys(options.Vars)) {
+		if !u.scope.Set(key, variables.Outside(options.Vars[key])) {
+			l.report.Addf(flow.Position{File: name}, u.scope.Suggest(key), "--set: unknown variable %q", key)
+		}
+	}
+	u.expand()
+	if err := l.report.Err(); err != nil {
+		return l.remainder(), err
+	}
+	return &l.graph, nil
+}
+
+func (o Options) read(path string) ([]byte, error) {
+	if o.OnRead != nil {
+		o.OnRead(path)
+	}
+	return document.Read(path)
+}
+
+// loader is the state of one load.
+type loader struct {
+	options Options
+	report  faults.List
+	budget  variables.Budget
+	files   map[string]*file // composites by path; nil where one is broken
+	blocks  int              // composites included
+
+	// In graph, a block that did not load is a Node with no Block.
+	graph flow.Graph
+	// miswired says that edges which the user meant may be missing.
+	miswired bool
+}
+
+// use is a file with values for its variables: the topology itself, or one
+// use of a composite block.
+type use struct {
+	*loader
+	file    *file
+	parent  *use
+	prefix  string // of its blocks' names, as "outer/"
+	device  string // for the blocks that name none
+	scope   *variables.Scope
+	members document.Names[*member]
+}
+
+// member is an entry under blocks, as chains see it.
+type member struct {
+	name  string // with its prefix
+	pos   flow.Position
+	ports *ports // nil unless it is a composite
+}
+
+func (l *loader) newUse(f *file, parent *use) *use {
+	return &use{loader: l, file: f, parent: parent, scope: variables.NewScope(f.Document, f.vars, &l.budget, &l.report)}
+}
+
+// expand adds the file's blocks and edges to the graph.
+func (u *use) expand() {
+	u.scope.CheckDefaults()
+	for _, entry := range u.file.blocks {
+		if u.exhausted() {
+			return
+		}
+		u.addBlock(entry)
+	}
+	for _, chain := range u.file.chains {
+		if u.exhausted() {
+			return
+		}
+		u.addChain(chain)
+	}
+	u.checkCompositeInputs()
+}
+
+// exhausted reports whether a limit has been passed, which ends the load.
+func (l *loader) exhausted() bool {
+	return l.report.Full() || l.blocks > mostBlocks || !l.budget.Spend(0, flow.Position{}, &l.report)
+}
