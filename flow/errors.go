@@ -27,7 +27,9 @@ func (p Position) String() string {
 // usually Param, Message and Hint, and the runtime adds its name and place.
 // Several faults are reported together, by errors.Join.
 type Error struct {
-	Pos     Position
+	Pos Position
+	// Within is the line and column in the text of Param, where that has lines.
+	Within  Position
 	Block   string
 	Param   string // the parameter at fault, as "taps" or "args.gain"
 	Message string
@@ -43,6 +45,9 @@ func (e *Error) Error() string {
 	}
 	if e.Block != "" {
 		fmt.Fprintf(&s, "block %q: ", e.Block)
+	}
+	if e.Within.Line > 0 {
+		s.WriteString(Position{e.Param, e.Within.Line, e.Within.Column}.String() + ": ")
 	}
 	if e.Message == "" && e.Err != nil {
 		s.WriteString(e.Err.Error())

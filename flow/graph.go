@@ -102,6 +102,10 @@ func (n *Node) Blame(err error) error {
 	}
 	param := strings.ToLower(fault.Param)
 	mapping, _, _ := strings.Cut(param, ".")
+	if start := n.ParamPos[param]; fault.Within.Line > 0 && start.Line > 0 && fault.Pos == (Position{}) {
+		fault.Pos = Position{start.File, start.Line + fault.Within.Line - 1, start.Column + max(0, fault.Within.Column-1)}
+		fault.Within = Position{}
+	}
 	for _, pos := range []Position{n.ParamPos[param], n.ParamPos[mapping], n.Pos} {
 		if fault.Pos == (Position{}) {
 			fault.Pos = pos
