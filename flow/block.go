@@ -48,6 +48,12 @@ type Env struct {
 	Latency time.Duration
 	// Count adds to one of the block's own counters in the run's statistics.
 	Count func(name string, n uint64)
+	// Spread calls part for ranges that cover steps 0 to steps, on up to Lanes
+	// cores, and returns when all are done. Calls with the same lane never
+	// overlap, so each lane can have scratch memory. Lanes is 1 unless the
+	// block is Parallel, and may change from call to call.
+	Spread func(steps int, part func(lane, from, to int))
+	Lanes  int
 }
 
 // Setup is where a block learns its inputs and declares what it will do.
@@ -85,6 +91,9 @@ type Shape struct {
 	// but no bytes, and so runs in any memory with no copy. What it consumes
 	// is passed on, or only the first of that if it calls Produce.
 	Gate bool
+	// Lead is how many zero items the runtime puts at the start of a gate's
+	// output, before any input has come. A feedback loop needs one.
+	Lead int
 	// Frames lets inputs of a fixed element type take vectors of that type.
 	Frames bool
 	// OwnLabels stops the runtime from carrying labels to the outputs.
@@ -95,6 +104,10 @@ type Shape struct {
 	// Stating it promises that Work never waits, so that the block may share
 	// a thread with its neighbours.
 	Cost float64
+	// Parallel says that steps are independent, so that the planner may give
+	// the block several cores: Work uses Env.Spread, and the Process method
+	// of a [Processor] is called for several parts at once.
+	Parallel bool
 	// Pace is the items a second to which the block holds its stream, as a
 	// radio or a throttle does. Chunks are sized to keep the latency bound.
 	Pace float64

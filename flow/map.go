@@ -14,6 +14,10 @@ type Stage[I, O Element] struct {
 	Out Out[O]
 	// Processor is the wrapped value.
 	Processor Processor[I, O]
+
+	parallel                  bool
+	consume, produce, history int // in elements
+	part                      func(lane, from, to int)
 }
 
 // Map makes a block of p. If p maps one item to one, with no history, the
@@ -47,11 +51,22 @@ func (s *Stage[I, O]) Setup(setup *Setup) error {
 		setup.Frames = true
 		setup.Out[0].Type = setup.Out[0].Type.Vector(setup.In[0].Type.Len())
 	}
+	in, out := setup.In[0].Type.Len(), setup.Out[0].Type.Len()
+	s.parallel, s.part = setup.Parallel && !setup.Variable, s.process
+	s.consume, s.produce, s.history = setup.Consume*in, setup.Produce*out, setup.History*in
 	return nil
 }
 
 // Work calls Process.
-func (s *Stage[I, O]) Work(*Env) error {
-	s.Processor.Process(s.Out.Items(), s.In.Items())
+func (s *Stage[I, O]) Work(env *Env) error {
+	if s.parallel {
+		env.Spread(len(s.Out.Items())/s.produce, s.part)
+	} else {
+		s.Processor.Process(s.Out.Items(), s.In.Items())
+	}
 	return nil
+}
+
+func (s *Stage[I, O]) process(_, from, to int) {
+	s.Processor.Process(s.Out.Items()[from*s.produce:to*s.produce], s.In.Items()[from*s.consume:s.history+to*s.consume])
 }

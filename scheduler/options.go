@@ -1,8 +1,13 @@
 package scheduler
 
 import (
+	"cmp"
 	"log/slog"
+	"runtime"
 	"time"
+
+	"github.com/flowrun/flowrun/dma"
+	"github.com/flowrun/flowrun/internal/plan"
 )
 
 // Options tune a run. The zero value chooses everything automatically.
@@ -23,4 +28,16 @@ type Options struct {
 	NoFuse bool
 	// Logger receives the chosen devices and blocks' warnings. Nil means slog.Default().
 	Logger *slog.Logger
+}
+
+func (o Options) withDefaults() Options {
+	o.Latency, o.Logger = cmp.Or(o.Latency, 50*time.Millisecond), cmp.Or(o.Logger, slog.Default())
+	return o
+}
+
+func (o Options) config() plan.Config {
+	return plan.Config{
+		Device: o.Device, Transfer: o.Transfer, Chunk: o.Chunk, Latency: o.Latency, NoFuse: o.NoFuse,
+		Cores: runtime.GOMAXPROCS(0), Devices: dma.List,
+	}
 }

@@ -43,8 +43,14 @@ type BlockPlan struct {
 	Type   string `json:"type"`
 	Device string `json:"device"` // "host", or the OpenCL device's name
 	Reason string `json:"reason"`
-	Source bool   `json:"source"` // it has no input
-	Sink   bool   `json:"sink"`   // it has no output
+	// Fused lists the blocks that share this one's kernel, itself included.
+	// Unfused says why it does not share that of the block before it.
+	Fused   []string `json:"fused,omitempty"`
+	Unfused string   `json:"unfused,omitempty"`
+	Thread  int      `json:"thread"` // blocks with the same number take turns on one goroutine
+	Cores   int      `json:"cores"`  // how many its Go code is spread over
+	Source  bool     `json:"source"` // it has no input
+	Sink    bool     `json:"sink"`   // it has no output
 }
 
 // EdgePlan says what an edge carries and how.

@@ -1,0 +1,126 @@
+package plan
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/flowrun/flowrun/flow"
+)
+
+// component is a connected part of the graph. Its blocks' rates are known
+// relative to one another, in steps per unit of an arbitrary time.
+type component struct {
+	blocks []*Block
+	pace   float64 // units a second, where a block holds the stream to a rate
+	length float64 // units in the whole run, where that is known
+}
+
+// ratio is a rate in a union-find forest, as a multiple of its parent's.
+type ratio struct {
+	parent *ratio
+	factor float64
+}
+
+// root returns the rate that r is measured against, and r as a multiple of it.
+func (r *ratio) root() (*ratio, float64) {
+	if r.parent == nil {
+		return r, 1
+	}
+	root, factor := r.parent.root()
+	r.parent, r.factor = root, r.factor*factor
+	return root, r.factor
+}
+
+// tie says that a = factor·b. It returns what is already known of a/(factor·b):
+// 1 unless that contradicts it.
+func tie(a, b *ratio, factor float64) float64 {
+	rootA, timesA := a.root()
+	rootB, timesB := b.root()
+	if rootA == rootB {
+		return timesA / (timesB * factor)
+	}
+	rootA.parent, rootA.factor = rootB, factor*timesB/timesA
+	return 1
+}
+
+// balance solves for the relative rates. Where branches rejoin at rates that
+// differ, one would need ever more memory, so that is refused. Variable blocks
+// are tied in afterwards, by their nominal shape, as an estimate for sizing.
+func (p *planner) balance() {
+	steps, items := map[*Block]*ratio{}, map[*Block]*ratio{} // items: on each output
+	for _, b := range p.Blocks {
+		steps[b], items[b] = &ratio{}, &ratio{}
+	}
+	for _, variable := range []bool{false, true} {
+		for _, b := range p.Blocks {
+			if !b.Configured || b.Setup.Variable != variable {
+				continue
+			}
+			tie(items[b], steps[b], float64(b.Setup.Produce))
+			for _, e := range b.Inputs {
+				if !variable && e.From.Setup.Variable && len(e.From.Out) > 1 {
+					continue // its outputs need not keep step with each other
+				}
+				if off := tie(items[e.From], steps[b], float64(b.Setup.Consume)); !variable && math.Abs(off-1) > 1e-9 {
+					p.fault(unbalanced(e, off))
+				}
+			}
+		}
+	}
+	for _, e := range p.Edges {
+		tie(items[e.From], steps[e.To], float64(max(1, e.To.Setup.Consume)))
+	}
+	p.findComponents(steps)
+}
+
+func unbalanced(e *Edge, off float64) error {
+	_, to := e.Ends()
+	return &flow.Error{
+		Pos:     e.Pos,
+		Message: fmt.Sprintf("branches rejoin at rates that cannot balance: %q gets %.6g items for each that the other branch brings", to, off),
+		Hint:    "decimate or interpolate both branches by the same factor",
+	}
+}
+
+func (p *planner) findComponents(steps map[*Block]*ratio) {
+	byRoot := map[*ratio]*component{}
+	for _, b := range p.Blocks {
+		var root *ratio
+		root, b.steps = steps[b].root()
+		if byRoot[root] == nil {
+			byRoot[root] = &component{}
+			p.components = append(p.components, byRoot[root])
+		}
+		c := byRoot[root]
+		b.component, c.blocks = c, append(c.blocks, b)
+		if pace := b.Setup.Pace / b.itemsIn(); pace > 0 && (c.pace == 0 || pace < c.pace) {
+			c.pace = pace
+		}
+	}
+	// The run lasts as long as its longest-lived sink.
+	for _, c := range p.components {
+		for _, b := range c.blocks {
+			if len(b.Out) > 0 || len(b.Setup.In) == 0 {
+				continue
+			}
+			if b.Setup.In[0].Length == 0 {
+				c.length = 0
+				break
+			}
+			c.length = max(c.length, float64(b.Setup.In[0].Length)/b.itemsIn())
+		}
+	}
+}
+
+// itemsIn and itemsOut are the items on each port in a unit of time.
+func (b *Block) itemsIn() float64 {
+	if len(b.In) == 0 {
+		return b.itemsOut()
+	}
+	return b.steps * float64(b.Setup.Consume)
+}
+
+func (b *Block) itemsOut() float64 { return b.steps * float64(b.Setup.Produce) }
+
+// load is the nanoseconds of Go code in a unit of time.
+func (b *Block) load() float64 { return b.steps * b.Setup.Cost }

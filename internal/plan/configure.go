@@ -1,0 +1,82 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/instance"
+)
+
+// configure sends types and rates downstream, through each block's Setup.
+func (p *planner) configure() {
+	for _, b := range p.Blocks {
+		p.setUp(b)
+	}
+	// The head of a loop had to guess what comes back. Now it can be told.
+	for _, b := range p.Blocks {
+		if b.Configured && slices.ContainsFunc(b.Inputs, func(e *Edge) bool { return e.Feedback && e.From.Configured }) {
+			guessed := b.Setup.Out
+			if p.setUp(b); b.Configured && !slices.Equal(guessed, b.Setup.Out) {
+				p.fault(b.Blame(&flow.Error{Message: "its output depends on the type or rate that its loop brings back", Hint: "feed back the type of its other input"}))
+			}
+		}
+	}
+	p.checkLoops()
+}
+
+func (p *planner) setUp(b *Block) {
+	in := make([]flow.Stream, len(b.Inputs))
+	known := -1
+	for i, e := range b.Inputs {
+		switch {
+		case e == nil || !e.Feedback && !e.From.Configured:
+			return // the cause has been reported
+		case !e.Feedback:
+			in[i], known = e.Items(), i
+		}
+	}
+	for i, e := range b.Inputs {
+		switch {
+		case !e.Feedback:
+		case known < 0:
+			p.fault(b.Blame(&flow.Error{Message: "it is in a loop that nothing feeds", Hint: "connect a source to the loop"}))
+			return
+		case e.From.Configured:
+			in[i] = e.Items()
+			in[i].Length = 0
+		default:
+			in[i] = flow.Stream{Type: b.In[i].Type, Rate: in[known].Rate, Frequency: in[known].Frequency}
+			if in[i].Type == 0 {
+				in[i].Type = in[known].Type
+			}
+		}
+	}
+	err := b.Configure(in)
+	if m := (*instance.Mismatch)(nil); errors.As(err, &m) {
+		err = mismatch(b.Inputs[m.Input], m)
+	}
+	p.fault(err)
+	b.Configured = err == nil
+}
+
+func mismatch(e *Edge, m *instance.Mismatch) error {
+	from, to := e.Ends()
+	if len(e.From.Out) == 1 {
+		from = e.From.Name
+	}
+	if len(e.To.In) == 1 {
+		to = e.To.Name
+	}
+	fault := &flow.Error{Pos: e.Pos, Message: fmt.Sprintf("%q takes %s, but %q gives %s", to, m.Want, from, m.Got)}
+	switch {
+	case m.Got.IsComplex() && !m.Want.IsComplex():
+		fault.Hint = "put a block that makes it real between them: magnitude, power, real or imag"
+	case m.Got.Elem() != m.Want.Elem():
+		fault.Hint = fmt.Sprintf("put a block {type: convert, to: %s} between them", m.Want.Elem())
+	default:
+		fault.Hint = "regroup the items with vector_to_stream or stream_to_vector"
+	}
+	return fault
+}

@@ -1,0 +1,109 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/flowrun/flowrun/dma"
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/suggest"
+)
+
+// The choices of device that name none in particular.
+const (
+	auto    = "auto"
+	hostCPU = "cpu"
+)
+
+func normal(choice string) string { return strings.ToLower(strings.TrimSpace(choice)) }
+
+func (p *planner) checkConfig() error {
+	p.Device, p.Transfer = cmp.Or(normal(p.Device), auto), cmp.Or(normal(p.Transfer), auto)
+	modes := []string{auto, "mapped", "staged"}
+	switch {
+	case !slices.Contains(modes, p.Transfer):
+		return &flow.Error{Message: fmt.Sprintf("unknown transfer mode %q", p.Transfer), Hint: suggest.Name(p.Transfer, "modes", modes)}
+	case p.Chunk < 0 || p.Latency < 0:
+		return &flow.Error{Message: "the chunk size and the latency must be positive"}
+	case p.Device != auto && p.Device != hostCPU:
+		_, err := p.find(p.Device)
+		return err
+	}
+	return nil
+}
+
+// find returns the device that a choice names; the best, where it names several.
+func (p *planner) find(choice string) (dma.Description, error) {
+	if !p.listed {
+		p.found, p.listErr = p.Config.Devices()
+		p.listed = true
+	}
+	var matches []dma.Description
+	for _, d := range p.found {
+		if names(choice, d) {
+			matches = append(matches, d)
+		}
+	}
+	if len(matches) == 0 {
+		return dma.Description{}, p.absent(choice)
+	}
+	return slices.MaxFunc(matches, func(a, b dma.Description) int {
+		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.ComputeUnits, b.ComputeUnits))
+	}), nil
+}
+
+func names(choice string, d dma.Description) bool {
+	switch choice {
+	case auto:
+		return true
+	case "gpu":
+		return d.IsGPU()
+	case hostCPU, "cl-cpu":
+		return d.IsCPU()
+	}
+	return d.ID == choice || strings.Contains(strings.ToLower(d.Name), choice) || strings.Contains(strings.ToLower(d.Platform), choice)
+}
+
+func rank(d dma.Description) int {
+	switch {
+	case d.IsCPU():
+		return 0
+	case !d.IsGPU():
+		return 1
+	case d.UnifiedMemory:
+		return 2
+	}
+	return 3
+}
+
+func (p *planner) absent(choice string) error {
+	fault := &flow.Error{Param: "device", Message: fmt.Sprintf("no OpenCL device matches %q", choice), Err: p.listErr}
+	if len(p.found) == 0 {
+		fault.Message = "an OpenCL device is needed, and there is none"
+		fault.Hint = "install your GPU's OpenCL driver, or PoCL for the CPU (Debian: pocl-opencl-icd); flowrun devices says more"
+	} else {
+		var list []string
+		for _, d := range p.found {
+			list = append(list, d.ID+" "+d.Name)
+		}
+		fault.Hint = "the devices are: " + strings.Join(list, ", ")
+	}
+	if p.listErr != nil {
+		fault.Message += fmt.Sprintf(" (%v)", p.listErr)
+	}
+	return fault
+}
+
+// use returns the plan's entry for a device.
+func (p *planner) use(d dma.Description) *Device {
+	for _, used := range p.Plan.Devices {
+		if used.ID == d.ID {
+			return used
+		}
+	}
+	mapped := p.Transfer == "mapped" || p.Transfer == auto && (d.UnifiedMemory || d.IsCPU())
+	p.Plan.Devices = append(p.Plan.Devices, &Device{d, mapped})
+	return p.Plan.Devices[len(p.Plan.Devices)-1]
+}

@@ -1,0 +1,87 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/flowrun/flowrun/flow"
+)
+
+// fileUse is a file that a block reads or writes.
+type fileUse struct {
+	block *Block
+	verb  string
+	path  string      // absolute, with the folder's links resolved
+	info  fs.FileInfo // nil if it does not exist yet
+}
+
+func useOf(b *Block, verb, path string) fileUse {
+	use := fileUse{block: b, verb: verb}
+	use.info, _ = os.Stat(path)
+	use.path, _ = filepath.Abs(path)
+	if folder, err := filepath.EvalSymlinks(filepath.Dir(use.path)); err == nil {
+		use.path = filepath.Join(folder, filepath.Base(path))
+	}
+	return use
+}
+
+// clashes is false for pipes and devices, such as /dev/null, which may be shared.
+func (u fileUse) clashes(other fileUse) bool {
+	if u.info == nil || other.info == nil {
+		return u.path == other.path
+	}
+	return u.info.Mode().IsRegular() && os.SameFile(u.info, other.info)
+}
+
+// checkFiles finds, before any output is touched, those that could not be
+// written and those that would destroy an input or each other.
+func (p *planner) checkFiles() {
+	var uses []fileUse
+	for _, b := range p.Blocks {
+		for _, path := range b.Setup.Reads {
+			if path != "-" {
+				uses = append(uses, useOf(b, "reads", path))
+			}
+		}
+	}
+	for _, b := range p.Blocks {
+		for _, path := range b.Setup.Writes {
+			if path == "-" {
+				continue
+			}
+			use := useOf(b, "writes", path)
+			fault := checkWritable(path, use.info)
+			for _, other := range uses {
+				if fault == nil && use.clashes(other) {
+					fault = &flow.Error{
+						Message: fmt.Sprintf("it would overwrite %s, which %q %s", path, other.block.Name, other.verb),
+						Hint:    "write to another file",
+					}
+				}
+			}
+			if uses = append(uses, use); fault != nil {
+				fault.Param = "path"
+				p.fault(b.Blame(fault))
+			}
+		}
+	}
+}
+
+func checkWritable(path string, info fs.FileInfo) *flow.Error {
+	target := path
+	if info == nil {
+		target = filepath.Dir(path)
+		if folder, err := os.Stat(target); errors.Is(err, fs.ErrNotExist) || err == nil && !folder.IsDir() {
+			return &flow.Error{Message: fmt.Sprintf("cannot write %s: there is no folder %s", path, target), Hint: "create the folder, or change the path"}
+		}
+	} else if info.IsDir() {
+		return &flow.Error{Message: fmt.Sprintf("cannot write %s: it is a folder", path), Hint: "name a file in it"}
+	}
+	if err := mayWrite(target); err != nil {
+		return &flow.Error{Message: fmt.Sprintf("cannot write %s: %v", path, err), Hint: "change its permissions, or the path", Err: err}
+	}
+	return nil
+}

@@ -1,0 +1,67 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+)
+
+// longestFusion keeps a kernel's arguments within what every driver takes.
+const longestFusion = 24
+
+// fuse makes a task of each block, or adds the block to its writer's task
+// where one kernel can do the work of both.
+func (p *planner) fuse() {
+	for _, b := range p.Blocks {
+		if b.Device != nil && !b.Setup.Gate && len(b.Inputs) > 0 && p.join(b) {
+			continue
+		}
+		b.Task = &Task{Kind: Work, Blocks: []*Block{b}, Main: b, Device: b.Device, Lanes: 1}
+		if b.Setup.Gate {
+			b.Task.Kind = Gate
+		} else if b.Device != nil {
+			b.Task.Kind = Kernel
+		}
+	}
+}
+
+func (p *planner) join(b *Block) bool {
+	e := b.Inputs[0]
+	if e.Feedback || e.From.Task.Kind != Kernel || e.From.Device != b.Device {
+		return false
+	}
+	if b.Unfused = p.obstacle(e); b.Unfused != "" {
+		return false
+	}
+	b.Task = e.From.Task
+	if b.Task.Blocks = append(b.Task.Blocks, b); !b.Elementwise() {
+		b.Task.Main = b
+	}
+	return true
+}
+
+// obstacle says why the kernels at the two ends of e cannot be one.
+func (p *planner) obstacle(e *Edge) string {
+	b, task := e.To, e.From.Task
+	main := task.Main
+	switch {
+	case p.NoFuse:
+		return "fusion is off"
+	case len(b.Inputs) > 1:
+		return "it has several inputs"
+	case len(slices.Concat(e.From.Outputs...)) > 1 || len(e.From.Outputs) > 1:
+		return fmt.Sprintf("%q has other readers", e.From.Name)
+	case len(task.Blocks) >= longestFusion:
+		return fmt.Sprintf("a kernel holds at most %d blocks", longestFusion)
+	case b.Elementwise() && !main.Elementwise() && (!main.Setup.FoldAfter || main.Setup.Produce > 1):
+		return fmt.Sprintf("the kernel of %q takes no work into its stores", main.Name)
+	case b.Elementwise():
+		return ""
+	case !b.Setup.FoldBefore:
+		return "it has a kernel of its own"
+	case !main.Elementwise():
+		return fmt.Sprintf("it and %q each have a kernel of their own", main.Name)
+	case len(main.Inputs) > 1:
+		return fmt.Sprintf("%q has several inputs", main.Name)
+	}
+	return ""
+}

@@ -1,0 +1,161 @@
+package plan
+
+import (
+	"math"
+	"slices"
+)
+
+// connected returns the tasks in sets, each in the plan's order. link names
+// the task, if any, that a feed joins its own task to.
+func (p *planner) connected(link func(*Feed) *Task) [][]*Task {
+	marks := map[*Task]*ratio{}
+	for _, t := range p.Tasks {
+		marks[t] = &ratio{}
+	}
+	for _, t := range p.Tasks {
+		for _, feed := range t.In {
+			if other := link(feed); other != nil {
+				tie(marks[t], marks[other], 1)
+			}
+		}
+	}
+	var sets [][]*Task
+	numbers := map[*ratio]int{}
+	for _, t := range p.Tasks {
+		root, _ := marks[t].root()
+		if _, seen := numbers[root]; !seen {
+			numbers[root], sets = len(sets), append(sets, nil)
+		}
+		sets[numbers[root]] = append(sets[numbers[root]], t)
+	}
+	return sets
+}
+
+// findRegions gives each set of tasks that share device memory its own queues,
+// so that unrelated branches run side by side. A host block that fills mapped
+// memory needs a queue too: that of the stream's readers.
+func (p *planner) findRegions() {
+	for _, set := range p.connected(func(f *Feed) *Task { return f.From.keeper() }) {
+		if set[0].Device != nil {
+			region := &Region{Device: set[0].Device}
+			p.Regions = append(p.Regions, region)
+			for _, t := range set {
+				t.Region = region
+			}
+		}
+	}
+}
+
+// keeper returns a task in the region whose memory holds the stream, if any.
+func (s *Stream) keeper() *Task {
+	switch {
+	case s.Home == nil:
+		return nil
+	case s.Writer.Kind == Work:
+		return s.Readers[0].Task
+	}
+	return s.Writer
+}
+
+// Region returns the region whose queues fill the stream, if any.
+func (s *Stream) Region() *Region {
+	if t := s.keeper(); t != nil {
+		return t.Region
+	}
+	return s.Writer.Region
+}
+
+// waits reports whether a task may block its goroutine.
+func (t *Task) waits() bool {
+	return (t.Kind == Work || t.Kind == Gate) && (t.Shape().Cost == 0 || t.Shape().Pace > 0)
+}
+
+// handOver is what it costs, in nanoseconds a byte, to pass a stream from one
+// core's cache to another's.
+const handOver = 0.04
+
+// group deals the tasks to workers: one for a device region, one for a block
+// that may wait, and for connected Go code that never does, as many as pay.
+func (p *planner) group() {
+	regionWorker := map[*Region]int{}
+	neighbour := func(f *Feed) *Task {
+		if f.Task.cheap() && f.From.Writer.cheap() && f.From.Home == nil {
+			return f.From.Writer
+		}
+		return nil
+	}
+	p.Parts = p.connected(func(f *Feed) *Task { return f.From.Writer })
+	for _, set := range p.connected(neighbour) {
+		t := set[0]
+		switch worker, known := regionWorker[t.Region]; {
+		case t.cheap():
+			p.split(set)
+		case known && !t.waits():
+			t.Worker = worker
+		default:
+			if t.Worker = p.newWorker(); t.Region != nil && !t.waits() {
+				regionWorker[t.Region] = t.Worker
+			}
+		}
+	}
+}
+
+func (t *Task) cheap() bool { return t.Device == nil && !t.waits() }
+
+func (p *planner) newWorker() int {
+	p.Workers++
+	return p.Workers - 1
+}
+
+// split cuts a set of host tasks into runs of about equal load, one a core.
+// A Parallel block that is more than a run's share gets every core instead.
+func (p *planner) split(set []*Task) {
+	var total, widest float64
+	for _, t := range set {
+		if t.Kind == Work {
+			total += t.Main.load()
+			for _, s := range t.Out {
+				widest = max(widest, t.Main.itemsOut()*float64(s.Type.Size())*handOver)
+			}
+		}
+	}
+	cores := max(1, p.Cores)
+	if c := set[0].Main.component; c.pace > 0 {
+		cores = min(cores, 1+int(c.pace*total/easyLoad))
+	}
+	serial := total
+	for _, t := range set {
+		if load := t.Main.load(); t.Shape().Parallel && load > total/float64(cores) && load > 4*widest {
+			t.Lanes, serial = cores, serial-load
+		}
+	}
+	runs := max(1, min(cores, int(serial/(2*widest+1e-12))))
+	if serial < total && runs >= cores/2 {
+		runs = max(1, cores/2) // leave cores for the lanes
+	}
+	var sum float64
+	run, worker := 0, p.newWorker()
+	for _, t := range set {
+		if t.Kind == Work && t.Lanes == 1 {
+			// A task belongs to the run that holds the middle of its load.
+			load := t.Main.load()
+			if at := int(math.Floor((sum + load/2) / serial * float64(runs))); at > run && sum > 0 {
+				run, worker = at, p.newWorker()
+			}
+			sum += load
+		}
+		t.Worker = worker
+	}
+}
+
+// consumers returns the feeds that read the chunks of s, through any gates,
+// and the gates' own.
+func (s *Stream) consumers() []*Feed {
+	feeds := slices.Clone(s.Readers)
+	for i := 0; i < len(feeds); i++ {
+		if t := feeds[i].Task; t.Kind == Gate && len(t.Out) == 1 && !slices.Contains(feeds[:i], feeds[i]) {
+			feeds = append(feeds, t.Out[0].Readers...)
+		}
+	}
+	return feeds
+}

@@ -1,0 +1,70 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/flowrun/flowrun/flow"
+)
+
+// order sorts the blocks so that writers come before readers, keeping chains
+// together, and marks the edges that close loops. It is a depth-first search
+// from the sources, in reverse order of finishing.
+func (p *planner) order() {
+	const open, finished = 1, 2
+	state := map[*Block]int{}
+	var sorted []*Block
+	var visit func(b *Block)
+	visit = func(b *Block) {
+		state[b] = open
+		for _, edges := range slices.Backward(b.Outputs) {
+			for _, e := range slices.Backward(edges) {
+				if e.Feedback = state[e.To] == open; state[e.To] == 0 {
+					visit(e.To)
+				}
+			}
+		}
+		state[b], sorted = finished, append(sorted, b)
+	}
+	for _, sourcesOnly := range []bool{true, false} {
+		for _, b := range slices.Backward(p.Blocks) {
+			if state[b] == 0 && (len(b.In) == 0 || !sourcesOnly) {
+				visit(b)
+			}
+		}
+	}
+	slices.Reverse(sorted)
+	p.Blocks = sorted
+}
+
+// checkLoops refuses a loop with no lead in it, where no item could ever be
+// first. A block that could not be set up gets the benefit of the doubt.
+func (p *planner) checkLoops() {
+	done := map[*Block]bool{}
+	onPath := map[*Block]int{} // position in path, from 1
+	var path []string
+	var visit func(b *Block)
+	visit = func(b *Block) {
+		if done[b] || b.Setup.Lead > 0 || !b.Configured {
+			return
+		}
+		path = append(path, b.Name)
+		onPath[b] = len(path)
+		for _, e := range slices.Concat(b.Outputs...) {
+			if at := onPath[e.To]; at > 0 {
+				p.fault(&flow.Error{
+					Pos:     e.Pos,
+					Message: fmt.Sprintf("the loop %s -> %s has no delay", strings.Join(path[at-1:], " -> "), e.To.Name),
+					Hint:    "put a block {type: delay, items: 1} in it",
+				})
+			} else {
+				visit(e.To)
+			}
+		}
+		path, onPath[b], done[b] = path[:len(path)-1], 0, true
+	}
+	for _, b := range p.Blocks {
+		visit(b)
+	}
+}

@@ -1,0 +1,127 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/instance"
+)
+
+// What the automatic choice assumes, in nanoseconds.
+const (
+	crossingPerByte = 0.1 // to move a byte between host and GPU, with the handling on both sides
+	gpuStart        = 8e8 // to open a GPU and load its kernels
+	easyLoad        = 3e8 // of Go code a second: a live stream that needs no help
+)
+
+// place gives each block a device: first those that have no choice, then each
+// connected group of the rest as a whole, so that a chain stays in one memory.
+func (p *planner) place() {
+	for _, b := range p.Blocks {
+		if b.Configured {
+			p.placeFixed(b)
+		}
+	}
+	if len(p.faults) > 0 {
+		return
+	}
+	for _, b := range p.Blocks {
+		if !b.placed {
+			p.placeGroup(freeGroup(b))
+		}
+	}
+}
+
+func (b *Block) put(d *Device, reason string) { b.Device, b.Reason, b.placed = d, reason, true }
+
+func (p *planner) placeFixed(b *Block) {
+	host, device := instance.Implementations(b.Block)
+	own := normal(b.Node.Device)
+	choice := cmp.Or(own, p.Device)
+	asked := fmt.Sprintf("device %q was asked for", choice)
+	switch {
+	case b.Setup.Gate: // it follows its input: see wire
+	case !device && own != "" && own != auto && own != hostCPU:
+		p.fault(b.Blame(&flow.Error{Param: "device", Message: "it runs only on the host", Hint: "remove its device"}))
+	case !device || host && b.Setup.Variable:
+		b.put(nil, "it has only Go code")
+	case host && choice == hostCPU:
+		b.put(nil, asked)
+	case !host || choice != auto:
+		d, err := p.find(choice)
+		if err != nil {
+			p.fault(b.Blame(err))
+		} else if b.put(p.use(d), asked); choice == auto {
+			b.Reason = "it is a kernel, and this is the best device"
+		}
+	}
+}
+
+// freeGroup returns the unplaced blocks that are connected to first, as
+// members, and the edges that leave them.
+func freeGroup(first *Block) (members []*Block, border []*Edge) {
+	members, seen := []*Block{first}, map[*Block]bool{first: true}
+	for i := 0; i < len(members); i++ {
+		for _, e := range append(slices.Concat(members[i].Outputs...), members[i].Inputs...) {
+			for _, b := range []*Block{e.From, e.To} {
+				if b.placed {
+					border = append(border, e)
+				} else if !seen[b] {
+					members, seen[b] = append(members, b), true
+				}
+			}
+		}
+	}
+	return members, border
+}
+
+func (p *planner) placeGroup(members []*Block, border []*Edge) {
+	var load float64
+	for _, b := range members {
+		if !b.Setup.Gate {
+			load += max(b.load(), b.steps/1e3)
+		}
+	}
+	device, reason := p.choose(members[0].component, load, border)
+	for _, b := range members {
+		b.put(device, reason)
+	}
+}
+
+// choose weighs the group's Go code against the bytes that would cross.
+func (p *planner) choose(c *component, load float64, border []*Edge) (*Device, string) {
+	var neighbour *Device
+	for _, e := range border {
+		neighbour = cmp.Or(neighbour, e.From.Device, e.To.Device)
+	}
+	var toHost, toDevice float64 // the cost of the edges with each kind of neighbour
+	for _, e := range border {
+		cost := e.From.itemsOut() * float64(e.Items().Type.Size()) * crossingPerByte
+		if cmp.Or(e.From.Device, e.To.Device) == nil {
+			toHost += cost
+		} else {
+			toDevice += cost
+		}
+	}
+	switch {
+	case load == 0:
+		return nil, ""
+	case neighbour != nil && neighbour.IsCPU() && (toHost > 0 || len(border) < 2):
+		return nil, "its Go code is as fast as a kernel on the CPU"
+	case neighbour != nil && toHost <= toDevice+load:
+		return neighbour, "it keeps the chain on the device"
+	case toHost >= load:
+		return nil, "moving the stream would cost more than the work"
+	case c.pace > 0 && c.pace*load < easyLoad:
+		return nil, "the stream is slow enough for the host"
+	case c.length > 0 && c.length*(load-toHost) < gpuStart:
+		return nil, "the host is done before a GPU has started"
+	}
+	gpu, err := p.find("gpu")
+	if err != nil {
+		return nil, "there is no GPU"
+	}
+	return p.use(gpu), "the work outweighs moving the stream"
+}

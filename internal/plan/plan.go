@@ -1,0 +1,195 @@
+// Package plan turns a graph and a description of the devices into plain data
+// that says what runs where, in which memory and in chunks of what size. It
+// opens no device and moves no item; package scheduler carries a plan out.
+//
+// [Make] is a series of passes, one file each.
+package plan
+
+import (
+	"errors"
+	"time"
+
+	"github.com/flowrun/flowrun/dma"
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/instance"
+)
+
+// Config is what a plan depends on besides the graph.
+type Config struct {
+	Device, Transfer string
+	Chunk            int
+	Latency          time.Duration
+	NoFuse           bool
+	Cores            int
+	// Devices is called only if the graph may need one: loading drivers is slow.
+	Devices func() ([]dma.Description, error)
+}
+
+// Plan is a graph made ready to run.
+type Plan struct {
+	Blocks  []*Block // writers before readers, but for feedback
+	Edges   []*Edge
+	Devices []*Device
+	Tasks   []*Task // in the same order
+	Streams []*Stream
+	Regions []*Region
+	Parts   [][]*Task // sets of tasks that can wait for one another
+	Workers int
+}
+
+// Device is an OpenCL device in use. A nil *Device is the host.
+type Device struct {
+	dma.Description
+	Mapped bool // the transfer mode; otherwise staged
+}
+
+// Label returns the device's name, or "host".
+func (d *Device) Label() string {
+	if d == nil {
+		return "host"
+	}
+	return d.Name
+}
+
+// Block is a user's block and its place.
+type Block struct {
+	*instance.Instance
+	Inputs     []*Edge   // by port
+	Outputs    [][]*Edge // by port
+	Configured bool      // its Setup has succeeded
+	Device     *Device
+	Reason     string
+	Unfused    string // why it is not fused with the block before it
+	Task       *Task
+
+	placed    bool
+	component *component
+	steps     float64 // in a unit of the component's time
+}
+
+// Edge is a user's connection and how it is served.
+type Edge struct {
+	From, To  *Block
+	Out, In   int // port numbers
+	Pos       flow.Position
+	Feedback  bool    // it closes a loop
+	Stream    *Stream // the writer's; nil inside a fused kernel
+	Memory    dma.Memory
+	Transfers []*Task
+	Reason    string
+}
+
+// Items describes what the edge carries.
+func (e *Edge) Items() flow.Stream { return e.From.Setup.Out[e.Out] }
+
+// Ends returns the edge's two ports, as block.port.
+func (e *Edge) Ends() (from, to string) {
+	return e.From.Name + "." + e.From.Out[e.Out].Name, e.To.Name + "." + e.To.In[e.In].Name
+}
+
+// Kind is what a task does.
+type Kind string
+
+// The kinds of task. The last three are the transfers that the planner adds.
+const (
+	Work     Kind = "work"   // a block's Go code
+	Gate     Kind = "gate"   // a block that passes chunks on by reference
+	Kernel   Kind = "kernel" // one or more blocks on a device
+	Upload   Kind = "upload"
+	Download Kind = "download"
+	Map      Kind = "map" // shows a device's chunks to the host
+)
+
+// Task is a unit of scheduling: a block, a fused chain of them, or a transfer.
+type Task struct {
+	Kind   Kind
+	Blocks []*Block
+	Main   *Block // the one among Blocks whose shape the task has
+	Edge   *Edge  // where a transfer's bytes are counted
+	In     []*Feed
+	Out    []*Stream
+	Device *Device
+	Region *Region // nil unless it uses a device's queues or memory
+	Worker int     // tasks with the same number share a goroutine
+	Lanes  int     // cores that its Go code may use
+}
+
+// Shape returns the shape of the task's steps.
+func (t *Task) Shape() flow.Shape {
+	if t.Main == nil {
+		return flow.Shape{Consume: 1, Produce: 1}
+	}
+	return t.Main.Setup.Shape
+}
+
+// Region is a connected part of the graph on one device, with queues of its own.
+type Region struct{ Device *Device }
+
+// Stream is the chunks that one task writes and any number read.
+type Stream struct {
+	flow.Stream
+	Writer  *Task
+	Readers []*Feed
+	// Home is where readers find the items. Owner is the device that allocates
+	// the memory, which for pinned and mapped memory the host sees as well.
+	Home, Owner *Device
+	Memory      dma.Memory
+	// The pool has Depth chunks of Chunk items.
+	Chunk, Depth int
+	// Batch lets the writer collect several small calls in one chunk.
+	Batch bool
+
+	origin    *Block // the block whose output this is, or is a transfer of
+	transfers []*Task
+}
+
+// Feed is a task's input.
+type Feed struct {
+	From *Stream
+	Task *Task
+	Edge *Edge // nil for a transfer's
+	// Slack is how many items may have to wait here for the task's other inputs.
+	Slack int
+}
+
+// planner is a plan in the making.
+type planner struct {
+	Plan
+	Config
+	faults     []error
+	components []*component
+	found      []dma.Description
+	listErr    error
+	listed     bool
+}
+
+func (p *planner) fault(err error) {
+	if err != nil {
+		p.faults = append(p.faults, err)
+	}
+}
+
+// Make plans a graph, calling its blocks' Init and Setup. With an error, which
+// joins every fault it could find, the plan holds only the sound Blocks.
+func Make(g *flow.Graph, config Config) (*Plan, error) {
+	p := &planner{Config: config}
+	if err := p.checkConfig(); err != nil {
+		return &p.Plan, err
+	}
+	p.resolve(g)
+	p.order()
+	p.configure()
+	p.checkFiles()
+	p.balance()
+	p.place()
+	if len(p.faults) > 0 {
+		return &p.Plan, errors.Join(p.faults...)
+	}
+	p.fuse()
+	p.wire()
+	p.findRegions()
+	p.group()
+	p.size()
+	p.allowSlack()
+	return &p.Plan, errors.Join(p.faults...)
+}

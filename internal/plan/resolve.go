@@ -1,0 +1,142 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/instance"
+	"github.com/flowrun/flowrun/internal/suggest"
+)
+
+// resolver turns the graph's names into blocks and edges.
+type resolver struct {
+	*planner
+	names  []string
+	byName map[string]*Block // nil for a block that is at fault
+	// excused blocks have an edge that is at fault, so their loose ports are no news.
+	excused map[*Block]bool
+}
+
+func (p *planner) resolve(g *flow.Graph) {
+	r := resolver{planner: p, byName: map[string]*Block{}, excused: map[*Block]bool{}}
+	if len(g.Nodes) == 0 {
+		p.fault(&flow.Error{Message: "there are no blocks", Hint: "a topology needs at least a source and a sink"})
+	}
+	r.addBlocks(g.Nodes)
+	for _, e := range g.Edges {
+		r.addEdge(e)
+	}
+	for _, b := range p.Blocks {
+		if !r.excused[b] {
+			r.checkConnected(b)
+		}
+	}
+}
+
+func (r *resolver) addBlocks(nodes []*flow.Node) {
+	owners := map[flow.Block]string{}
+	for _, node := range nodes {
+		if _, taken := r.byName[node.Name]; taken {
+			r.fault(node.Blame(&flow.Error{Message: "another block has this name", Hint: "rename one of them"}))
+			continue
+		}
+		r.names, r.byName[node.Name] = append(r.names, node.Name), nil
+		if node.Name == "" || strings.Contains(node.Name, ".") {
+			r.fault(node.Blame(&flow.Error{Message: "a block needs a name with no dot in it", Hint: "a dot separates a block from its port"}))
+			continue
+		}
+		inst, err := instance.New(node)
+		if r.fault(err); err != nil {
+			continue
+		}
+		if first, used := owners[node.Block]; used {
+			r.fault(node.Blame(&flow.Error{Message: fmt.Sprintf("it is the same Go value as %q", first), Hint: "make one value for each block"}))
+			continue
+		}
+		b := &Block{Instance: inst, Inputs: make([]*Edge, len(inst.In)), Outputs: make([][]*Edge, len(inst.Out))}
+		owners[node.Block], r.byName[node.Name], r.Blocks = node.Name, b, append(r.Blocks, b)
+	}
+}
+
+func (r *resolver) addEdge(e flow.Edge) {
+	from, to := r.block(e.From), r.block(e.To)
+	out, in := -1, -1
+	if from != nil {
+		out = r.port(e.From, "output", instance.Names(from.Out))
+	}
+	if to != nil {
+		in = r.port(e.To, "input", instance.Names(to.In))
+	}
+	if in >= 0 && out >= 0 && to.Inputs[in] != nil {
+		first, input := to.Inputs[in].Ends()
+		r.fault(&flow.Error{
+			Pos:     e.To.Pos,
+			Message: fmt.Sprintf("%q is already fed by %q, and an input has one writer", input, first),
+			Hint:    "remove one connection, or combine the streams in a block such as add",
+		})
+		in = -1
+	}
+	if in < 0 || out < 0 {
+		r.excused[from], r.excused[to] = true, true
+		return
+	}
+	edge := &Edge{From: from, To: to, Out: out, In: in, Pos: cmp.Or(e.To.Pos, to.Pos)}
+	to.Inputs[in], from.Outputs[out], r.Edges = edge, append(from.Outputs[out], edge), append(r.Edges, edge)
+}
+
+func (r *resolver) block(end flow.Endpoint) *Block {
+	b, known := r.byName[end.Block]
+	switch {
+	case known:
+	case end.Block == "":
+		r.fault(&flow.Error{Pos: end.Pos, Message: "a port of a block that is not in the graph is connected", Hint: "Add each block before connecting it"})
+	default:
+		r.fault(&flow.Error{Pos: end.Pos, Message: fmt.Sprintf("unknown block %q", end.Block), Hint: suggest.Name(end.Block, "blocks", r.names)})
+	}
+	return b
+}
+
+// port returns the number of the port that end names, or -1.
+func (r *resolver) port(end flow.Endpoint, side string, names []string) int {
+	i := slices.Index(names, end.Port)
+	if i < 0 {
+		i = slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, end.Port) })
+	}
+	fault := &flow.Error{Pos: end.Pos}
+	switch {
+	case i >= 0:
+		return i
+	case end.Port == "" && len(names) == 1:
+		return 0
+	case len(names) == 0:
+		fault.Message, fault.Hint = fmt.Sprintf("%q has no %s", end.Block, side), "a chain runs from a source to a sink"
+	case end.Port == "":
+		fault.Message = fmt.Sprintf("%q has %d %ss: %s", end.Block, len(names), side, strings.Join(names, ", "))
+		fault.Hint = fmt.Sprintf("name one, as %s.%s", end.Block, names[0])
+	default:
+		fault.Message, fault.Hint = fmt.Sprintf("%q has no %s %q", end.Block, side, end.Port), suggest.Name(end.Port, side+"s", names)
+	}
+	r.fault(fault)
+	return -1
+}
+
+// checkConnected wants every input fed, and at least one output read.
+func (r *resolver) checkConnected(b *Block) {
+	for i, e := range b.Inputs {
+		if e == nil {
+			r.fault(b.Blame(&flow.Error{
+				Message: fmt.Sprintf("input %q is not connected", b.In[i].Name),
+				Hint:    fmt.Sprintf("connect a block to it: SOURCE -> %s.%s", b.Name, b.In[i].Name),
+			}))
+		}
+	}
+	if len(b.Outputs) > 0 && !slices.ContainsFunc(b.Outputs, func(edges []*Edge) bool { return len(edges) > 0 }) {
+		r.fault(b.Blame(&flow.Error{
+			Message: fmt.Sprintf("output %q is not connected", b.Out[0].Name),
+			Hint:    "connect it to a sink; null_sink discards a stream",
+		}))
+	}
+}

@@ -1,0 +1,196 @@
+package plan
+
+import (
+	"fmt"
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/flowrun/flowrun/dma"
+	"github.com/flowrun/flowrun/flow"
+)
+
+// The largest chunks that still pay, in bytes. docs/performance.md has the sweeps.
+const (
+	pieceBytes     = 32 << 10  // between blocks on one thread: stays in a core's own cache
+	hostBytes      = 512 << 10 // between threads: hides the cost of waking one
+	laneBytes      = 512 << 10 // for each core of a Parallel block
+	cpuDeviceBytes = 2 << 20   // between kernels on the CPU: stays in the shared cache
+	linkBytes      = 8 << 20   // across the bus
+	gpuBytes       = 256 << 20 // within a GPU: hides the cost of a launch
+)
+
+const (
+	crossingDepth = 4 // chunks where writer and reader run at the same time
+	inlineDepth   = 2 // where they take turns, on one thread or queue
+	smallestChunk = 1024
+	// alignedSteps makes chunks end where vector code and work-groups do.
+	alignedSteps = 256
+)
+
+// size chooses each stream's chunk and depth. The sources of a component cut
+// the same span of time into a chunk, the longest that suits all its streams,
+// and each block passes that cut on.
+func (p *planner) size() {
+	limits, span := p.limits()
+	granule := p.granules()
+	for _, t := range slices.Concat(p.Tasks, p.Tasks) { // twice, for what comes round a loop
+		for _, s := range t.Out {
+			shape, c := t.Shape(), s.origin.component
+			if len(t.In) == 0 {
+				s.Chunk = p.sourceChunk(s, span[c]*s.origin.itemsOut(), limits[s], granule[s])
+			} else {
+				steps := 1
+				for _, feed := range t.In {
+					steps = max(steps, (feed.From.Chunk+shape.Consume-1)/shape.Consume)
+				}
+				if t.Kind == Work || t.Kind == Kernel {
+					steps = min(steps, max(1, max(2*limits[s], granule[s])/shape.Produce))
+				}
+				s.Chunk = steps * shape.Produce
+			}
+			s.Chunk = max(s.Chunk, shape.Produce)
+		}
+	}
+	for _, s := range p.Streams {
+		s.chooseDepth(granule[s])
+	}
+	for _, s := range p.Streams {
+		s.Batch = s.Writer.Kind == Work && s.Depth == crossingDepth && !s.Writer.Shape().Variable &&
+			slices.ContainsFunc(s.Writer.In, func(f *Feed) bool { return f.From.Writer.Worker == s.Writer.Worker })
+	}
+	p.checkMemory()
+}
+
+// limits returns the most items in a chunk of each stream, and the span of
+// time that this leaves for a chunk in each component.
+func (p *planner) limits() (map[*Stream]int, map[*component]float64) {
+	hostLimit, onDevice := map[*component]int{}, map[*Device]int64{}
+	for _, s := range p.Streams {
+		c, limit := s.origin.component, max(hostBytes, laneBytes*s.Writer.Lanes)
+		for _, feed := range s.Readers {
+			limit = max(limit, laneBytes*feed.Task.Lanes)
+		}
+		if onDevice[s.Owner]++; s.Owner != nil && s.Owner.IsCPU() {
+			limit = cpuDeviceBytes
+		} else if s.Owner != nil {
+			limit = linkBytes
+		}
+		hostLimit[c] = max(hostLimit[c], limit)
+	}
+	limits, span := map[*Stream]int{}, map[*component]float64{}
+	for _, s := range p.Streams {
+		c := s.origin.component
+		bytes := int64(hostLimit[c])
+		if d := s.Owner; d != nil {
+			if s.Memory == dma.OnDevice && !d.IsCPU() {
+				bytes = gpuBytes
+			}
+			// Short of memory, shrink: a chunk may grow to twice its limit, and half the memory is left alone.
+			bytes = min(bytes, d.MaxAllocation/2, d.GlobalMemory/(4*crossingDepth*onDevice[d]))
+		}
+		limits[s] = max(1, int(bytes)/s.Type.Size())
+		if span[c] == 0 {
+			span[c] = math.Inf(1)
+		}
+		span[c] = min(span[c], float64(limits[s])/s.origin.itemsOut())
+	}
+	return limits, span
+}
+
+// granules returns for each stream the items that are whole steps for every
+// block downstream, where that is a sensible size for a chunk.
+func (p *planner) granules() map[*Stream]int {
+	const mostBytes = 64 << 20
+	granule := map[*Stream]int{}
+	for _, t := range slices.Backward(p.Tasks) {
+		shape, steps := t.Shape(), 1
+		for _, s := range t.Out {
+			granule[s] = max(1, granule[s])
+			if !shape.Variable {
+				steps = min(mostBytes, lcm(steps, lcm(granule[s], shape.Produce)/shape.Produce))
+			}
+		}
+		for _, feed := range t.In {
+			s := feed.From
+			for _, items := range []int{shape.Consume, steps * shape.Consume} {
+				if most := mostBytes / s.Type.Size(); items <= most && lcm(max(1, granule[s]), items) <= most {
+					granule[s] = lcm(max(1, granule[s]), items)
+				}
+			}
+		}
+	}
+	return granule
+}
+
+func lcm(a, b int) int {
+	x, y := a, b
+	for y != 0 {
+		x, y = y, x%y
+	}
+	return a / x * b
+}
+
+func (p *planner) sourceChunk(s *Stream, suited float64, limit, granule int) int {
+	c, rate := s.origin.component, s.origin.itemsOut()
+	items := roundTo(max(int(suited+0.5), min(limit, smallestChunk)), granule)
+	if p.Chunk > 0 { // as asked, for a sweep too, as far as one allocation goes
+		items = min(p.Chunk, max(items, gpuBytes/s.Type.Size()))
+	}
+	if c.length > 0 { // no larger than the whole stream
+		items = int(min(float64(items), max(math.Ceil(c.length*rate), smallestChunk)))
+	}
+	if paced := c.pace * rate * p.Latency.Seconds(); c.pace > 0 && paced < float64(items) {
+		if items = max(1, int(paced)); items >= granule {
+			items = roundTo(items, granule)
+		}
+	}
+	produce := s.Writer.Shape().Produce
+	return items / produce * produce
+}
+
+// roundTo rounds items down to a round number of granules, but not to none.
+func roundTo(items, granule int) int {
+	n := max(1, items/granule)
+	if n >= alignedSteps {
+		return n / alignedSteps * alignedSteps * granule
+	}
+	return granule << (bits.Len(uint(n)) - 1)
+}
+
+// chooseDepth also cuts the chunks that never leave a thread down to pieces.
+func (s *Stream) chooseDepth(granule int) {
+	w, history := s.Writer, s.Writer.Shape().History
+	inline, lanes := len(w.In) > 0 || w.Kind == Work, w.Lanes
+	for _, feed := range s.consumers() {
+		r := feed.Task
+		inline = inline && r.Worker == w.Worker && (r.Kind == w.Kind || r.Kind == Gate)
+		history, lanes = max(history, r.Shape().History), max(lanes, r.Lanes)
+	}
+	if s.Depth = crossingDepth; !inline || w.Kind != Work && w.Kind != Kernel {
+		return
+	}
+	s.Depth = inlineDepth
+	if w.Kind == Work && lanes == 1 {
+		// History is copied at each chunk's start, so keep that a small share.
+		piece := roundTo(max(pieceBytes/s.Type.Size(), 32*history), granule)
+		s.Chunk = min(s.Chunk, max(1, piece/w.Shape().Produce)*w.Shape().Produce)
+	}
+}
+
+func (p *planner) checkMemory() {
+	need := map[*Device]int64{}
+	for _, s := range p.Streams {
+		if k := s.Writer.Kind; s.Owner != nil && s.Memory != dma.Pinned && k != Gate && k != Map {
+			need[s.Owner] += int64(s.Chunk) * int64(s.Type.Size()) * int64(s.Depth)
+		}
+	}
+	for _, d := range p.Plan.Devices {
+		if need[d] > d.GlobalMemory {
+			p.fault(&flow.Error{
+				Message: fmt.Sprintf("the chunks need %d MiB on %s, which has %d MiB", need[d]>>20, d.Name, d.GlobalMemory>>20),
+				Hint:    "ask for smaller chunks or steps, or put some blocks on another device",
+			})
+		}
+	}
+}

@@ -1,0 +1,33 @@
+package plan
+
+import "math"
+
+// allowSlack works out how far one input of a join may have to run ahead of
+// another. A block that needs a whole step, or that starts with a lead, puts
+// its branch out of step with the others by that much, and the join must then
+// take the early items off their writer's hands or the diamond would deadlock.
+func (p *planner) allowSlack() {
+	lag := map[*Block]float64{} // in units of the component's time
+	for _, b := range p.Blocks {
+		for _, e := range b.Inputs {
+			lag[b] = max(lag[b], lag[e.From])
+		}
+		if len(b.Inputs) > 0 {
+			lag[b] += float64(b.Setup.Consume-1+b.Setup.Lead) / b.itemsIn()
+		}
+	}
+	for _, t := range p.Tasks {
+		if len(t.In) < 2 {
+			continue
+		}
+		var worst float64
+		for _, feed := range t.In {
+			worst = max(worst, lag[feed.Edge.From])
+		}
+		for _, feed := range t.In {
+			if worst > 0 {
+				feed.Slack = int(math.Ceil(min(worst*t.Blocks[0].itemsIn(), 1<<40))) + t.Shape().Consume
+			}
+		}
+	}
+}

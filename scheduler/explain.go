@@ -1,0 +1,54 @@
+package scheduler
+
+import (
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/plan"
+)
+
+// Explain plans a graph and says what a run would do. It builds no kernel and
+// opens nothing.
+func Explain(g *flow.Graph, options Options) (*Plan, error) {
+	p, err := plan.Make(g, options.withDefaults().config())
+	if err != nil {
+		return nil, err
+	}
+	return describe(p), nil
+}
+
+// Plan says what the run is doing.
+func (r *Running) Plan() *Plan {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return describe(r.plan)
+}
+
+func describe(p *plan.Plan) *Plan {
+	report := &Plan{Edges: []EdgePlan{}}
+	for _, b := range p.Blocks {
+		about := BlockPlan{
+			Name: b.Name, Type: b.Type, Device: b.Device.Label(), Reason: b.Reason, Unfused: b.Unfused,
+			Thread: b.Task.Worker, Cores: b.Task.Lanes, Source: len(b.In) == 0, Sink: len(b.Out) == 0,
+		}
+		if len(b.Task.Blocks) > 1 {
+			for _, member := range b.Task.Blocks {
+				about.Fused = append(about.Fused, member.Name)
+			}
+		}
+		report.Blocks = append(report.Blocks, about)
+	}
+	for _, e := range p.Edges {
+		items := e.Items()
+		about := EdgePlan{
+			Type: items.Type.String(), Rate: items.Rate, Frequency: items.Frequency, Length: items.Length,
+			Memory: string(e.Memory), Reason: e.Reason, Transfers: []string{},
+		}
+		if about.From, about.To = e.Ends(); e.Stream != nil {
+			about.Chunk, about.Depth = e.Stream.Chunk, e.Stream.Depth
+		}
+		for _, t := range e.Transfers {
+			about.Transfers = append(about.Transfers, string(t.Kind))
+		}
+		report.Edges = append(report.Edges, about)
+	}
+	return report
+}

@@ -1,0 +1,220 @@
+package scheduler
+
+import (
+	"slices"
+
+	"github.com/flowrun/flowrun/dma"
+	"github.com/flowrun/flowrun/flow"
+)
+
+// reader is a task's input. It turns the spans that arrive into contiguous
+// windows of history and whole steps.
+//
+// The bulk of each chunk is read in place. Only the seam between two chunks
+// is copied, to a private buffer: the history and partial step left by one,
+// and as much of the next as it takes for the window to lie within that.
+type reader struct {
+	task  *task
+	from  *writer
+	inbox inbox
+	edge  *edgeCounters
+
+	size    int // bytes in an item
+	history int
+	consume int
+	slack   int // see plan.Feed
+
+	pos    int64 // stream index of the next new item
+	origin int64 // of the first item in the inbox
+	front  span  // the span being read, if its chunk is not nil
+	first  int64 // the index of its first item, or of the next span's
+	kept   seam  // holds the window whenever that starts before first
+	labels []flow.Label
+	ended  bool // no span will follow front
+
+	window  dma.View // as of the last offer
+	items   int      // new items in window
+	padding int      // how many of them are zeros past the end of the stream
+	refused int      // new items that the block has seen and could not use
+	used    int      // items consumed by the current call
+}
+
+// begin puts zeros before the first item.
+func (r *reader) begin() error {
+	r.kept.reset(r.pos - int64(r.history))
+	return r.kept.addZeros(r.history)
+}
+
+// pull makes sure that there is a front span, if one is ready.
+func (r *reader) pull() (bool, error) {
+	if r.front.chunk != nil {
+		return true, nil
+	}
+	in, queue := &r.inbox, r.task.readQueue
+	in.mu.Lock()
+	for _, l := range in.labels {
+		l.Index += uint64(r.origin)
+		r.labels = append(r.labels, l)
+	}
+	in.labels = slices.Delete(in.labels, 0, len(in.labels))
+	if in.spans.Len() > 0 && in.spans.At(0).chunk.Ready() {
+		r.front = in.spans.Pop()
+	}
+	r.ended = in.closed && in.spans.Len() == 0
+	in.mu.Unlock()
+	if r.front.chunk != nil && queue != nil {
+		return true, queue.Await(r.front.chunk)
+	}
+	return r.front.chunk != nil, nil
+}
+
+func (r *reader) start() int64 { return r.pos - int64(r.history) }
+func (r *reader) end() int64   { return r.first + int64(r.front.count) }
+func (r *reader) inPlace() bool {
+	return r.front.chunk != nil && r.first <= r.start()
+}
+
+// part returns the front span's items between two stream indices.
+func (r *reader) part(from, to int64) dma.View {
+	return r.front.chunk.View().Slice((r.front.offset+int(from-r.first))*r.size, int(to-from)*r.size)
+}
+
+// offer sets the window, and reports whether it has at least need new items.
+func (r *reader) offer(need int) (bool, error) {
+	enough := r.pos + int64(need)
+	for {
+		more, err := r.pull()
+		switch {
+		case err != nil:
+			return false, err
+		case r.inPlace() && r.end() >= enough:
+			r.window, r.items = r.part(r.start(), r.end()), int(r.end()-r.pos)
+			return true, nil
+		case r.inPlace():
+			err = r.keep(r.end())
+		case !more || r.kept.end >= enough:
+			r.window, r.items = r.kept.from(r.start()), int(r.kept.end-r.pos)
+			return r.items >= need, nil
+		default:
+			err = r.keep(r.seamEnd(need))
+		}
+		if err != nil {
+			return false, err
+		}
+	}
+}
+
+// seamEnd returns how far to copy so that the window after this one starts
+// within the front span. Small steps are taken in round numbers, which leaves
+// the output of the bulk aligned.
+func (r *reader) seamEnd(need int) int64 {
+	const alignedSteps = 64
+	consume := int64(r.consume)
+	steps := (r.first - r.start() + consume - 1) / consume
+	if r.history > 0 && consume < alignedSteps {
+		steps = (steps + alignedSteps - 1) / alignedSteps * alignedSteps
+	}
+	if need > r.consume { // the block wants more than it said: double, lest it take a call an item
+		return r.pos + max(steps*consume, 2*int64(need))
+	}
+	return r.pos + steps*consume
+}
+
+// keep copies the front span's items up to an index into the seam, and lets
+// the chunk go if that was all of them.
+func (r *reader) keep(until int64) error {
+	if r.inPlace() {
+		r.kept.reset(r.start())
+	}
+	if until = min(until, r.end()); until > r.kept.end {
+		part := r.part(r.kept.end, until)
+		if err := r.kept.add(part, r.start()); err != nil {
+			return err
+		}
+		r.edge.copied.Add(uint64(part.Size))
+	}
+	if until == r.end() {
+		r.front.chunk.ReleaseOn(r.task.readQueue)
+		r.first, r.front = until, span{}
+	}
+	return nil
+}
+
+// pad completes the last step with zeros.
+func (r *reader) pad() error {
+	r.padding = r.consume - r.items
+	if err := r.kept.makeRoom(r.padding, r.start()); err != nil {
+		return err
+	}
+	return r.kept.addZeros(r.padding)
+}
+
+// labelsOn returns the labels on the next n items.
+func (r *reader) labelsOn(n int) []flow.Label {
+	count := 0
+	for count < len(r.labels) && int64(r.labels[count].Index) < r.pos+int64(n) {
+		count++
+	}
+	return r.labels[:count:count]
+}
+
+// advance moves past the items that the call used, and their labels.
+func (r *reader) advance() error {
+	if r.used == 0 {
+		return nil
+	}
+	r.labels = r.labels[len(r.labelsOn(r.used)):]
+	r.pos, r.items, r.refused = r.pos+int64(r.used), r.items-r.used, 0
+	if r.inPlace() && r.end()-r.pos < int64(r.consume) {
+		return r.keep(r.end())
+	}
+	return nil
+}
+
+// spill copies waiting items aside while their writer is short of chunks, so
+// that it can go on to feed the branch that this task is waiting for.
+func (r *reader) spill(allowed int64) (spilled bool, err error) {
+	for {
+		if more, err := r.pull(); !more || err != nil {
+			return spilled, err
+		}
+		in := &r.inbox
+		in.mu.Lock()
+		newest := r.front.chunk
+		if n := in.spans.Len(); n > 0 {
+			newest = in.spans.At(n - 1).chunk
+		}
+		waiting := r.origin + in.items - r.pos
+		in.mu.Unlock()
+		if waiting >= allowed || !newest.Scarce() {
+			return spilled, nil
+		}
+		if err := r.keep(r.end()); err != nil {
+			return spilled, err
+		}
+		spilled = true
+	}
+}
+
+// detach gives up the stream. A writer stops when all its readers have.
+func (r *reader) detach() {
+	in := &r.inbox
+	in.mu.Lock()
+	in.detached = true
+	in.mu.Unlock()
+	if r.front.chunk != nil {
+		r.front.chunk.ReleaseOn(r.task.readQueue)
+		r.front = span{}
+	}
+	for in.spans.Len() > 0 {
+		in.spans.Pop().chunk.Release()
+	}
+	if r.from.live.Add(-1) == 0 {
+		r.from.task.lostReaders()
+	}
+}
+
+// shown returns the window's next n items with some history before them.
+func (r *reader) shown(history, n int) dma.View {
+	return r.window.Slice((r.history-history)*r.size, (history+n)*r.size)
+}

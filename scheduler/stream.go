@@ -1,0 +1,152 @@
+package scheduler
+
+import (
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/flowrun/flowrun/dma"
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/fifo"
+)
+
+// span is a run of items in a chunk, and one reference to that chunk.
+type span struct {
+	chunk         *dma.Chunk
+	offset, count int
+}
+
+// inbox is all that a writer and one of its readers share. It needs no bound
+// of its own: the writer's pool is one.
+type inbox struct {
+	mu       sync.Mutex
+	spans    fifo.Queue[span]
+	labels   []flow.Label // indexed from the first item that was put here
+	items    int64        // ever put here
+	closed   bool
+	detached bool
+}
+
+// writer is a task's output: it fills chunks and hands them to every reader.
+type writer struct {
+	task    *task
+	readers []*reader
+	live    atomic.Int32 // readers that have not finished
+	pool    *dma.Pool    // nil in a gate with no lead
+
+	size     int  // bytes in an item
+	capacity int  // items in a chunk
+	batch    bool // collect several calls in one chunk
+	// paced holds each chunk until its kernel has run. Nothing else would stop
+	// a source on a device from queueing work without end.
+	paced bool
+
+	chunk  *dma.Chunk
+	filled int          // items in chunk
+	pos    int64        // stream index of the next item to be written
+	origin int64        // of the first item that these readers get
+	labels []flow.Label // on items not yet sent, in order
+	made   int          // items written by the current call
+}
+
+// Wake tells the readers that a chunk has become ready.
+func (w *writer) Wake() {
+	for _, r := range w.readers {
+		r.task.Wake()
+	}
+}
+
+// room returns how many items fit in the current chunk, which is a fresh one
+// if fewer than need did, or 0 while the readers hold every chunk.
+func (w *writer) room(need int) (int, error) {
+	if w.capacity-w.filled < need {
+		if err := w.publish(); err != nil {
+			return 0, err
+		}
+	}
+	if w.chunk == nil {
+		if w.chunk = w.pool.Get(); w.chunk == nil {
+			return 0, nil
+		}
+	}
+	return w.capacity - w.filled, nil
+}
+
+// view returns the memory for the next items.
+func (w *writer) view(items int) dma.View {
+	return w.chunk.View().Slice(w.filled*w.size, items*w.size)
+}
+
+// label keeps the labels in order, and equal ones in the order they came.
+func (w *writer) label(l flow.Label) {
+	at := len(w.labels)
+	for at > 0 && w.labels[at-1].Index > l.Index {
+		at--
+	}
+	w.labels = slices.Insert(w.labels, at, l)
+}
+
+// publish sends the current chunk, if there is anything in it.
+func (w *writer) publish() error {
+	if w.filled == 0 {
+		return nil
+	}
+	s := span{chunk: w.chunk, count: w.filled}
+	w.chunk, w.filled = nil, 0
+	err := s.chunk.Seal()
+	if err == nil {
+		w.send(s)
+	}
+	if w.paced {
+		s.chunk.ReleaseAfter(w.pool.Queue)
+	} else {
+		s.chunk.Release()
+	}
+	return err
+}
+
+// send gives each reader a span that ends at w.pos, with its labels.
+func (w *writer) send(s span) {
+	due := 0
+	for due < len(w.labels) && int64(w.labels[due].Index) < w.pos {
+		due++
+	}
+	w.deliver(s, w.labels[:due], false)
+	w.labels = slices.Delete(w.labels, 0, due)
+}
+
+func (w *writer) deliver(s span, labels []flow.Label, last bool) {
+	for _, r := range w.readers {
+		in := &r.inbox
+		in.mu.Lock()
+		if !in.detached {
+			for _, l := range labels {
+				l.Index -= uint64(w.origin)
+				in.labels = append(in.labels, l)
+			}
+			if s.chunk != nil {
+				s.chunk.Retain()
+				in.spans.Push(s)
+				in.items += int64(s.count)
+			}
+			in.closed = last
+		}
+		in.mu.Unlock()
+		r.task.Wake()
+	}
+}
+
+// close ends the stream. Labels whose item never came go on the last one.
+func (w *writer) close() error {
+	for i := range w.labels {
+		w.labels[i].Index = min(w.labels[i].Index, uint64(max(w.pos, 1)-1))
+	}
+	err := w.publish()
+	if w.chunk != nil {
+		w.chunk.Release()
+		w.chunk = nil
+	}
+	w.deliver(span{}, w.labels, true)
+	w.labels = nil
+	return err
+}

@@ -1,0 +1,89 @@
+package scheduler
+
+import (
+	"slices"
+	"sync/atomic"
+
+	"github.com/flowrun/flowrun/dma"
+)
+
+// worker is a goroutine that steps its tasks in stream order, and parks when
+// none can move.
+type worker struct {
+	run    *Running
+	part   *part
+	tasks  []*task
+	queues []*dma.Queue
+	state  atomic.Int32
+	wake   chan struct{}
+}
+
+const (
+	awake   int32 = iota
+	alerted       // something has changed since the round began
+	parked
+)
+
+// batchRounds bounds how long a busy worker holds a partly filled chunk.
+const batchRounds = 32
+
+// Wake has the worker look at its tasks again. Any goroutine may call it.
+func (w *worker) Wake() {
+	for {
+		switch state := w.state.Load(); {
+		case state == alerted || state == awake && w.state.CompareAndSwap(awake, alerted):
+			return
+		case state == parked:
+			// Count first, so that the part is never seen as idle in between.
+			w.part.Pending(+1)
+			if w.state.CompareAndSwap(parked, alerted) {
+				w.wake <- struct{}{}
+				return
+			}
+			w.part.Pending(-1)
+		}
+	}
+}
+
+func (w *worker) loop() {
+	defer w.part.leave(w)
+	for round := 1; len(w.tasks) > 0; round++ {
+		w.state.Store(awake)
+		moved := w.round()
+		if !moved || round%batchRounds == 0 {
+			w.handOn()
+		}
+		if !moved && w.state.CompareAndSwap(awake, parked) {
+			w.part.Pending(-1)
+			<-w.wake
+		}
+	}
+	w.handOn()
+}
+
+func (w *worker) round() (moved bool) {
+	ended := false
+	for _, t := range w.tasks {
+		stepped, err := t.step()
+		if err != nil {
+			t.finish(err)
+		}
+		moved, ended = moved || stepped || t.done, ended || t.done
+	}
+	if ended {
+		w.tasks = slices.DeleteFunc(w.tasks, func(t *task) bool { return t.done })
+	}
+	return moved
+}
+
+// handOn lets go of everything that others may be waiting for.
+func (w *worker) handOn() {
+	for _, t := range w.tasks {
+		t.fail(t.publish(true))
+	}
+	for _, q := range w.queues {
+		if err := q.Flush(); err != nil {
+			w.part.Failed(err)
+		}
+	}
+}
