@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/stdio"
 )
 
 // textBatch is how much text is gathered for one write.
@@ -20,25 +21,25 @@ type Print struct {
 	Decimals *int      `param:"decimals,live" min:"0" max:"30" doc:"Digits after the point. When absent, the fewest that keep a float's exact value."`
 
 	item flow.Type
-	out  output
+	out  *stdio.Output
 	text []byte
 }
 
 // Setup names the file.
 func (p *Print) Setup(setup *flow.Setup) error {
-	if p.item = setup.In[0].Type; p.Path != standard {
+	if p.item = setup.In[0].Type; p.Path != stdio.Standard {
 		setup.Writes = []string{string(p.Path)}
 	}
 	return nil
 }
 
 // Open creates the file and writes the header.
-func (p *Print) Open(env *flow.Env) error {
-	if err := p.out.create(env.Context, string(p.Path)); err != nil || p.Header == "" {
+func (p *Print) Open(env *flow.Env) (err error) {
+	if p.out, err = stdio.Create(env.Context, string(p.Path)); err != nil || p.Header == "" {
 		return err
 	}
-	if err := p.out.write([]byte(strings.TrimSuffix(p.Header, "\n") + "\n")); err != nil {
-		return errors.Join(err, p.out.close())
+	if _, err := p.out.Write([]byte(strings.TrimSuffix(p.Header, "\n") + "\n")); err != nil {
+		return errors.Join(err, p.out.Close())
 	}
 	return nil
 }
@@ -54,7 +55,7 @@ func (p *Print) Work(*flow.Env) error {
 		}
 		p.text = append(p.appendNumber(p.text, part, items[i*size:]), end)
 		if len(p.text) >= textBatch || (i+1)*size == len(items) {
-			if err := p.out.write(p.text); err != nil {
+			if _, err := p.out.Write(p.text); err != nil {
 				return err
 			}
 			p.text = p.text[:0]
@@ -86,4 +87,4 @@ func (p *Print) appendNumber(text []byte, part flow.Type, b []byte) []byte {
 }
 
 // Close closes the file.
-func (p *Print) Close() error { return p.out.close() }
+func (p *Print) Close() error { return p.out.Close() }

@@ -4,15 +4,13 @@ import (
 	"errors"
 	"io"
 	"os"
-	"path/filepath"
-	"strings"
 
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/recording"
 	"github.com/flowrun/flowrun/internal/stdio"
 )
 
-// Source reads a file, a pipe or standard input.
+// Source reads a raw, WAV or SigMF file, a pipe or standard input.
 type Source struct {
 	Out flow.Output
 
@@ -21,34 +19,37 @@ type Source struct {
 	Rate      float64   `param:"rate" unit:"Hz" min:"0" doc:"Sample rate; overrides the file's own."`
 	Frequency float64   `param:"frequency" unit:"Hz" doc:"Centre frequency; overrides the file's own."`
 	Repeat    bool      `param:"repeat" default:"false" doc:"Start again at the end, for ever."`
+	SwapIQ    bool      `param:"swap_iq" default:"false" doc:"The file has Q before I."`
 
 	layout *recording.Layout
-	pipe   bool
+	name   string
 	file   *os.File
-	reader interface {
-		read(env *flow.Env, room []byte) (items int, err error)
-		close()
-	}
+	reader reader
+	labels labeller
 }
 
-// Setup finds the file and states its stream.
+// reader fills a port's room, and returns io.EOF with the last items.
+type reader interface {
+	read(env *flow.Env, room []byte) (items int, err error)
+	close()
+}
+
+// Setup reads the file's name and header, and states its stream.
 func (s *Source) Setup(setup *flow.Setup) error {
-	path, format, size := string(s.Path), s.Format, int64(recording.Endless)
-	if format == 0 && format.UnmarshalText([]byte(strings.TrimPrefix(filepath.Ext(path), "."))) != nil {
-		return &flow.Error{Param: "path", Message: "the name does not tell the item type", Hint: "add format: cu8"}
-	}
-	if s.pipe = path == "-"; !s.pipe {
-		info, err := os.Stat(path)
+	if s.file == nil { // an open file stays what it was, whatever becomes of its path
+		layout, err := recording.Describe(string(s.Path), recording.Overrides{Format: s.Format, Rate: s.Rate, Frequency: s.Frequency, SwapIQ: s.SwapIQ})
 		if err != nil {
-			return &flow.Error{Param: "path", Err: err}
+			return err
 		}
-		if s.pipe = !info.Mode().IsRegular(); !s.pipe {
-			size = info.Size()
+		if s.layout, s.name = layout, layout.Data; s.Path == stdio.Standard {
+			s.name = "standard input"
 		}
-		setup.Reads = []string{path}
 	}
-	s.layout = recording.Raw(path, recording.Encoding{Type: format}, 0, size)
-	setup.Out[0] = flow.Stream{Type: format, Rate: s.Rate, Frequency: s.Frequency}
+	if s.Repeat && s.layout.Pipe {
+		return &flow.Error{Param: "repeat", Message: s.name + " can be read only once, so it cannot repeat", Hint: "save it as a file first, or remove repeat"}
+	}
+	setup.Reads = s.layout.Files
+	setup.Out[0] = flow.Stream{Type: s.layout.Encoding.Type, Rate: s.layout.Rate, Frequency: s.layout.Frequency}
 	if !s.Repeat {
 		setup.Out[0].Length = uint64(s.layout.Items())
 	}
@@ -57,40 +58,45 @@ func (s *Source) Setup(setup *flow.Setup) error {
 
 // Open opens the file.
 func (s *Source) Open(env *flow.Env) (err error) {
-	if s.Path == "-" {
-		s.file, err = stdio.Dup(os.Stdin)
+	var file *os.File
+	if s.Path == stdio.Standard {
+		file, err = stdio.Dup(os.Stdin)
 	} else {
-		s.file, err = stdio.Open(s.layout.Data)
+		file, err = stdio.Open(s.layout.Data)
 	}
 	if err != nil {
-		return err
+		return stdio.Failed("read", s.name, err)
+	}
+	if s.layout.Pipe {
+		s.reader, err = newPipeReader(file, s.name, s.layout.Encoding)
+	} else {
+		s.reader, err = newRegularReader(file, s.layout, s.Repeat)
+	}
+	if err != nil {
+		return errors.Join(stdio.Failed("read", s.name, err), file.Close())
 	}
 	for _, warning := range s.layout.Warnings {
-		env.Log.Warn(string(s.Path) + ": " + warning)
+		env.Log.Warn(s.name + ": " + warning)
 	}
-	if s.pipe {
-		s.reader, err = newPipeReader(s.file, string(s.Path), s.layout.Encoding)
-	} else {
-		s.reader, err = newRegularReader(s.file, s.layout, s.Repeat)
-	}
-	if err != nil {
-		return errors.Join(err, s.file.Close())
-	}
+	s.file, s.labels = file, newLabeller(s.layout, s.Repeat)
 	return nil
 }
 
 // Work reads the next items.
 func (s *Source) Work(env *flow.Env) error {
 	n, err := s.reader.read(env, s.Out.Bytes())
+	s.labels.put(&s.Out, n)
 	s.Out.Produce(n)
 	if errors.Is(err, io.EOF) {
 		return io.EOF
 	}
-	return err
+	return stdio.Failed("read", s.name, err)
 }
 
 // Close closes the file.
 func (s *Source) Close() error {
 	s.reader.close()
-	return s.file.Close()
+	file := s.file
+	s.file = nil
+	return file.Close()
 }

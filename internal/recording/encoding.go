@@ -13,6 +13,7 @@ type Encoding struct {
 	Type      flow.Type
 	BigEndian bool
 	Packed24  bool // each i32 is stored as its upper three bytes
+	Unsigned  bool // each signed part is stored with half its range added
 	Swapped   bool // Q comes before I
 }
 
@@ -45,6 +46,11 @@ func (e Encoding) Decode(room []byte) {
 		reverse(flow.Cast[uint32](room), bits.ReverseBytes32)
 	case e.BigEndian && part == 8:
 		reverse(flow.Cast[uint64](room), bits.ReverseBytes64)
+	}
+	if e.Unsigned {
+		for i := part - 1; i < len(room); i += part {
+			room[i] ^= 0x80
+		}
 	}
 	switch {
 	case !e.Swapped:

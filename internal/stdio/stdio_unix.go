@@ -35,9 +35,7 @@ func Open(path string) (*os.File, error) {
 	return os.OpenFile(path, os.O_RDONLY|unix.O_NONBLOCK, 0)
 }
 
-// Create empties or creates a file for writing. It waits for a FIFO's reader
-// until ctx ends.
-func Create(ctx context.Context, path string) (*os.File, error) {
+func create(ctx context.Context, path string) (*os.File, error) {
 	if info, err := os.Stat(path); err == nil && info.Mode()&fs.ModeNamedPipe != 0 {
 		return awaitReader(ctx, path)
 	}

@@ -22,8 +22,7 @@ func Dup(f *os.File) (*os.File, error) {
 // Open opens a file for reading.
 func Open(path string) (*os.File, error) { return os.Open(path) }
 
-// Create empties or creates a file for writing.
-func Create(_ context.Context, path string) (*os.File, error) {
+func create(_ context.Context, path string) (*os.File, error) {
 	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666)
 }
 
