@@ -1,0 +1,113 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/faults"
+	"github.com/flowrun/flowrun/scheduler"
+)
+
+// runner is the run subcommand's flags.
+type runner struct {
+	*topology
+	duration time.Duration
+	stats    statsFile
+}
+
+func (a *app) runCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "run FILE",
+		Short: "Run a topology (the default command)",
+		Long: "A run lasts until the sources end, --duration passes or a signal comes, and then drains.\n" +
+			"Exit status: 0 done, 1 failed while running, 2 bad topology or usage.",
+	}
+	r := &runner{topology: a.topologyFlags(cmd)}
+	cmd.Flags().Var(positive[time.Duration]{&r.duration, "TIME"}, "duration", "stop after this long, such as 10s or 1h30m")
+	cmd.Flags().StringVar((*string)(&r.stats), "stats", "", "write the counters to `FILE` as JSON when the run ends")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error { return r.run(cmd.Context(), args[0]) }
+	return cmd
+}
+
+func (r *runner) run(ctx context.Context, path string) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	interrupted := r.watchSignals()
+
+	graph, err := r.load(path)
+	if err != nil {
+		return err
+	}
+	if err := r.stats.check(append(r.files, pathsIn(graph)...)); err != nil {
+		return err
+	}
+	shared := sharesScreen(graph)
+	running, err := r.start(ctx, cancel, graph, interrupted)
+	if err != nil {
+		if ctx.Err() != nil && errors.Is(err, context.Canceled) {
+			return nil
+		}
+		return faults.Join(err)
+	}
+
+	display := r.newDisplay(running.Plan(), shared)
+	r.follow(running, display, interrupted)
+	err, stats := running.Wait(), running.Stats()
+	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
+		err = nil
+	}
+	display.finish(stats, err)
+	if err := errors.Join(err, r.stats.write(stats)); err != nil {
+		return failure{err}
+	}
+	return nil
+}
+
+// start gives up a start that is interrupted, as while a pipe has no reader.
+// It waits a moment first: one that is just ending may have items to drain.
+func (r *runner) start(ctx context.Context, cancel func(), graph *flow.Graph, interrupted <-chan struct{}) (*scheduler.Running, error) {
+	const patience = 100 * time.Millisecond
+	started := make(chan struct{})
+	defer close(started)
+	go func() {
+		select {
+		case <-started:
+			return
+		case <-interrupted:
+		}
+		select {
+		case <-started:
+		case <-time.After(patience):
+			cancel()
+		}
+	}()
+	return scheduler.Start(ctx, graph, r.options)
+}
+
+// follow returns when the run has ended.
+func (r *runner) follow(running *scheduler.Running, display *display, interrupted <-chan struct{}) {
+	var deadline <-chan time.Time
+	if r.duration > 0 {
+		deadline = time.After(r.duration)
+	}
+	var slowDrain <-chan time.Time
+	for {
+		select {
+		case <-running.Done():
+			return
+		case <-display.ticks:
+			display.update(running.Stats())
+		case <-deadline:
+			running.Stop()
+		case <-interrupted:
+			running.Stop()
+			interrupted, slowDrain = nil, time.After(time.Second)
+		case <-slowDrain:
+			r.console.Print("draining; interrupt again to exit at once")
+		}
+	}
+}
