@@ -181,3 +181,33 @@ func TestPrint(t *testing.T) {
 		}
 	}
 }
+
+// tuner stands for a mixer by -1 MHz and a decimator by 8.
+type tuner struct {
+	In  flow.In[uint8]
+	Out flow.Out[uint8]
+}
+
+func (*tuner) Setup(s *flow.Setup) error {
+	s.Consume, s.Out[0].Frequency = 8, s.In[0].Frequency+1e6
+	return nil
+}
+
+func (t *tuner) Work(*flow.Env) error {
+	clear(t.Out.Items())
+	return nil
+}
+
+func TestSigMFStatesTheStreamAsItReachesTheSink(t *testing.T) {
+	in, out := save(t, "a.sigmf-meta", []byte(`{"global": {"core:datatype": "ru8", "core:sample_rate": 8e6},
+		"captures": [{"core:sample_start": 0, "core:frequency": 100e6}],
+		"annotations": [{"core:sample_start": 80, "core:sample_count": 400}]}`)), save(t, "b.sigmf", nil)
+	must(t, os.WriteFile(strings.TrimSuffix(string(in), "meta")+"data", make([]byte, 800), 0o666))
+	_, err := run(t, 13, &files.Source{Path: in}, &tuner{}, &files.Sink{Path: out})
+	must(t, err)
+	got := &everything{}
+	_, err = run(t, 0, &files.Source{Path: out}, got)
+	if err != nil || got.stream != (flow.Stream{Type: flow.U8, Rate: 1e6, Frequency: 101e6, Length: 100}) || !slices.Equal(got.annotations, []string{"(10, 50)"}) {
+		t.Errorf("got %+v with %v, and %v", got.stream, got.annotations, err)
+	}
+}
