@@ -9,7 +9,7 @@ import (
 // adds those that the block made.
 func (t *task) carryLabels() {
 	for i, r := range t.in {
-		if len(r.labels) == 0 || t.shape.OwnLabels {
+		if len(r.labels) == 0 || r.used == 0 || t.shape.OwnLabels {
 			continue
 		}
 		for _, l := range r.labelsOn(r.used) {

@@ -59,7 +59,7 @@ func (p *part) wakeAll() {
 	for _, w := range p.workers {
 		w.Wake()
 	}
-	p.active.Add(-1)
+	p.Pending(-1)
 }
 
 // stalled deals with a part in which every task waits for another. Where a
