@@ -4,6 +4,7 @@ package blocks
 import (
 	"github.com/flowrun/flowrun/blocks/adsb"
 	"github.com/flowrun/flowrun/blocks/files"
+	"github.com/flowrun/flowrun/blocks/opencl"
 	"github.com/flowrun/flowrun/flow"
 )
 
@@ -12,5 +13,6 @@ func Registry() *flow.Registry {
 	r := &flow.Registry{}
 	adsb.Register(r)
 	files.Register(r)
+	opencl.Register(r)
 	return r
 }

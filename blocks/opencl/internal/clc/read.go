@@ -1,0 +1,72 @@
+package clc
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/flowrun/flowrun/flow"
+)
+
+// Input is a source and what it is read with. Faults name its parts as the
+// parameters source, code and defines.
+type Input struct {
+	// Path names the file. Where it is empty, Code is the text.
+	Path, Code string
+	// Folders are searched for an include, after the including file's own.
+	Folders []string
+	// Defines are the user's macros. Each value must be one line of tokens.
+	Defines map[string]string
+	// Predefined are the macros that the compiler is taken to have.
+	Predefined map[string]string
+}
+
+// Program is a source that has been read.
+type Program struct {
+	Kernels []*Kernel
+	// Files are the paths that were read, the source's first.
+	Files []string
+
+	roots  []*unit // the defines, then the source
+	labels map[string]*file
+	tokens []Token
+	edits  map[int]string // new texts for tokens, by index
+}
+
+// Read preprocesses the input and finds its kernels. An error is a [*flow.Error].
+func Read(in Input) (*Program, error) {
+	p := &Program{labels: map[string]*file{}, edits: map[int]string{}}
+	r := &reader{program: p, folders: in.Folders, files: map[string]*file{}, expander: expander{macros: map[string]*macro{}}}
+	r.param = "code"
+	main := newFile("", r.param, in.Code)
+	if in.Path != "" {
+		r.param = "source"
+		var err error
+		if main, err = r.open(in.Path); err != nil {
+			message, hint := unreadable(in.Path, err)
+			return nil, &flow.Error{Param: r.param, Message: message, Hint: hint, Err: err}
+		}
+	}
+	predefined := &unit{file: newFile("", "options", builtinMacros+defineLines(in.Predefined))}
+	p.roots = []*unit{{file: newFile("", "defines", defineLines(in.Defines))}, {file: main}}
+	for _, u := range append([]*unit{predefined}, p.roots...) {
+		if err := r.read(u, true); err != nil {
+			return nil, err
+		}
+	}
+	if err := p.parse(); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+const builtinMacros = "#define __kernel_exec(size, type) kernel\n#define kernel_exec(size, type) kernel\n#define _Pragma(text)\n"
+
+func defineLines(defines map[string]string) string {
+	var s strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(defines)) {
+		fmt.Fprintf(&s, "#define %s %s\n", name, defines[name])
+	}
+	return s.String()
+}

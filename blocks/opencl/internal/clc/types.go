@@ -1,0 +1,164 @@
+package clc
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/flowrun/flowrun/flow"
+)
+
+// Type is a scalar or vector type of OpenCL C. Any other type, such as a
+// struct or an image, has only its name.
+type Type struct {
+	Name  string
+	Part  flow.Type // the type of each lane; 0 for another type
+	Lanes int
+}
+
+// Builtin returns the type of a name such as uchar or float4.
+func Builtin(name string) Type {
+	scalar := strings.TrimRight(name, "0123456789")
+	if width := name[len(scalar):]; slices.Contains([]string{"", "2", "3", "4", "8", "16"}, width) {
+		for part := flow.F32; part <= flow.U64; part++ {
+			if part.OpenCL() == scalar {
+				lanes, _ := strconv.Atoi(width)
+				return Type{Name: name, Part: part, Lanes: max(1, lanes)}
+			}
+		}
+	}
+	return Type{Name: name}
+}
+
+// Size returns the bytes of a value. Three lanes take the room of four.
+func (t Type) Size() int {
+	if t.Lanes == 3 {
+		return 4 * t.Part.Size()
+	}
+	return t.Lanes * t.Part.Size()
+}
+
+// Item returns the type of a stream of such values, or 0 if there is none.
+func (t Type) Item() flow.Type {
+	if t.Part == 0 || t.Lanes == 3 {
+		return 0
+	}
+	for c := flow.CF32; c <= flow.CI32; c++ {
+		if c.OpenCL() == t.Name {
+			return c
+		}
+	}
+	return t.Part.Vector(t.Lanes)
+}
+
+// Param is a parameter of a kernel.
+type Param struct {
+	Name string
+	// Type is that of the value, or of what a pointer points to.
+	Type    Type
+	Pointer bool
+	// Space is where a pointer points: global, constant or local; or empty.
+	Space string
+	// Const says that what a pointer points to is read only.
+	Const bool
+	// Offset says that the rewritten kernel adds an offset to the pointer.
+	Offset bool
+	Place
+
+	fixed   bool // the pointer itself is const
+	aliased bool // the type came through a typedef
+	name    int  // index of the token, or -1
+}
+
+// String returns a declaration of the parameter, without its name.
+func (p Param) String() string {
+	if !p.Pointer {
+		return p.Type.Name
+	}
+	if p.Const {
+		return strings.TrimSpace(fmt.Sprintf("%s const %s*", p.Space, p.Type.Name))
+	}
+	return strings.TrimSpace(fmt.Sprintf("%s %s*", p.Space, p.Type.Name))
+}
+
+// declared reads the declaration of one name, given as indices of tokens, with
+// attributes and the contents of brackets left out.
+func (s *scanner) declared(indices []int) Param {
+	p := Param{name: -1}
+	var words []string // of an integer type, such as unsigned short int
+	for _, i := range indices {
+		t := s.tokens[i]
+		typed := p.Type.Name != "" || len(words) > 0
+		switch word := strings.Trim(t.Text, "_"); {
+		case t.Text == "*" || t.Text == "[":
+			if p.Pointer {
+				p.Type, words = Type{Name: "pointer"}, nil
+			}
+			p.Pointer, p.fixed = true, t.Text == "[" && textAt(s.tokens, i+1) == "const"
+		case t.Text == "(":
+			p.Type, words = Type{Name: "function or array pointer"}, nil
+		case t.Kind != Name:
+		case isKeyword(t.Text, "const"):
+			p.fixed, p.Const = p.Pointer, p.Const || !p.Pointer
+		case isKeyword(t.Text, "global", "constant", "local"):
+			p.Space = word
+		case isKeyword(t.Text, "typedef", "volatile", "restrict", "private", "register", "read_only", "write_only", "read_write"):
+		case isKeyword(t.Text, "unsigned", "signed", "char", "short", "int", "long") && p.Type.Name == "":
+			words = append(words, word)
+		case p.Type.Name == "struct" || p.Type.Name == "union":
+			if p.Type.Name += " "; textAt(s.tokens, i-1) == "}" {
+				p.Name, p.name = t.Text, i
+			}
+			p.Type.Name += t.Text
+		case typed:
+			p.Name, p.name = t.Text, i
+		default:
+			p.take(t.Text, s.typedefs)
+		}
+	}
+	if len(words) > 0 {
+		p.Type = integer(words)
+	}
+	return p
+}
+
+// take gives p the type that a name stands for.
+func (p *Param) take(name string, typedefs map[string]Param) {
+	alias, ok := typedefs[name]
+	if !ok {
+		p.Type = Builtin(name)
+		return
+	}
+	if alias.Pointer { // a const before the name is then the pointer's
+		p.Pointer, p.fixed, p.Const = true, p.Const || alias.fixed, false
+	}
+	if alias.Space != "" {
+		p.Space = alias.Space
+	}
+	p.Type, p.Const, p.aliased = alias.Type, p.Const || alias.Const, true
+}
+
+// isKeyword reports whether text is one of the words, or its reserved spelling.
+func isKeyword(text string, words ...string) bool {
+	if bare, ok := strings.CutPrefix(text, "__"); ok {
+		text = strings.TrimSuffix(bare, "__")
+	}
+	return slices.Contains(words, text)
+}
+
+func integer(words []string) Type {
+	name := "int"
+	for _, word := range words {
+		if word == name && word == "long" {
+			return Type{Name: "long long"}
+		}
+		if word == "char" || word == "short" || word == "long" {
+			name = word
+		}
+	}
+	if slices.Contains(words, "unsigned") {
+		name = "u" + name
+	}
+	return Builtin(name)
+}

@@ -1,0 +1,104 @@
+package opencl
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+	"reflect"
+	"strings"
+
+	"github.com/flowrun/flowrun/blocks/opencl/internal/clc"
+	"github.com/flowrun/flowrun/flow"
+)
+
+var goTypes = map[flow.Type]reflect.Type{
+	flow.F32: reflect.TypeFor[float32](), flow.F64: reflect.TypeFor[float64](),
+	flow.I8: reflect.TypeFor[int8](), flow.U8: reflect.TypeFor[uint8](),
+	flow.I16: reflect.TypeFor[int16](), flow.U16: reflect.TypeFor[uint16](),
+	flow.I32: reflect.TypeFor[int32](), flow.U32: reflect.TypeFor[uint32](),
+	flow.I64: reflect.TypeFor[int64](), flow.U64: reflect.TypeFor[uint64](),
+}
+
+func isList(v reflect.Value) bool { return v.Kind() == reflect.Slice || v.Kind() == reflect.Array }
+
+// appendNumber appends one lane as the device stores it.
+func appendNumber(data []byte, t flow.Type, value any) ([]byte, error) {
+	switch v := value.(type) {
+	case bool:
+		value = map[bool]int{true: 1}[v]
+	case string:
+		if truth, ok := map[string]int{"true": 1, "false": 0}[strings.ToLower(v)]; ok {
+			value = truth
+		}
+	}
+	number := reflect.New(goTypes[t]).Interface()
+	if err := flow.DecodeParam(number, value); err != nil {
+		return nil, err
+	}
+	return binary.Append(data, binary.LittleEndian, number)
+}
+
+// appendValue appends a scalar or a vector. One number is refused for a vector:
+// it could mean every lane, or the real part.
+func appendValue(data []byte, t clc.Type, value any) (_ []byte, err error) {
+	if t.Lanes == 1 {
+		return appendNumber(data, t.Part, value)
+	}
+	v := reflect.ValueOf(value)
+	if v.CanComplex() {
+		v = reflect.ValueOf([]float64{real(v.Complex()), imag(v.Complex())})
+	}
+	if !isList(v) || v.Len() != t.Lanes {
+		return nil, fmt.Errorf("a %s is a list of %d numbers", t.Name, t.Lanes)
+	}
+	for i := 0; i < t.Lanes && err == nil; i++ {
+		data, err = appendNumber(data, t.Part, v.Index(i).Interface())
+	}
+	return append(data, make([]byte, t.Size()-t.Lanes*t.Part.Size())...), err
+}
+
+func tableBytes(t clc.Type, value any) (data []byte, err error) {
+	v := reflect.ValueOf(value)
+	switch {
+	case !isList(v) || v.Len() == 0:
+		return nil, errors.New("a table is a list of at least one value")
+	case t.Lanes == 1 && v.Type().Elem() == goTypes[t.Part], t.Item() == flow.CF32 && v.Type().Elem().Kind() == reflect.Complex64:
+		return binary.Append(nil, binary.LittleEndian, value)
+	}
+	for i := range v.Len() {
+		if data, err = appendValue(data, t, v.Index(i).Interface()); err != nil {
+			return nil, fmt.Errorf("value %d: %w", i+1, err)
+		}
+	}
+	return data, nil
+}
+
+func localBytes(t clc.Type, value any) (int, error) {
+	var written struct {
+		Items int `param:"local,required"`
+	}
+	if items, ok := value.(Local); ok {
+		written.Items = int(items)
+	} else if reflect.ValueOf(value).Kind() != reflect.Map {
+		return 0, errors.New("local memory takes a size, not a value")
+	} else if err := flow.DecodeParam(&written, value); err != nil {
+		return 0, err
+	}
+	if written.Items < 1 || written.Items > mostBufferBytes/t.Size() {
+		return 0, fmt.Errorf("no device has local memory of %d items", written.Items)
+	}
+	return written.Items * t.Size(), nil
+}
+
+// countBytes returns n as a number of type t, in room. An integer wraps.
+func countBytes(room *[8]byte, t flow.Type, n uint64) []byte {
+	switch t {
+	case flow.F32:
+		n = uint64(math.Float32bits(float32(n)))
+	case flow.F64:
+		n = math.Float64bits(float64(n))
+	}
+	binary.LittleEndian.PutUint64(room[:], n)
+	return room[:t.Size()]
+}
