@@ -1,0 +1,11 @@
+// Package fft is the discrete Fourier transform of complex64 frames on the
+// host, for any size. It must not know blocks, streams or devices.
+//
+//	plan := fft.New(1024)
+//	scratch := plan.NewScratch() // one for each goroutine
+//	plan.Forward(dst, src, scratch)
+//
+// A size with only small prime factors is a series of Stockham passes, which
+// need no reordering. Any other is a convolution, by Bluestein's method.
+// Powers of two are the fastest.
+package fft
