@@ -4,6 +4,7 @@ import (
 	"errors"
 	"runtime"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -93,6 +94,11 @@ func (a *assembly) buildKernels() error {
 	errs := make([]error, len(a.tasks))
 	var builds errgroup.Group
 	builds.SetLimit(runtime.GOMAXPROCS(0))
+	for _, d := range a.run.devices {
+		if strings.Contains(d.Name, "Oclgrind") { // it crashes when two threads make programs at once
+			builds.SetLimit(1)
+		}
+	}
 	for i, t := range a.tasks {
 		if t.plan.Kind == plan.Kernel {
 			builds.Go(func() error {
