@@ -8,6 +8,7 @@
 vars:
   tone: 100k
   noise: 0.5
+  output: "-"   # standard output
 
 # Each block has a name of your choice, a type and that type's parameters.
 # `flowrun blocks` lists the types, and `flowrun blocks TYPE` the parameters.
@@ -48,6 +49,7 @@ blocks:
 
   table:
     type: print
+    path: "${output}"
     decimals: 1
     header: "Sent in noise: -250k at amplitude 1, ${tone} at 0.5 and 333.3k at 0.2. Found:\nkHz\tamplitude"
 
