@@ -4,6 +4,7 @@ package blocks
 import (
 	"github.com/flowrun/flowrun/blocks/adsb"
 	"github.com/flowrun/flowrun/blocks/files"
+	"github.com/flowrun/flowrun/blocks/filter"
 	"github.com/flowrun/flowrun/blocks/opencl"
 	"github.com/flowrun/flowrun/flow"
 )
@@ -13,6 +14,7 @@ func Registry() *flow.Registry {
 	r := &flow.Registry{}
 	adsb.Register(r)
 	files.Register(r)
+	filter.Register(r)
 	opencl.Register(r)
 	return r
 }

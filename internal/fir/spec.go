@@ -1,0 +1,45 @@
+package fir
+
+// Spec is the filter y[k] = Σ h[j]·u[k·Down − j], where u is the input with
+// Up − 1 zeros after each item.
+type Spec struct {
+	Re, Im   []float64 // the parts of h; Im is nil where it is real
+	Up, Down int
+	Complex  bool // whether the input is
+}
+
+// Step returns the fewest inputs and outputs after which the pattern repeats.
+func (s Spec) Step() (consume, produce int) {
+	a, b := s.Up, s.Down
+	for b != 0 {
+		a, b = b, a%b
+	}
+	return s.Down / a, s.Up / a
+}
+
+// History returns how many items before a step it reads.
+func (s Spec) History() int { return (len(s.Re) - 1) / s.Up }
+
+// Phase returns what gives output p of a step, for one part of the taps: the
+// product of taps with the window's items from first on, oldest first. Where
+// there are fewer taps than Up, a phase may have none.
+func (s Spec) Phase(part []float64, p int) (taps []float32, first int) {
+	at := int64(p) * int64(s.Down)
+	newest, phase := s.History()+int(at/int64(s.Up)), int(at%int64(s.Up))
+	taps = make([]float32, (len(part)-phase+s.Up-1)/s.Up)
+	for j := range taps {
+		taps[len(taps)-1-j] = float32(part[phase+j*s.Up])
+	}
+	return taps, newest + 1 - len(taps)
+}
+
+// Widths returns the floats in an input and in an output item.
+func (s Spec) Widths() (in, out int) {
+	switch {
+	case s.Complex:
+		return 2, 2
+	case s.Im != nil:
+		return 1, 2
+	}
+	return 1, 1
+}
