@@ -74,10 +74,15 @@ func (k *Kernel) assign(kernel *clc.Kernel) ([]argument, error) {
 
 // mentions finds the argument that each name in the block's parameters means.
 func (k *Kernel) mentions(kernel *clc.Kernel) (map[string]mention, []error) {
-	var names []string
+	var names, pointers []string
 	for _, p := range kernel.Params {
-		names = append(names, p.Name)
+		if p.Offset {
+			pointers = append(pointers, p.Name)
+		} else {
+			names = append(names, p.Name)
+		}
 	}
+	names = append(names, pointers...) // of two equally likely names, the first is suggested
 	mentions := map[string]mention{}
 	var errs []error
 	note := func(list string, given []string) {

@@ -18,6 +18,10 @@ import (
 //go:embed workitems.cl
 var workItemFunctions string
 
+// PoCL puts this before every use of a built-in function's name, such as
+// length or step, also where a kernel or an argument has that name.
+const builtinPrefix = "_cl_"
+
 // Build compiles the kernel for a device. State, and tables that have not
 // changed, carry over from the last Build.
 func (k *Kernel) Build(target *flow.Target) (flow.Launcher, error) {
@@ -74,6 +78,9 @@ func (k *Kernel) compile(d *dma.Device, s *signature, tellSizes bool) (*program.
 	}
 	text := s.program.Rewrite(preamble)
 	kernel, err := program.NewKernel(d, text.Source, s.options, s.kernel.Name)
+	if errors.Is(err, cl.InvalidKernelName) {
+		kernel, err = program.NewKernel(d, text.Source, s.options, builtinPrefix+s.kernel.Name)
+	}
 	var failed *cl.BuildError
 	switch {
 	case errors.Is(err, cl.InvalidKernelName):
@@ -111,7 +118,8 @@ func (s *signature) confirm(kernel *program.Kernel, d *dma.Device) error {
 	for i := 0; err == nil && i < len(s.arguments); i++ {
 		a, got := s.arguments[i], seen[i]
 		t := clc.Builtin(strings.TrimRight(got.TypeName, " *"))
-		if strings.TrimPrefix(got.Name, clc.Renamed) != a.Name || t.Part != 0 && t != a.Type || a.Pointer && got.Address.String() != a.Space {
+		named := slices.Contains([]string{a.Name, clc.Renamed + a.Name, builtinPrefix + a.Name}, got.Name)
+		if !named || t.Part != 0 && t != a.Type || a.Pointer && got.Address.String() != a.Space {
 			err = s.differs(d, fmt.Sprintf("%s %s is %s %s %s", a.Param, a.Name, got.Address, got.TypeName, got.Name))
 		}
 	}

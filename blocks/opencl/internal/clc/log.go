@@ -12,7 +12,7 @@ const mostFaults = 10
 
 // Clang prints "file:12:5: error: text". PoCL moves "error: " to the front, and
 // puts the place of a macro's definition after that of its use.
-var diagnostic = regexp.MustCompile(`^(?:(?:fatal )?(error): )?(.+?):(\d+):(\d+)(?: <[^>]*>)?: (?:(?:fatal )?(error|warning|note|remark): )?(.*)$`)
+var diagnostic = regexp.MustCompile(`^(?:(?:fatal )?(error): )?(.+?):(\d+):(\d+)(?: <Spelling=.*?:\d+>)?: (?:(?:fatal )?(error|warning|note|remark): )?(.*)$`)
 
 // Faults returns the errors in a compiler's log, joined, each a [*flow.Error]
 // at the user's own line. It returns nil if it can place none.
