@@ -1,0 +1,56 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+)
+
+// present shows the chosen rows of earlier runs. A later row replaces an
+// earlier one of the same name and device, so a rerun can mend a table.
+func present(files []string, chosen func(string) bool, chart string, markdown bool, out io.Writer) error {
+	var rows []row
+	for _, file := range files {
+		var more []row
+		text, err := os.ReadFile(file)
+		if err != nil {
+			return err
+		}
+		if err := json.Unmarshal(text, &more); err != nil {
+			return fmt.Errorf("%s is not a file that -json wrote: %w", file, err)
+		}
+		for _, r := range more {
+			if i := slices.IndexFunc(rows, func(o row) bool { return o.Name == r.Name && o.Device == r.Device }); i >= 0 {
+				rows[i] = r
+			} else if chosen(r.Name) {
+				rows = append(rows, r)
+			}
+		}
+	}
+	if len(rows) == 0 {
+		return errors.New("there are no rows: name files that -json wrote, after the flags")
+	}
+	if markdown {
+		printTable(out, rows)
+	}
+	if chart == "" {
+		return nil
+	}
+	return drawChart(chart, rows)
+}
+
+func printTable(out io.Writer, rows []row) {
+	escape := strings.NewReplacer("|", `\|`, "\n", " ")
+	fmt.Fprintln(out, "| Benchmark | flowrun | Beside | Ratio | Target | Result | Device |\n|---|--:|---|--:|--:|---|---|")
+	for _, r := range rows {
+		ours, theirs, ratio, goal := r.cells()
+		for _, cell := range []string{"`" + r.Name + "`", ours, theirs, ratio, goal, string(r.Verdict), r.Device} {
+			fmt.Fprintf(out, "| %s ", escape.Replace(cell))
+		}
+		fmt.Fprintln(out, "|")
+	}
+}

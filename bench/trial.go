@@ -1,0 +1,172 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/flowrun/flowrun/blocks"
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/scheduler"
+)
+
+// stage makes a block. A block value serves one run, so each run makes its own.
+type stage func(*flow.Registry) (flow.Block, error)
+
+type values = map[string]any
+
+func named(blockType string, params values) stage {
+	return func(r *flow.Registry) (flow.Block, error) { return r.New(blockType, params) }
+}
+
+// made is a stage for a block that is built in Go.
+func made[B any](build func() B) stage {
+	return func(*flow.Registry) (flow.Block, error) { return build(), nil }
+}
+
+// trial is a chain that runs through the whole runtime.
+type trial struct {
+	source, sink stage
+	stages       []stage
+	options      scheduler.Options
+	onDevice     bool // every stage must launch there
+	paced        bool // the first stage is a throttle, which launches nothing
+	crosses      bool // the whole input must be uploaded and the whole output downloaded
+}
+
+// hostFed is a workload between a source and a sink on the host.
+func (b *bench) hostFed(w workload) trial {
+	source := copyingSource
+	if b.Place.Kind != onHost {
+		source = linkSource
+	}
+	return trial{
+		source: made(func() *hostSource { return source(w.item) }), sink: made(func() *hostSink { return &hostSink{} }),
+		stages: w.stages, options: b.options(), onDevice: b.Place.Kind != onHost, crosses: b.Place.Kind == onGPU,
+	}
+}
+
+// resident is a workload whose items never leave the device. After each run,
+// cycled holds the bytes of input that it went round.
+func (b *bench) resident(w workload) (_ trial, cycled func() int) {
+	var last *deviceSource
+	return trial{
+		source: made(func() *deviceSource { last = &deviceSource{item: w.item}; return last }),
+		sink:   named("null_sink", nil), stages: w.stages, options: b.options(), onDevice: true,
+	}, func() int { return last.cycled }
+}
+
+func stageName(i int) string { return fmt.Sprint("stage", i+1) }
+
+func (t trial) graph() (*flow.Graph, error) {
+	g, registry := &flow.Graph{}, blocks.Registry()
+	var names []string
+	var errs []error
+	add := func(name string, s stage) {
+		block, err := s(registry)
+		if names = append(names, name); err == nil {
+			g.Add(name, block)
+		} else if len(errs) == 0 {
+			errs = append(errs, err)
+		}
+	}
+	add("in", t.source)
+	for i, s := range t.stages {
+		add(stageName(i), s)
+	}
+	add("out", t.sink)
+	g.Chain(names...)
+	return g, errors.Join(errs...)
+}
+
+// chunk returns the items that the planner puts in each of the source's chunks.
+func (t trial) chunk() (int, error) {
+	g, err := t.graph()
+	if err != nil {
+		return 0, err
+	}
+	plan, err := scheduler.Explain(g, t.options)
+	if err != nil {
+		return 0, err
+	}
+	return plan.Edges[0].Chunk, nil
+}
+
+// run starts the chain, warms it up, calls during, and then drains it. It
+// returns the counters at the end of the warm-up and of the run.
+func (t trial) run(warmUp time.Duration, during func()) (warm, end scheduler.Stats, _ error) {
+	g, err := t.graph()
+	if err != nil {
+		return warm, end, err
+	}
+	running, err := scheduler.Start(context.Background(), g, t.options)
+	if err != nil {
+		return warm, end, err
+	}
+	// Drivers compile and allocate on first use, so several chunks must have come through.
+	for seen, arrivals := uint64(0), 0; arrivals < 4 || warm.Seconds < warmUp.Seconds(); {
+		select {
+		case <-running.Done():
+			return warm, end, errors.Join(running.Wait(), errors.New("the run ended early"))
+		case <-time.After(2 * time.Millisecond):
+		}
+		if warm = running.Stats(); warm.Blocks["out"].ItemsIn > seen {
+			seen, arrivals = warm.Blocks["out"].ItemsIn, arrivals+1
+		}
+	}
+	during()
+	running.Stop()
+	if err := running.Wait(); err != nil {
+		return warm, end, err
+	}
+	end = running.Stats()
+	return warm, end, t.verify(end, running.Plan())
+}
+
+// measure returns input items a second, counted as they reach the sink, from
+// the end of the warm-up until the device has done the last of them.
+func (t trial) measure(d time.Duration) (float64, error) {
+	warm, end, err := t.run(d/4, func() { time.Sleep(d) })
+	if err != nil {
+		return 0, err
+	}
+	share := 1 - float64(warm.Blocks["out"].ItemsIn)/float64(end.Blocks["out"].ItemsIn)
+	return share * float64(end.Blocks["in"].ItemsOut) / (end.Seconds - warm.Seconds), nil
+}
+
+// verify checks that the work was done, and where it was meant to be.
+func (t trial) verify(stats scheduler.Stats, plan *scheduler.Plan) error {
+	given := stats.Blocks["in"].ItemsOut
+	for i := range t.stages {
+		switch b := stats.Blocks[stageName(i)]; {
+		case t.paced && i == 0:
+			given = b.ItemsOut
+		case b.ItemsIn+b.ItemsLeft < given || b.ItemsOut == 0:
+			return fmt.Errorf("%s took %d of %d items and gave %d", stageName(i), b.ItemsIn, given, b.ItemsOut)
+		case t.onDevice && b.Launches == 0:
+			return fmt.Errorf("%s launched no kernel; it ran on %s", stageName(i), b.Device)
+		default:
+			given = b.ItemsOut
+		}
+	}
+	var up, down, wantUp, wantDown uint64
+	for _, e := range stats.Edges {
+		up, down = up+e.BytesUploaded, down+e.BytesDownloaded
+	}
+	if t.crosses {
+		var in, out flow.Type
+		if err := errors.Join(in.UnmarshalText([]byte(plan.Edges[0].Type)),
+			out.UnmarshalText([]byte(plan.Edges[len(plan.Edges)-1].Type))); err != nil {
+			return err
+		}
+		wantUp, wantDown = stats.Blocks["in"].ItemsOut*uint64(in.Size()), given*uint64(out.Size())
+		if up+down == 0 && plan.Edges[0].Memory == "mapped" { // a GPU that shares the host's memory
+			return nil
+		}
+	}
+	if (t.crosses || t.onDevice) && (up != wantUp || down != wantDown) {
+		return fmt.Errorf("%d bytes went up and %d down, not %d and %d", up, down, wantUp, wantDown)
+	}
+	return nil
+}
