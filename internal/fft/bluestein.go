@@ -1,6 +1,10 @@
 package fft
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/flowrun/flowrun/internal/simd"
+)
 
 // ConvolutionSize returns the power of two in which Bluestein's method does a
 // transform of size elements.
@@ -33,17 +37,19 @@ func newBluestein(size int, inner *Plan, sign float64) *bluestein {
 }
 
 func (b *bluestein) run(dst, src, scratch []complex64) {
-	work, scratch := scratch[:b.inner.size], scratch[padded(b.inner.size):]
-	multiply(work[:len(src)], src, b.chirp)
-	clear(work[len(src):])
+	size, wide := len(b.chirp), b.inner.size
+	frames := len(src) / size
+	work, scratch := scratch[:frames*wide], scratch[b.inner.batch:]
+	for m := range frames {
+		simd.MultiplyComplex(work[m*wide:][:size], src[m*size:], b.chirp)
+		clear(work[m*wide+size : (m+1)*wide])
+	}
 	b.inner.Forward(work, work, scratch)
-	multiply(work, work, b.response)
+	for m := range frames {
+		simd.MultiplyComplex(work[m*wide:][:wide], work[m*wide:], b.response)
+	}
 	b.inner.Inverse(work, work, scratch)
-	multiply(dst, work[:len(dst)], b.chirp)
-}
-
-func multiply(dst, a, b []complex64) {
-	for i := range dst {
-		dst[i] = mul(a[i], b[i])
+	for m := range frames {
+		simd.MultiplyComplex(dst[m*size:][:size], work[m*wide:], b.chirp)
 	}
 }

@@ -7,5 +7,7 @@
 //
 // A size with only small prime factors is a series of Stockham passes, which
 // need no reordering. Any other is a convolution, by Bluestein's method.
-// Powers of two are the fastest.
+// Powers of two are the fastest. The passes and [Fold] have AVX2 and FMA
+// assembly, chosen at run time, and plain Go twins for other processors and
+// the noasm build tag.
 package fft

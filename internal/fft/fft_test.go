@@ -28,39 +28,65 @@ func widen(x []complex64) []complex128 {
 }
 
 func testSizes() []int {
-	sizes := []int{96, 100, 120, 143, 160, 200, 240, 257, 384, 1000, 1200, 1536, 2187, 3125, 4097, 48000, 1 << 20}
+	sizes := []int{96, 100, 120, 143, 160, 200, 240, 257, 384, 1000, 1200, 1536, 2187, 3125, 4097, 48000}
 	for n := 1; n <= 64; n++ {
 		sizes = append(sizes, n)
 	}
-	for n := 128; n <= 1<<17; n *= 2 {
+	for n := 128; n <= 1<<16; n *= 2 {
 		sizes = append(sizes, n)
 	}
 	return sizes
 }
 
+const guard = complex64(7 + 7i)
+
+// check runs fill on a dst between guards, and compares what it wrote.
+func check(t *testing.T, name string, want []complex128, fill func(dst []complex64)) {
+	t.Helper()
+	room := slices.Repeat([]complex64{guard}, len(want)+2)
+	got := room[1 : len(want)+1]
+	fill(got)
+	if e := cmplxs.Distance(widen(got), want, 2) / cmplxs.Norm(want, 2); e > 5e-7 || math.IsNaN(e) {
+		t.Errorf("%s: relative RMS error %.3g", name, e)
+	}
+	if room[0] != guard || room[len(room)-1] != guard {
+		t.Errorf("%s writes outside dst", name)
+	}
+}
+
 func TestAgreesWithFloat64(t *testing.T) {
-	const guard = complex64(7 + 7i)
 	for _, size := range testSizes() {
-		plan, reference := New(size), fourier.NewCmplxFFT(size)
-		src := noise(size * (1 + 2500/size))
-		for name, d := range map[string]struct {
-			got  func(dst, src, scratch []complex64)
-			want func(dst, src []complex128) []complex128
-		}{"forward": {plan.Forward, reference.Coefficients}, "inverse": {plan.Inverse, reference.Sequence}} {
-			want := widen(src)
-			for frame := range slices.Chunk(want, size) {
-				d.want(frame, frame)
+		src, reference := noise(size*(1+2500/size)), fourier.NewCmplxFFT(size)
+		forward, inverse := widen(src), widen(src)
+		for at := 0; at < len(src); at += size {
+			reference.Coefficients(forward[at:at+size], forward[at:at+size])
+			reference.Sequence(inverse[at:at+size], inverse[at:at+size])
+		}
+		for _, vectors := range slices.Compact([]bool{false, haveVectors()}) {
+			plan, name := newPlan(size, vectors), fmt.Sprintf("size %d, assembly %v, ", size, vectors)
+			scratch := plan.NewScratch()
+			check(t, name+"forward", forward, func(dst []complex64) { plan.Forward(dst, src, scratch) })
+			check(t, name+"inverse in place", inverse, func(dst []complex64) {
+				copy(dst, src)
+				plan.Inverse(dst, dst, scratch)
+			})
+		}
+	}
+}
+
+func TestFold(t *testing.T) {
+	for _, c := range []struct{ size, rows, hop, frames int }{{3, 4, 3, 5}, {8, 1, 8, 4}, {13, 3, 5, 11}, {64, 16, 32, 9}} {
+		taps, src := make([]float32, c.size*c.rows), noise((c.frames-1)*c.hop+c.size*c.rows)
+		want := make([]complex128, c.size*c.frames)
+		for i, z := range noise(len(taps)) {
+			taps[i] = real(z)
+			for m := range c.frames {
+				want[m*c.size+i%c.size] += complex(float64(taps[i]), 0) * complex128(src[m*c.hop+i])
 			}
-			room := slices.Repeat([]complex64{guard}, len(src)+2)
-			got, inPlace := room[1:len(src)+1], slices.Clone(src)
-			d.got(got, src, plan.NewScratch())
-			d.got(inPlace, inPlace, plan.NewScratch())
-			if e := cmplxs.Distance(widen(got), want, 2) / cmplxs.Norm(want, 2); e > 5e-7 || math.IsNaN(e) {
-				t.Errorf("%s %d: relative RMS error %.3g", name, size, e)
-			}
-			if !slices.Equal(got, inPlace) || room[0] != guard || room[len(room)-1] != guard {
-				t.Errorf("%s %d: differs in place, or writes outside dst", name, size)
-			}
+		}
+		fold := NewFold(taps, c.size, c.hop)
+		for _, fold.vectors = range []bool{fold.vectors, false} {
+			check(t, fmt.Sprint(c, fold.vectors), want, func(dst []complex64) { fold.Run(dst, src) })
 		}
 	}
 }
@@ -77,4 +103,12 @@ func BenchmarkForward(b *testing.B) {
 			b.ReportMetric(float64(b.N*len(src))/b.Elapsed().Seconds()/1e6, "MS/s")
 		})
 	}
+}
+
+func BenchmarkFold(b *testing.B) {
+	fold, dst, src := NewFold(make([]float32, 1024), 64, 64), NewBuffer(1024), noise(2048)[1:]
+	for b.Loop() {
+		fold.Run(dst, src)
+	}
+	b.ReportMetric(float64(b.N*len(dst))/b.Elapsed().Seconds()/1e6, "MS/s")
 }

@@ -23,18 +23,21 @@ type Plan struct {
 type transform func(dst, src, scratch []complex64)
 
 // New returns a plan for frames of size elements, which must be at least 1.
-func New(size int) *Plan {
+func New(size int) *Plan { return newPlan(size, haveVectors()) }
+
+func newPlan(size int, vectors bool) *Plan {
 	if size < 1 {
 		panic("fft: a frame has at least one element")
 	}
-	p := &Plan{size: size, batch: size * max(1, batchElements/size)}
+	p := &Plan{size: size}
 	var build func(sign float64) transform
-	if radices := factor(size); radices != nil {
-		p.scratch = 2 * padded(p.batch)
-		build = func(sign float64) transform { return newStockham(size, radices, sign).run }
+	if radices := factor(size, vectors); radices != nil {
+		p.batch = size * max(1, batchElements/size)
+		p.scratch = p.batch
+		build = func(sign float64) transform { return newStockham(size, radices, sign, vectors).run }
 	} else {
-		inner := New(ConvolutionSize(size))
-		p.batch, p.scratch = size, padded(inner.size)+inner.scratch
+		inner := newPlan(ConvolutionSize(size), vectors)
+		p.batch, p.scratch = inner.batch/inner.size*size, inner.batch+inner.scratch
 		build = func(sign float64) transform { return newBluestein(size, inner, sign).run }
 	}
 	p.forward = sync.OnceValue(func() transform { return build(-1) })
@@ -76,10 +79,6 @@ func NewBuffer(n int) []complex64 {
 	skip := int(-uintptr(unsafe.Pointer(&b[0])) / 8 % lineElements)
 	return b[skip : skip+n : skip+n]
 }
-
-// padded is the room for n elements in scratch: whole cache lines, and a few
-// more, so that the same element of two parts falls in different cache sets.
-func padded(n int) int { return (n + 17*lineElements - 1) / lineElements * lineElements }
 
 // Root returns e^(sign·2πi·k/n), rounded once.
 func Root(k, n int, sign float64) complex64 {

@@ -2,27 +2,36 @@ package fft
 
 import "math/bits"
 
-// largestRadix is the largest prime for which a pass beats a convolution.
-const largestRadix = 13
+const (
+	largestRadix = 8
+	// Past this size, the sixteen streams of a pass of radix 8 are a multiple
+	// of 4 KiB apart, and push one another out of the cache.
+	largestForEights = 2048
+)
 
-// factor returns the radices of the passes, or nil if size has a larger prime
-// factor. A 4 comes first, so that every later stride is whole vectors.
-func factor(size int) []int {
+// factor returns the radices of the passes, or nil where a convolution is
+// faster: with a prime factor above 7, or no 4 to come first and make every
+// later stride whole vectors.
+func factor(size int, vectors bool) []int {
+	if size == 8 && vectors {
+		return []int{8}
+	}
 	radices := []int{}
 	twos := bits.TrailingZeros(uint(size))
 	odd := size >> twos
-	for ; twos >= 2; twos -= 2 {
-		radices = append(radices, 4)
+	for twos > 0 {
+		step := min(twos, 2)
+		if vectors && len(radices) > 0 && (twos == 3 || twos > 4 && size <= largestForEights) {
+			step = 3
+		}
+		radices, twos = append(radices, 1<<step), twos-step
 	}
-	if twos == 1 {
-		radices = append(radices, 2)
-	}
-	for prime := 3; prime <= largestRadix; prime += 2 {
+	for _, prime := range []int{3, 5, 7} {
 		for ; odd%prime == 0; odd /= prime {
 			radices = append(radices, prime)
 		}
 	}
-	if odd > 1 {
+	if odd > 1 || size > 8 && size%4 != 0 {
 		return nil
 	}
 	return radices
@@ -35,68 +44,111 @@ func factor(size int) []int {
 //	dst[(p·radix + j)·stride + q] = w^(pj) · Σk src[(k·rows + p)·stride + q]·w^(rows·jk)
 type pass struct {
 	radix, rows, stride int
-	sign                float32
-	twiddles            []complex64 // w^(pj) at p·(radix−1) + j−1
+	turn                complex64   // (−sign, sign)
+	twiddles            []complex64 // w^(pj) at p·(radix−1) + j−1, unless the assembly says otherwise
 	roots               []complex64 // w^(rows·k)
+	assembly            kernel
+}
+
+type kernel func(dst, src, twiddles, turn *complex64, frames, rows, stride int)
+
+func newPass(radix, rows, stride int, sign float64, vectors bool) pass {
+	p := pass{radix: radix, rows: rows, stride: stride, turn: complex(float32(-sign), float32(sign))}
+	if vectors {
+		p.assembly = vectorPass(radix, rows, stride)
+	}
+	for k := range radix {
+		p.roots = append(p.roots, Root(k, radix, sign))
+	}
+	rowApart, powerApart := radix-1, 1
+	if p.assembly != nil && stride == 1 {
+		if rowApart, powerApart = 1, rows; rows == 1 {
+			p.twiddles = p.roots
+			return p
+		}
+	}
+	p.twiddles = NewBuffer(rows * (radix - 1))
+	for row := range rows {
+		for j := 1; j < radix; j++ {
+			p.twiddles[row*rowApart+(j-1)*powerApart] = Root(row*j, radix*rows, sign)
+		}
+	}
+	return p
 }
 
 type stockham []pass
 
-func newStockham(size int, radices []int, sign float64) stockham {
+func newStockham(size int, radices []int, sign float64, vectors bool) stockham {
 	var passes stockham
 	stride := 1
 	for _, radix := range radices {
-		p := pass{radix: radix, rows: size / stride / radix, stride: stride, sign: float32(sign)}
-		for row := range p.rows {
-			for j := 1; j < radix; j++ {
-				p.twiddles = append(p.twiddles, Root(row*j, radix*p.rows, sign))
-			}
-		}
-		for k := range radix {
-			p.roots = append(p.roots, Root(k, radix, sign))
-		}
-		passes, stride = append(passes, p), stride*radix
+		passes = append(passes, newPass(radix, size/stride/radix, stride, sign, vectors))
+		stride *= radix
 	}
 	return passes
 }
 
-// run takes the frames back and forth between the halves of scratch. A last
-// pass has one row, and so may work in place.
+// run takes the frames back and forth between scratch and dst. The last pass
+// has one row, and so may work in place.
 func (s stockham) run(dst, src, scratch []complex64) {
 	if len(s) == 0 {
 		copy(dst, src)
 	}
 	for i := range s {
-		to := scratch[i%2*len(scratch)/2:][:len(src)]
-		if i == len(s)-1 {
-			to = dst
+		p, to := &s[i], dst
+		if i%2 == 0 && i < len(s)-1 {
+			to = scratch[:len(src)]
 		}
-		s[i].plain(to, src)
+		if p.assembly != nil {
+			p.assembly(&to[0], &src[0], &p.twiddles[0], &p.turn, len(src)/(p.radix*p.rows*p.stride), p.rows, p.stride)
+		} else {
+			p.plain(to, src)
+		}
 		src = to
 	}
 }
 
 func (p *pass) plain(dst, src []complex64) {
+	row := p.anyRadix
+	if p.radix == 4 {
+		row = p.four
+	}
+	for at := 0; at < len(src); at += p.radix * p.rows * p.stride {
+		for r := range p.rows {
+			row(dst[at+r*p.radix*p.stride:], src[at+r*p.stride:], p.twiddles[r*(p.radix-1):])
+		}
+	}
+}
+
+func (p *pass) four(y, x, w []complex64) {
+	apart, stride, sign := p.rows*p.stride, p.stride, imag(p.turn)
+	w1, w2, w3 := w[0], w[1], w[2]
+	for q := range stride {
+		x0, x1, x2, x3 := x[q], x[apart+q], x[2*apart+q], x[3*apart+q]
+		sum0, sum1, difference0, difference1 := x0+x2, x1+x3, x0-x2, turn(x1-x3, sign)
+		y[q], y[stride+q] = sum0+sum1, mul(difference0+difference1, w1)
+		y[2*stride+q], y[3*stride+q] = mul(sum0-sum1, w2), mul(difference0-difference1, w3)
+	}
+}
+
+func (p *pass) anyRadix(y, x, w []complex64) {
 	var a [largestRadix]complex64
-	apart := p.rows * p.stride
-	for at := 0; at < len(src); at += apart * p.radix {
-		for row := range p.rows {
-			x, y, w := src[at+row*p.stride:], dst[at+row*p.radix*p.stride:], p.twiddles[row*(p.radix-1):]
-			for q := range p.stride {
-				for k := range p.radix {
-					a[k] = x[k*apart+q]
+	for q := range p.stride {
+		var total complex64
+		for k := range p.radix {
+			a[k] = x[k*p.rows*p.stride+q]
+			total += a[k]
+		}
+		y[q] = total
+		for j := 1; j < p.radix; j++ {
+			sum, power := a[0], 0
+			for k := 1; k < p.radix; k++ {
+				if power += j; power >= p.radix {
+					power -= p.radix
 				}
-				for j := range p.radix {
-					var sum complex64
-					for k := range p.radix {
-						sum += mul(a[k], p.roots[j*k%p.radix])
-					}
-					if j > 0 {
-						sum = mul(sum, w[j-1])
-					}
-					y[j*p.stride+q] = sum
-				}
+				sum += mul(a[k], p.roots[power])
 			}
+			y[j*p.stride+q] = mul(sum, w[j-1])
 		}
 	}
 }

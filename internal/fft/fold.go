@@ -1,0 +1,55 @@
+package fft
+
+// Fold weights a stretch of a stream and wraps it round into a frame. With one
+// row that is a window, and with several the front half of a filter bank.
+type Fold struct {
+	size, rows, hop int
+	taps            []complex64 // each twice, as it meets both parts of an element
+	vectors         bool
+}
+
+// NewFold returns the fold into frames of size elements, which start hop
+// elements apart. taps holds whole rows of size.
+func NewFold(taps []float32, size, hop int) *Fold {
+	if size < 1 || hop < 0 || len(taps) == 0 || len(taps)%size != 0 {
+		panic("fft: a fold's taps are whole rows")
+	}
+	const narrowest = 8 // two vectors
+	f := &Fold{size: size, rows: len(taps) / size, hop: hop, taps: NewBuffer(len(taps)), vectors: haveVectors() && size >= narrowest}
+	for i, h := range taps {
+		f.taps[i] = complex(h, h)
+	}
+	return f
+}
+
+// Run sets dst[m·size + i] = Σr taps[r·size + i]·src[m·hop + r·size + i] for
+// each frame m of dst, which must not overlap src.
+func (f *Fold) Run(dst, src []complex64) {
+	frames := len(dst) / f.size
+	if frames == 0 {
+		return
+	}
+	src = src[: (frames-1)*f.hop+len(f.taps) : len(src)]
+	for m := 0; m < frames; m++ {
+		y, x := dst[m*f.size:][:f.size], src[m*f.hop:]
+		switch {
+		case !f.vectors:
+			f.plain(y, x)
+		case m+4 <= frames:
+			foldFour(&y[0], &x[0], &f.taps[0], f.size, f.rows, f.hop, f.size)
+			m += 3
+		default: // the one frame, four times over
+			foldFour(&y[0], &x[0], &f.taps[0], f.size, f.rows, 0, 0)
+		}
+	}
+}
+
+func (f *Fold) plain(y, x []complex64) {
+	for i := range y {
+		var sum complex64
+		for at := i; at < len(f.taps); at += len(y) {
+			sum += scale(x[at], real(f.taps[at]))
+		}
+		y[i] = sum
+	}
+}
