@@ -46,7 +46,7 @@ func besideRadio(name string, times float64) benchmark {
 	return benchmark{name, onHost, func(b *bench) error {
 		w := workloadNamed(name)
 		ours := b.hostFed(w).measure
-		radio, err := startPeer("gnuradio", radioScript) // afresh, for its peak memory
+		radio, err := startPeer("gnuradio", radioScript, b.dir) // afresh, for its peak memory
 		if errors.Is(err, errNoPeer) {
 			return b.alone(ours, err)
 		} else if err != nil {

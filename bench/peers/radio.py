@@ -2,6 +2,8 @@
 import json
 import math
 import os
+import shutil
+import subprocess
 import sys
 import time
 import traceback
@@ -14,6 +16,11 @@ Workload = dict[str, Any]
 BUFFER = 65536  # samples on each port
 MULTIPLE = 16384  # samples in each call of a one-to-one block
 CHECKED = 4  # blocks of noise whose output is compared
+VOLK_KERNELS = [
+    "volk_32f_x2_dot_prod_32f", "volk_32fc_32f_dot_prod_32fc", "volk_32fc_x2_dot_prod_32fc",
+    "volk_32fc_x2_multiply_32fc", "volk_32fc_s32fc_multiply_32fc", "volk_32fc_x2_multiply_conjugate_32fc",
+    "volk_32fc_magnitude_squared_32f", "volk_32fc_s32fc_rotatorpuppet_32fc",
+]
 
 
 def ways(w: Workload) -> list[str]:
@@ -102,6 +109,8 @@ def next_arrival(sink: Any) -> tuple[int, float]:
 
 def output(w: Workload, way: str, samples: Any) -> Any:
     samples = np.tile(samples, CHECKED)
+    if w["kind"] == "channelizer":  # its first frame ends at sample M - 1, and ours at sample 0
+        samples = np.concatenate([np.zeros(w["count"] - 1, samples.dtype), samples])[:len(samples)]
     top, sinks, _ = build(w, way, samples, keep=True)
     top.run()
     items = np.stack([np.array(sink.data()) for sink in sinks], axis=1)
@@ -117,13 +126,22 @@ def answer(q: dict[str, Any]) -> Any:
     return rate(q["workload"], q["way"], samples, q["seconds"])
 
 
+def profile_volk(folder: str) -> str:
+    """Has VOLK choose the kernels that the workloads use, once for each folder. It reads the choice on first use."""
+    if not shutil.which("volk_profile"):
+        return "without volk_profile"
+    os.environ["VOLK_CONFIGPATH"], config = folder, os.path.join(folder, "volk")
+    if not os.path.exists(config):
+        os.mkdir(config)
+        for kernel in VOLK_KERNELS:
+            subprocess.run(["volk_profile", "-u", "-p", config, "-v", "4096", "-i", "8000", "-R", kernel], check=True)
+    return "after volk_profile of the kernels used"
+
+
 def main() -> None:
     replies = os.fdopen(os.dup(1), "w")
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # GNU Radio logs each buffer size there
-    profiles = [os.path.expanduser("~/.volk/volk_config"), "/etc/volk/volk_config"]
-    if "VOLK_CONFIGPATH" in os.environ:
-        profiles.append(os.path.join(os.environ["VOLK_CONFIGPATH"], "volk", "volk_config"))
-    volk = "after volk_profile" if any(map(os.path.exists, profiles)) else "without volk_profile"
+    volk = profile_volk(sys.argv[1])
     print(json.dumps({"result": f"GNU Radio {gr.version()} {volk}"}), file=replies, flush=True)
     for line in sys.stdin:
         try:

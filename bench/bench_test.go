@@ -1,0 +1,156 @@
+package main
+
+import (
+	"encoding/json"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/flowrun/flowrun/scheduler"
+)
+
+func TestMain(m *testing.M) {
+	if os.Getenv(childVariable) != "" {
+		main()
+	}
+	os.Exit(m.Run())
+}
+
+// measured runs the command at tiny durations, and returns its rows.
+func measured(t *testing.T, args ...string) (rows []row, _ error) {
+	t.Helper()
+	file := filepath.Join(t.TempDir(), "rows.json")
+	errRun := execute(append([]string{"-time", "4ms", "-rounds", "1", "-json", file}, args...), t.Output())
+	text, err := os.ReadFile(file)
+	if err != nil {
+		t.Fatal(errRun, err)
+	}
+	if err := json.Unmarshal(text, &rows); err != nil {
+		t.Fatal(err)
+	}
+	return rows, errRun
+}
+
+func TestQuickBenchmarksRun(t *testing.T) {
+	for _, c := range []struct{ device, run, want string }{
+		{"-device=cpu", "^(allocations|flat-memory|idle|seams|planning)$", "allocations flat-memory idle seams planning/time planning/memory"},
+		{"-dry-run", "^small-chunks$", "small-chunks small-chunks/p99-saturated small-chunks/p99-paced"},
+	} {
+		rows, err := measured(t, c.device, "-run", c.run)
+		var names []string
+		for _, r := range rows {
+			names = append(names, r.Name)
+		}
+		if got := strings.Join(names, " "); err != nil || got != c.want {
+			t.Errorf("%s gave the rows %q and %v, want %q", c.device, got, err, c.want)
+		}
+	}
+}
+
+func TestEveryWorkloadPlans(t *testing.T) {
+	b := &bench{job: job{Place: place{Kind: onHost, ID: "cpu"}}}
+	for _, name := range strings.Fields("copy10 copy200 mul8 fir128 fir128d8 fft1024 fft1024-alone fm fm-cu8 channelizer") {
+		if _, err := b.hostFed(workloadNamed(name)).chunk(); err != nil {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
+func TestAnOverrunFailsOnlyItsOwnRow(t *testing.T) {
+	rows, err := measured(t, "-device=cpu", "-run", "^(idle|seams)$", "-time=1h", "-limit=100ms")
+	if err == nil || len(rows) != 2 {
+		t.Fatalf("got %v and %v, want an error and a row for each", err, rows)
+	}
+	for _, r := range rows {
+		if r.Verdict != failed || !strings.Contains(r.Note, "-limit") {
+			t.Errorf("got %v", r)
+		}
+	}
+}
+
+func TestAMissingPeerIsSaidToBe(t *testing.T) {
+	if _, err := startPeer("no_such_module", ""); err == nil || !strings.Contains(err.Error(), "not installed") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestVerdicts(t *testing.T) {
+	for _, c := range []struct {
+		row  row
+		want verdict
+	}{
+		{row{Ours: 6, Beside: "peer", Theirs: 2, Target: atLeast(3)}, met},
+		{row{Ours: 6, Beside: "peer", Theirs: 2, Target: atLeast(4)}, missed},
+		{row{Ours: 6, Beside: "peer", Theirs: 2, Target: atMost(2)}, missed},
+		{row{Ours: 0, Target: atMost(0)}, met},
+		{row{Ours: 6, Beside: "peer", Theirs: 2}, noTarget},
+		{row{Ours: 6, Beside: "peer", Theirs: 0, Target: atLeast(3)}, failed},
+	} {
+		if got := c.row.judged(); got.Verdict != c.want {
+			t.Errorf("got %v, want %s", got, c.want)
+		}
+	}
+}
+
+func TestSidesAlternateAndGiveMedians(t *testing.T) {
+	figures := []float64{9, 20, 1, 30, 2, 10}
+	next := func(time.Duration) (f float64, _ error) { f, figures = figures[0], figures[1:]; return f, nil }
+	b := &bench{settings: settings{Rounds: 3}}
+	if got, _ := b.alternate(next, next); !slices.Equal(got, []float64{2, 20}) {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestOutputsThatDifferAreRefused(t *testing.T) {
+	ours := []float32{1, 2, 3, 4}
+	for _, theirs := range [][]float32{nil, {1}, {1, 2, 3, 4.01}, {1, 2, 3, float32(math.NaN())}, {1, 2, 3, 4, 5}} {
+		if _, err := compare(ours, theirs); err == nil {
+			t.Errorf("%v passed for %v", theirs, ours)
+		}
+	}
+	if _, err := compare(ours, ours[:3]); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestWorkThatWasNotDoneIsRefused(t *testing.T) {
+	chain := trial{stages: make([]stage, 1), onDevice: true, crosses: true}
+	plan := &scheduler.Plan{Edges: []scheduler.EdgePlan{{Type: "cu8"}, {Type: "cf32"}}}
+	verify := func(in, launches, down uint64) error {
+		return chain.verify(scheduler.Stats{
+			Blocks: map[string]scheduler.BlockStats{"in": {ItemsOut: 10}, "stage1": {ItemsIn: in, ItemsOut: 10, Launches: launches}},
+			Edges:  []scheduler.EdgeStats{{BytesUploaded: 20}, {BytesDownloaded: down}},
+		}, plan)
+	}
+	if err := verify(10, 1, 80); err != nil {
+		t.Error(err)
+	}
+	if verify(9, 1, 80) == nil || verify(10, 0, 80) == nil || verify(10, 1, 0) == nil {
+		t.Error("lost items, no launch or no download passed")
+	}
+}
+
+func TestTableAndChart(t *testing.T) {
+	dir := t.TempDir()
+	old, fresh, chart := filepath.Join(dir, "old.json"), filepath.Join(dir, "fresh.json"), filepath.Join(dir, "chart.svg")
+	for file, ours := range map[string]float64{old: 2, fresh: 1234} {
+		r := row{Name: "fir", Device: "A|<B>", Unit: "MS/s", Ours: ours, Beside: "peer", Theirs: 200, Target: atLeast(2)}
+		if err := writeRows(file, []row{r.judged()}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	var table strings.Builder
+	if err := execute([]string{"-markdown", "-chart", chart, old, fresh}, &table); err != nil {
+		t.Fatal(err)
+	}
+	if want := "---|\n| `fir` | 1230 MS/s | 200 MS/s peer | 6.17× | ≥ 2× | met | A\\|<B> |\n"; !strings.HasSuffix(table.String(), want) {
+		t.Errorf("got\n%s", &table)
+	}
+	if svg, _ := os.ReadFile(chart); !strings.Contains(string(svg), "6.17×") || !strings.Contains(string(svg), "&lt;B&gt;") {
+		t.Errorf("got\n%s", svg)
+	}
+}
