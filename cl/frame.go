@@ -86,6 +86,10 @@ func (f *frame) invoke(fn *function, args ...uintptr) (uintptr, error) {
 	if err != nil {
 		return 0, err
 	}
+	if turn := clhook.Turn(); turn != nil {
+		turn.Lock()
+		defer turn.Unlock()
+	}
 	// SyscallN makes its argument list escape; the frame's is on the heap already.
 	result, _, _ := purego.SyscallN(address, f.args[:copy(f.args[:], args)]...)
 	return result, nil

@@ -4,9 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"sync"
 
 	"github.com/flowrun/flowrun/cl"
+	"github.com/flowrun/flowrun/internal/clhook"
 )
 
 // Description is an OpenCL device that has not been opened.
@@ -55,6 +57,9 @@ type Device struct {
 
 // Open makes a context on the device.
 func Open(d Description) (*Device, error) {
+	if strings.Contains(d.Name, "Oclgrind") { // it crashes when two threads call it at once
+		clhook.Serialize()
+	}
 	context, err := cl.NewContext(d.Handle)
 	if err != nil {
 		return nil, fmt.Errorf("open %s: %w", d.Name, err)
