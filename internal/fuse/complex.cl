@@ -16,7 +16,11 @@
 #define FLOW_COMPLEX(R, C) \
   FLOW_HELPER C cmul(C a, C b) { return (C)(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x); } \
   FLOW_HELPER C conj(C a) { return (C)(a.x, -a.y); } \
-  FLOW_HELPER C cdiv(C a, C b) { return cmul(a, conj(b)) / (b.x * b.x + b.y * b.y); } \
+  FLOW_HELPER C cdiv(C a, C b) { \
+    const C p = cmul(a, conj(b)); \
+    const R norm = b.x * b.x + b.y * b.y; \
+    return (C)(p.x / norm, p.y / norm); \
+  } \
   FLOW_HELPER R cabs(C a) { return sqrt(a.x * a.x + a.y * a.y); } \
   /* atan2 gives a zero with a negative real part the angle pi. */ \
   FLOW_HELPER R carg(C a) { return a.x == 0 && a.y == 0 ? (R)0 : atan2(a.y, a.x); } \

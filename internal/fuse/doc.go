@@ -6,4 +6,8 @@
 // with flow_ or FLOW_ are kept for this package. The values of a formula's
 // Args are kernel arguments and never part of the source, so a change of
 // values finds the same program in the cache.
+//
+// PoCL does not vectorise a loop that has an operation on a whole vector. A
+// formula over complex values is therefore faster there when it uses the
+// helpers or works part by part, as in (float2)(x.x * k, x.y * k), not x * k.
 package fuse

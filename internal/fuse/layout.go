@@ -62,8 +62,7 @@ func (l layout) source(body string) string {
 	fmt.Fprintf(&s, "FLOW_INLINE %s flow_chain(%sulong flow_n FLOW_CONSTANT_PARAMS) {\n%s}\n", l.out.OpenCL(), inputs, body)
 	fmt.Fprintf(&s, "#define FLOW_PARAMS %sglobal %s *restrict flow_out, ulong flow_out_at, ulong flow_count, ulong flow_first FLOW_CONSTANT_PARAMS\n",
 		params, l.out.OpenCL())
-	fmt.Fprintf(&s, "#define FLOW_SPAN %d\n#define FLOW_ONE(i) flow_out[flow_out_at + i] = %s\n", l.span(),
-		l.call("i", func(i int) string { return fmt.Sprintf("flow_in%d[flow_in%[1]d_at + i]", i) }))
+	fmt.Fprintf(&s, "#define FLOW_SPAN %d\n#define FLOW_ONE(i) %s\n", l.span(), l.one())
 	if l.serial {
 		return s.String() + "#define FLOW_SERIAL\n" + elementwise
 	}
@@ -72,6 +71,24 @@ func (l layout) source(body string) string {
 	fmt.Fprintf(&s, "#define FLOW_PACKS(at) %s\n", l.unrolled(l.packs, l.width))
 	fmt.Fprintf(&s, "#define FLOW_SPREAD(at) %s\n", l.unrolled(l.packs*l.width, 1))
 	return s.String() + elementwise
+}
+
+// one returns a block that works out element i. It moves a complex element
+// part by part, since a loop that loads or stores a vector is not vectorised.
+func (l layout) one() string {
+	value := l.call("i", func(i int) string {
+		t := l.in[i]
+		if !t.IsComplex() {
+			return fmt.Sprintf("flow_in%d[flow_in%[1]d_at + i]", i)
+		}
+		parts := fmt.Sprintf("((global const %s *)(flow_in%d + flow_in%[2]d_at))", t.Part().OpenCL(), i)
+		return fmt.Sprintf("(%s)(%s[2 * i], %[2]s[2 * i + 1])", t.OpenCL(), parts)
+	})
+	if !l.out.IsComplex() {
+		return "{ flow_out[flow_out_at + i] = " + value + "; }"
+	}
+	return fmt.Sprintf("{ const %s y = %s; global %s *parts = (global %[3]s *)(flow_out + flow_out_at); parts[2 * i] = y.x; parts[2 * i + 1] = y.y; }",
+		l.out.OpenCL(), value, l.out.Part().OpenCL())
 }
 
 // call returns the chain's value at an element of the launch.

@@ -88,6 +88,25 @@ func (c *compiler) let(k kind, format string, args ...any) value {
 	return v
 }
 
+// byParts declares a complex value by applying a format to the real parts of
+// its operands and then to the imaginary ones; a real operand serves both. PoCL
+// does not vectorise a loop that has an operation on a whole vector.
+func (c *compiler) byParts(format string, operands ...value) value {
+	var re, im []any
+	for _, v := range operands {
+		if v.kind == complexNumber {
+			re, im = append(re, v.code+".x"), append(im, v.code+".y")
+		} else {
+			re, im = append(re, c.widen(v, realNumber)), append(im, c.widen(v, realNumber))
+		}
+	}
+	return c.let(complexNumber, "(%s)(%s, %s)", c.typeOf(complexNumber), fmt.Sprintf(format, re...), fmt.Sprintf(format, im...))
+}
+
+func (c *compiler) toComplex(v value) value {
+	return value{"(" + c.widen(v, complexNumber) + ")", complexNumber}
+}
+
 // widen returns the code of v as a kind that is no narrower.
 func (c *compiler) widen(v value, k kind) string {
 	switch {
@@ -112,7 +131,7 @@ func (c *compiler) result(v value, to flow.Type) flow.Type {
 		})
 	}
 	if to.IsComplex() {
-		v = value{c.widen(v, complexNumber), complexNumber}
+		v = c.toComplex(v)
 	}
 	mode := ""
 	if !to.IsFloat() {
@@ -120,7 +139,11 @@ func (c *compiler) result(v value, to flow.Type) flow.Type {
 			mode = "_sat_rte"
 		}
 	}
-	fmt.Fprintf(&c.code, "y = convert_%s%s(%s);", to.OpenCL(), mode, v.code)
+	if convert := "convert_" + to.Part().OpenCL() + mode; to.IsComplex() {
+		fmt.Fprintf(&c.code, "y = (%s)(%s(%s.x), %[2]s(%[3]s.y));", to.OpenCL(), convert, v.code)
+	} else {
+		fmt.Fprintf(&c.code, "y = %s(%s);", convert, v.code)
+	}
 	return to
 }
 
@@ -176,6 +199,9 @@ func (c *compiler) unary(n *node) value {
 		return c.let(integer, "%s == 0", c.notComplex(n, n.operands[0]).code)
 	}
 	v := c.value(n.operands[0])
+	if v.kind == complexNumber {
+		return c.byParts(n.Text+"%s", v)
+	}
 	return c.let(v.kind, "%s%s", n.Text, v.code)
 }
 
@@ -211,8 +237,12 @@ func (c *compiler) arithmetic(op string, a, b value) value {
 		return c.let(k, "cmul(%s, %s)", a.code, b.code)
 	case op == "/" && b.kind == complexNumber:
 		return c.let(k, "cdiv(%s, %s)", c.widen(a, k), b.code)
-	case op == "/" || op == "*" && k == complexNumber: // a real scales both parts, and 1/2 is a half
-		return c.let(max(k, realNumber), "%s %s %s", c.widen(a, realNumber), op, c.widen(b, realNumber))
+	case (op == "*" || op == "/") && k == complexNumber: // a real scales both parts
+		return c.byParts("%s "+op+" %s", a, b)
+	case k == complexNumber:
+		return c.byParts("%s "+op+" %s", c.toComplex(a), c.toComplex(b))
+	case op == "/": // 1/2 is a half
+		k = realNumber
 	}
 	return c.let(k, "%s %s %s", c.widen(a, k), op, c.widen(b, k))
 }

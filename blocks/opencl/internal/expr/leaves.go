@@ -23,13 +23,13 @@ func (c *compiler) leaf(n *node) value {
 	case n.Text == "n":
 		return c.let(integer, "n")
 	case n.Text == "x":
-		k := integer
-		if c.in.IsComplex() {
-			k = complexNumber
-		} else if c.in.IsFloat() {
-			k = realNumber
+		switch {
+		case c.in.IsComplex():
+			return c.byParts("%s", value{"x", complexNumber})
+		case c.in.IsFloat():
+			return c.let(realNumber, "x")
 		}
-		return c.let(k, "convert_%s(x)", c.typeOf(k))
+		return c.let(integer, "x")
 	}
 	if name, ok := c.argument(n.Text); ok {
 		return c.pass(name, kindOf(c.given[name]), false)
