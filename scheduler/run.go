@@ -56,7 +56,14 @@ func Start(ctx context.Context, g *flow.Graph, options Options) (*Running, error
 		err = r.assembly.allocate()
 	}
 	if err == nil {
-		err = errors.Join(ctx.Err(), r.open(r.plan.Blocks))
+		// An Open that waits, as for a pipe's reader, hears of ctx through its Env.
+		detach := context.AfterFunc(ctx, r.stop)
+		if err = ctx.Err(); err == nil {
+			err = r.open(r.plan.Blocks)
+		}
+		if !detach() {
+			err = errors.Join(ctx.Err(), err)
+		}
 	}
 	if err != nil {
 		return nil, errors.Join(err, r.release())
