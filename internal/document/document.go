@@ -2,6 +2,7 @@ package document
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
@@ -76,7 +77,7 @@ func Parse(name string, text []byte) (*Document, error) {
 	roots, err := parse(d.text)
 	switch {
 	case err != nil:
-		return nil, d.syntaxFault(err)
+		return nil, cmp.Or(d.noBreakFault(), d.syntaxFault(err))
 	case len(roots) == 0:
 		return d, nil
 	case len(roots) > 1:

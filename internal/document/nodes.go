@@ -77,6 +77,8 @@ func (d *Document) soundKey(mapping, key, value *yaml.Node, report *faults.List)
 	switch {
 	case key.Kind != yaml.ScalarNode:
 		report.Addf(d.Pos(key), `write name: value, and a variable as "${name}"`, "a key must be a name")
+	case key.Style == 0 && strings.ContainsRune(key.Value, '\u00a0'):
+		report.Addf(d.Pos(key), "replace it with a plain space", "%q has a no-break space in it", key.Value)
 	case bare && afterComma.MatchString(key.Value):
 		report.Addf(d.Pos(key), "write a point for decimals, _ between thousands, and [ ] around a list", "the comma before %q ends the value", key.Value)
 	case bare && strings.ContainsAny(key.Value, ":="):

@@ -24,12 +24,26 @@ var remedies = []struct{ problem, hint string }{
 	{"',' or '}'", "close each { with }, and put a comma between entries"},
 	{"',' or ']'", "close each [ with ], and put a comma between entries"},
 	{"escape", `put text with backslashes in single quotes, as 'C:\data\in.cu8'`},
-	{"hexdecimal", `put text with backslashes in single quotes, as 'C:\data\in.cu8'`}, //nolint:misspell // the parser's word
+	{"hexdecimal", `put text with backslashes in single quotes, as 'C:\data\in.cu8'`}, // as the parser spells it
 	{"end of stream", "close the quotation mark"},
 	{"unknown anchor", "mark a value with &name above the place where *name is used"},
 	{"max depth", "write it flatter"},
 	{"block sequence entries", `put a lone - in quotes, as "-"`},
 	{"mapping values", `check the indentation, and put text that contains ": " in quotes`},
+}
+
+// noBreakSpace finds one where YAML needs a plain space: in an indent, or after
+// a dash or a key. Text copied from a web page has them, and nothing shows it.
+var noBreakSpace = regexp.MustCompile(`(?m)^ *(?:-|(?:- )?[\w-]+:)?\x{a0}`)
+
+// noBreakFault returns the fault of the first such space, or nil.
+func (d *Document) noBreakFault() error {
+	m := noBreakSpace.FindStringIndex(d.text)
+	if m == nil {
+		return nil
+	}
+	pos := flow.Position{File: d.Name, Line: 1 + strings.Count(d.text[:m[0]], "\n"), Column: utf8.RuneCountInString(d.text[m[0]:m[1]])}
+	return faults.At(pos, "replace it with a plain space", "a no-break space (U+00A0) is not a space to YAML")
 }
 
 // syntaxFault words the parser's error for the person who wrote the file.
@@ -52,12 +66,12 @@ func (d *Document) syntaxFault(err error) error {
 	pos.Line = min(max(pos.Line, 1), len(lines))
 
 	line := lines[pos.Line-1]
-	indent := line[:len(line)-len(strings.TrimLeft(line, " \t\u00a0-"))]
+	indent := line[:len(line)-len(strings.TrimLeft(line, " \t-"))]
 	switch {
 	case strings.Contains(indent, "\t"):
 		return faults.At(pos, "YAML is indented with spaces: replace the tabs", "a tab indents this line")
-	case strings.Contains(indent, "\u00a0"):
-		return faults.At(pos, "replace it with a plain space", "a no-break space indents this line")
+	case strings.HasPrefix(line, "```"):
+		return faults.At(pos, "remove the lines that start with ```", "a Markdown fence is not YAML")
 	case strings.Contains(problem, "expected ','"):
 		if fault := d.unquotedVariable(lines, pos); fault != nil {
 			return fault
