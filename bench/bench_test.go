@@ -54,7 +54,7 @@ func TestQuickBenchmarksRun(t *testing.T) {
 func TestEveryWorkloadPlans(t *testing.T) {
 	b := &bench{job: job{Place: place{Kind: onHost, ID: "cpu"}}}
 	for _, name := range strings.Fields("copy10 copy200 mul8 fir128 fir128d8 fft1024 fft1024-alone fm fm-cu8 channelizer") {
-		if _, err := b.hostFed(workloadNamed(name)).chunk(); err != nil {
+		if _, err := b.hostFed(workloadNamed(name)).chunks(); err != nil {
 			t.Errorf("%s: %v", name, err)
 		}
 	}

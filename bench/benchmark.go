@@ -140,6 +140,14 @@ type side func(d time.Duration) (float64, error)
 // alike, and returns the median of each.
 func (b *bench) alternate(sides ...side) ([]float64, error) {
 	figures := make([][]float64, len(sides))
+	if b.device != nil && b.device.IsCPU() {
+		// PoCL compiles again for each shape of launch, some of which come only as a run ends.
+		for _, s := range sides {
+			if _, err := s(b.Duration / 8); err != nil {
+				return nil, err
+			}
+		}
+	}
 	for range b.Rounds {
 		for i, s := range sides {
 			figure, err := s(b.Duration)

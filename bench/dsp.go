@@ -99,7 +99,7 @@ func (c gpuCase) run(b *bench) error {
 	w := workloadNamed(c.workload)
 	t, cycled := b.resident(w)
 	t.options.NoFuse = c.noFuse
-	if _, err := t.chunk(); err != nil { // a fault of ours is found before the peer's slow start
+	if _, err := t.chunks(); err != nil { // a fault of ours is found before the peer's slow start
 		return err
 	}
 	r := b.newBare()

@@ -13,8 +13,11 @@ func gigabytes(rate float64) float64 { return rate * sampleSize / 1e9 }
 func (b *bench) kernelChain() (t trial, chunkBytes int, _ error) {
 	t = b.hostFed(workloadNamed("kernels8"))
 	t.options.NoFuse = true
-	chunk, err := t.chunk()
-	return t, chunk * sampleSize, err
+	chunks, err := t.chunks()
+	if err != nil {
+		return t, 0, err
+	}
+	return t, chunks[0] * sampleSize, nil
 }
 
 func chainOverLink(b *bench) error {

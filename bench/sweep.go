@@ -1,7 +1,9 @@
 package main
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -27,27 +29,28 @@ func sweepBenchmarks() (list []benchmark) {
 // sweep tries chunks of each power of two, and then measures the winner
 // again beside the defaults, as the best of several noisy figures flatters.
 func (b *bench) sweep(t trial, powers []int) error {
-	chosen, err := t.chunk()
+	chosen, err := t.chunks()
 	if err != nil {
 		return err
 	}
 	var points []string
 	var best trial
 	var most float64
-	tried := map[int]bool{chosen: true}
+	tried := map[string]bool{fmt.Sprint(chosen): true}
 	for _, power := range powers {
 		other := t
 		if other.options.Chunk = 1 << power; b.DryRun {
 			other.options.Chunk = min(1<<power, 1<<(power/2+8))
 		}
-		chunk, err := other.chunk()
+		chunks, err := other.chunks()
 		if err != nil {
 			return err
 		}
-		if tried[chunk] { // the planner has rounded or capped it to one already seen
+		if tried[fmt.Sprint(chunks)] { // the planner has rounded or capped it to one already seen
+			points = append(points, fmt.Sprintf("2^%d: no new plan", power))
 			continue
 		}
-		tried[chunk] = true
+		tried[fmt.Sprint(chunks)] = true
 		rate, err := other.measure(b.Duration / 2)
 		if err != nil {
 			return err
@@ -57,7 +60,7 @@ func (b *bench) sweep(t trial, powers []int) error {
 		}
 	}
 	if most == 0 {
-		return fmt.Errorf("every chunk size asked for became %d items", chosen)
+		return errors.New("every chunk size asked for gave the default plan")
 	}
 	again := *b
 	if b.Place.Kind == onGPU { // its figures are steady, and each run costs a context
@@ -69,7 +72,7 @@ func (b *bench) sweep(t trial, powers []int) error {
 	}
 	b.report(row{
 		Unit: "MS/s", Ours: m[0] / 1e6, Beside: "best other chunk size", Theirs: m[1] / 1e6, Target: atLeast(0.9),
-		Note: fmt.Sprintf("default %d items; %s", chosen, strings.Join(points, ", ")),
+		Note: fmt.Sprintf("the default's largest chunk is %d items; %s", slices.Max(chosen), strings.Join(points, ", ")),
 	})
 	return nil
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -62,14 +63,13 @@ func stageName(i int) string { return fmt.Sprint("stage", i+1) }
 func (t trial) graph() (*flow.Graph, error) {
 	g, registry := &flow.Graph{}, blocks.Registry()
 	var names []string
-	var errs []error
+	var first error
 	add := func(name string, s stage) {
 		block, err := s(registry)
 		if names = append(names, name); err == nil {
 			g.Add(name, block)
-		} else if len(errs) == 0 {
-			errs = append(errs, err)
 		}
+		first = cmp.Or(first, err)
 	}
 	add("in", t.source)
 	for i, s := range t.stages {
@@ -77,20 +77,23 @@ func (t trial) graph() (*flow.Graph, error) {
 	}
 	add("out", t.sink)
 	g.Chain(names...)
-	return g, errors.Join(errs...)
+	return g, first
 }
 
-// chunk returns the items that the planner puts in each of the source's chunks.
-func (t trial) chunk() (int, error) {
+// chunks returns the items that the planner puts in a chunk of each edge.
+func (t trial) chunks() (items []int, _ error) {
 	g, err := t.graph()
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
 	plan, err := scheduler.Explain(g, t.options)
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
-	return plan.Edges[0].Chunk, nil
+	for _, e := range plan.Edges {
+		items = append(items, e.Chunk)
+	}
+	return items, nil
 }
 
 // run starts the chain, warms it up, calls during, and then drains it. It
@@ -105,23 +108,38 @@ func (t trial) run(warmUp time.Duration, during func()) (warm, end scheduler.Sta
 		return warm, end, err
 	}
 	// Drivers compile and allocate on first use, so several chunks must have come through.
-	for seen, arrivals := uint64(0), 0; arrivals < 4 || warm.Seconds < warmUp.Seconds(); {
-		select {
-		case <-running.Done():
-			return warm, end, errors.Join(running.Wait(), errors.New("the run ended early"))
-		case <-time.After(2 * time.Millisecond):
-		}
-		if warm = running.Stats(); warm.Blocks["out"].ItemsIn > seen {
-			seen, arrivals = warm.Blocks["out"].ItemsIn, arrivals+1
-		}
-	}
+	warm = awaitArrivals(running, 0, 4, warmUp)
 	during()
+	awaitArrivals(running, warm.Blocks["out"].ItemsIn, 1, 0) // where one chunk outlasts the run
+	select {
+	case <-running.Done():
+		return warm, end, errors.Join(running.Wait(), errors.New("the run ended early"))
+	default:
+	}
 	running.Stop()
 	if err := running.Wait(); err != nil {
 		return warm, end, err
 	}
 	end = running.Stats()
 	return warm, end, t.verify(end, running.Plan())
+}
+
+// awaitArrivals returns the counters just after the sink's count has risen
+// from seen n times, and no earlier than that far into the run.
+func awaitArrivals(running *scheduler.Running, seen uint64, n int, earliest time.Duration) scheduler.Stats {
+	for {
+		stats := running.Stats()
+		if items := stats.Blocks["out"].ItemsIn; items > seen {
+			if seen, n = items, n-1; n <= 0 && stats.Seconds >= earliest.Seconds() {
+				return stats
+			}
+		}
+		select {
+		case <-running.Done():
+			return stats
+		case <-time.After(time.Millisecond):
+		}
+	}
 }
 
 // measure returns input items a second, counted as they reach the sink, from
