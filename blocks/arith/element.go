@@ -1,0 +1,163 @@
+package arith
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/flowrun/flowrun/flow"
+)
+
+// loop is a block's work on the host. A block with one input is given no b.
+type loop func(dst, a, b []byte)
+
+// variant is what a block does with one element type.
+type variant struct {
+	out  flow.Type // the output's element; 0 is the input's
+	run  loop
+	cost float64 // nanoseconds an element
+	code string
+	args map[string]any
+}
+
+// variants has a block's variant for each element type that it takes.
+type variants map[flow.Type]variant
+
+// element is the variant that Setup chose.
+type element struct{ chosen variant }
+
+// Formula returns the block's work on a device.
+func (e *element) Formula() flow.Formula {
+	return flow.Formula{Code: e.chosen.code, Args: e.chosen.args}
+}
+
+// choose checks the inputs against what the block takes, and declares its output.
+func (e *element) choose(s *flow.Setup, takes variants) error {
+	in := s.In[0].Type
+	v, ok := takes[in.Elem()]
+	if !ok {
+		return refuse(in, takes)
+	}
+	if v.out == 0 {
+		v.out = in
+	}
+	e.chosen = v
+	s.Out[0].Type, s.Cost = v.out.Vector(in.Len()), v.cost*float64(in.Len())
+	return nil
+}
+
+// refuse names the types that a block takes, and the way to the nearest.
+func refuse(given flow.Type, takes variants) error {
+	var names []string
+	for _, t := range slices.Sorted(maps.Keys(takes)) {
+		names = append(names, t.String())
+	}
+	_, takesReal := takes[flow.F32]
+	_, takesComplex := takes[flow.CF32]
+	hint := "put a block {type: convert, to: f32} before it"
+	switch {
+	case given.IsComplex() && !takesComplex:
+		hint = "put " + toReal + " before it"
+	case given.IsComplex() || !takesReal:
+		hint = "put a block {type: convert, to: cf32} before it"
+	}
+	last := len(names) - 1
+	return &flow.Error{
+		Message: fmt.Sprintf("it takes %s or %s, but is given %s", strings.Join(names[:last], ", "), names[last], given),
+		Hint:    hint,
+	}
+}
+
+const toReal = "a block of type real, imag, magnitude, power or phase"
+
+// unary is the ports and work of a block with one input.
+type unary struct {
+	In  flow.Input
+	Out flow.Output
+	element
+}
+
+// Work applies the block to each element.
+func (u *unary) Work(*flow.Env) error {
+	u.chosen.run(u.Out.Bytes(), u.In.Bytes(), nil)
+	return nil
+}
+
+// binary is the ports and work of a block with two inputs.
+type binary struct {
+	A, B flow.Input
+	Out  flow.Output
+	element
+}
+
+// Work applies the block to each pair of elements.
+func (b *binary) Work(*flow.Env) error {
+	b.chosen.run(b.Out.Bytes(), b.A.Bytes(), b.B.Bytes())
+	return nil
+}
+
+// choosePair is choose for two inputs, which must have one type.
+func (e *element) choosePair(s *flow.Setup, takes variants) error {
+	if err := e.choose(s, takes); err != nil {
+		return err
+	}
+	a, b := s.In[0].Type, s.In[1].Type
+	if _, ok := takes[b.Elem()]; !ok {
+		return refuse(b, takes)
+	}
+	if a == b {
+		return nil
+	}
+	fault := &flow.Error{Message: fmt.Sprintf("it takes two inputs of one type, but is given %s and %s", a, b)}
+	switch {
+	case a.Len() != b.Len():
+		fault.Hint = "give them one length, with stream_to_vector or vector_to_stream"
+	case b.IsComplex() && !a.IsComplex() || b.IsComplex() == a.IsComplex() && b.IsFloat() && !a.IsFloat():
+		fault.Hint = fmt.Sprintf("put a block {type: convert, to: %s} before the first", b.Elem())
+	default:
+		fault.Hint = fmt.Sprintf("put a block {type: convert, to: %s} before the second", a.Elem())
+	}
+	return fault
+}
+
+// slices1 and slices2 make a loop of a function on slices. The slices may be
+// of parts, where a complex element's two are treated alike.
+func slices1[O, I flow.Element](f func(dst []O, src []I)) loop {
+	return func(dst, a, _ []byte) { f(flow.Cast[O](dst), flow.Cast[I](a)) }
+}
+
+func slices2[O, I flow.Element](f func(dst []O, a, b []I)) loop {
+	return func(dst, a, b []byte) { f(flow.Cast[O](dst), flow.Cast[I](a), flow.Cast[I](b)) }
+}
+
+// with is slices1 for a function that also takes a constant.
+func with[T flow.Element](f func(dst, src []T, k T), k T) loop {
+	return slices1(func(dst, src []T) { f(dst, src, k) })
+}
+
+// each1 and each2 make a loop of a function on elements, at the cost of a
+// call for each. They serve the types that are seldom used at speed.
+func each1[O, I flow.Element](f func(I) O) loop {
+	return slices1(func(dst []O, src []I) {
+		for i, x := range src {
+			dst[i] = f(x)
+		}
+	})
+}
+
+func each2[O, I flow.Element](f func(a, b I) O) loop {
+	return slices2(func(dst []O, a, b []I) {
+		for i := range dst {
+			dst[i] = f(a[i], b[i])
+		}
+	})
+}
+
+// Nanoseconds an element, for the loops that each1 and each2 make.
+const (
+	callCost     = 1.5
+	functionCost = 12 // with a logarithm, an arctangent or the like
+)
+
+func constant(k any) map[string]any { return map[string]any{"k": k} }

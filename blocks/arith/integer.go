@@ -1,0 +1,125 @@
+package arith
+
+import (
+	"fmt"
+	"math"
+	"unsafe"
+
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/convert"
+)
+
+// operation is arithmetic on two integers, which saturates.
+type operation int
+
+const (
+	sum operation = iota
+	difference
+	product
+)
+
+// code returns the operation on two values of the element type t.
+func (op operation) code(t flow.Type, a, b string) string {
+	if op == product {
+		return fmt.Sprintf("y = mad_sat(%s, %s, (%s)0);", a, b, t.OpenCL())
+	}
+	return fmt.Sprintf("y = %s_sat(%s, %s);", [...]string{sum: "add", difference: "sub"}[op], a, b)
+}
+
+// integer makes the variants of one real integer type.
+type integer interface {
+	pair(op operation) loop
+	withConstant(op operation, k float64) (v variant, fits bool)
+	clamp(low, high float64) variant
+	threshold(level float64) variant
+}
+
+func integers() map[flow.Type]integer {
+	return map[flow.Type]integer{
+		flow.I8: whole[int8]{}, flow.U8: whole[uint8]{}, flow.I16: whole[int16]{}, flow.U16: whole[uint16]{},
+		flow.I32: whole[int32]{}, flow.U32: whole[uint32]{}, flow.I64: whole[int64]{}, flow.U64: whole[uint64]{},
+	}
+}
+
+// withIntegers adds op on every real integer type, and on the signed complex
+// ones where it works part by part.
+func (takes variants) withIntegers(op operation) variants {
+	all := integers()
+	for t, i := range all {
+		takes[t] = variant{run: i.pair(op), cost: 2, code: op.code(t, "x0", "x1")}
+	}
+	if op != product {
+		for _, t := range []flow.Type{flow.CI8, flow.CI16, flow.CI32} {
+			takes[t] = variant{run: all[t.Part()].pair(op), cost: 4, code: op.code(t, "x0", "x1")}
+		}
+	}
+	return takes
+}
+
+type whole[T convert.Integer] struct{}
+
+func limits[T convert.Integer]() (least, most T) {
+	if ^least < 0 {
+		least = 1 << (8*unsafe.Sizeof(least) - 1)
+	}
+	return least, ^least
+}
+
+// nearest returns the T that is nearest to the whole number x.
+func nearest[T convert.Integer](x float64) T {
+	switch least, most := limits[T](); {
+	case x >= float64(most):
+		return most
+	case x <= float64(least):
+		return least
+	}
+	return T(x)
+}
+
+func saturating[T convert.Integer](op operation) func(a, b T) T {
+	least, most := limits[T]()
+	unless := func(wrapped, upwards bool, result T) T {
+		switch {
+		case !wrapped:
+			return result
+		case upwards:
+			return most
+		}
+		return least
+	}
+	switch op {
+	case sum:
+		return func(a, b T) T { return unless((a+b < a) != (b < 0), b > 0, a+b) }
+	case difference:
+		return func(a, b T) T { return unless((a-b > a) != (b < 0), b < 0, a-b) }
+	}
+	return func(a, b T) T {
+		p, positive := a*b, (a < 0) == (b < 0)
+		return unless(a != 0 && (p/a != b || positive && p < 0), positive, p)
+	}
+}
+
+func (whole[T]) pair(op operation) loop { return each2(saturating[T](op)) }
+
+func (whole[T]) withConstant(op operation, value float64) (variant, bool) {
+	least, _ := limits[T]()
+	if op == sum && least == 0 && value < 0 {
+		op, value = difference, -value
+	}
+	k, f := nearest[T](value), saturating[T](op)
+	return variant{
+		run: each1(func(x T) T { return f(x, k) }), cost: 3,
+		code: op.code(flow.TypeOf[T](), "x", "k"), args: constant(k),
+	}, float64(k) == value
+}
+
+func (whole[T]) clamp(low, high float64) variant {
+	return clamped(nearest[T](math.Ceil(low)), nearest[T](math.Floor(high)))
+}
+
+func (whole[T]) threshold(level float64) variant {
+	if least, _ := limits[T](); level < float64(least) {
+		return variant{run: each1(func(T) T { return 1 }), cost: callCost, code: "y = 1;"}
+	}
+	return above(nearest[T](math.Floor(level)))
+}

@@ -1,0 +1,114 @@
+package arith
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/convert"
+	"github.com/flowrun/flowrun/internal/simd"
+)
+
+// Clamp limits each element, or each part of a complex one, to a range.
+type Clamp struct {
+	unary
+	Min float64 `param:"min,live" default:"-1" doc:"The lowest value that passes."`
+	Max float64 `param:"max,live" default:"1" doc:"The highest value that passes."`
+}
+
+// Setup chooses the code for the input's type.
+func (b *Clamp) Setup(s *flow.Setup) error {
+	in := s.In[0].Type
+	if !(b.Min <= b.Max) || !in.IsFloat() && math.Ceil(b.Min) > b.Max {
+		return &flow.Error{
+			Param:   "min",
+			Message: fmt.Sprintf("no %s lies between min, %g, and max, %g", in.Part(), b.Min, b.Max),
+			Hint:    "lower min or raise max",
+		}
+	}
+	low, high := float32(b.Min), float32(b.Max)
+	single, double := clamped(low, high), clamped(b.Min, b.Max)
+	single.run, single.cost = slices1(func(dst, src []float32) { simd.Clamp(dst, src, low, high) }), 0.06
+	takes := variants{flow.F32: single, flow.F64: double}
+	for t, v := range (variants{flow.CF32: single, flow.CF64: double}) {
+		v.cost, v.code = 2*v.cost, clampCode(".x")+clampCode(".y")
+		takes[t] = v
+	}
+	for t, i := range integers() {
+		takes[t] = i.clamp(b.Min, b.Max)
+	}
+	return b.choose(s, takes)
+}
+
+// clampCode lets NaN through, which OpenCL's clamp does not.
+func clampCode(part string) string {
+	return fmt.Sprintf("y%[1]s = x%[1]s < low ? low : x%[1]s > high ? high : x%[1]s;", part)
+}
+
+func clamped[T convert.Integer | convert.Float](low, high T) variant {
+	return variant{
+		run: each1(func(x T) T { return min(max(x, low), high) }), cost: callCost,
+		code: clampCode(""), args: map[string]any{"low": low, "high": high},
+	}
+}
+
+// Threshold gives 1 where an element is above a level and 0 elsewhere, in the
+// input's type.
+type Threshold struct {
+	unary
+	Level float64 `param:"level,live" default:"0" doc:"The highest value that gives 0."`
+}
+
+// Setup chooses the code for the input's type.
+func (b *Threshold) Setup(s *flow.Setup) error {
+	single := above(float32(b.Level))
+	single.run, single.cost = with(simd.Threshold, float32(b.Level)), 0.06
+	takes := variants{flow.F32: single, flow.F64: above(b.Level)}
+	for t, i := range integers() {
+		takes[t] = i.threshold(b.Level)
+	}
+	return b.choose(s, takes)
+}
+
+func above[T convert.Integer | convert.Float](level T) variant {
+	return variant{cost: callCost, code: "y = x > k ? 1 : 0;", args: constant(level), run: each1(func(x T) T {
+		if x > level {
+			return 1
+		}
+		return 0
+	})}
+}
+
+// DB gives a level in decibels: 10·log10|x| of a real power, and 20·log10|x|
+// of a complex value or a real amplitude.
+type DB struct {
+	unary
+	Amplitude bool `param:"amplitude" doc:"Takes a real input as an amplitude rather than a power."`
+}
+
+// Setup chooses the code for the input's type.
+func (b *DB) Setup(s *flow.Setup) error {
+	const realCode, complexCode = "y = k * log(fabs(x));", "y = k * log(x.x * x.x + x.y * x.y);"
+	k := 10 / math.Ln10
+	if b.Amplitude && !s.In[0].Type.IsComplex() {
+		k *= 2
+	}
+	return b.choose(s, variants{
+		flow.F32: {run: with(simd.Log, float32(k)), cost: 0.3, code: realCode, args: constant(float32(k))},
+		flow.F64: {
+			run:  each1(func(x float64) float64 { return k * math.Log(math.Abs(x)) }),
+			cost: functionCost, code: realCode, args: constant(k),
+		},
+		flow.CF32: {
+			run: slices1(func(dst []float32, src []complex64) {
+				simd.Power(dst, src)
+				simd.Log(dst, dst, float32(k))
+			}),
+			out: flow.F32, cost: 0.4, code: complexCode, args: constant(float32(k)),
+		},
+		flow.CF64: {
+			run: each1(func(x complex128) float64 { return k * math.Log(squared(x)) }),
+			out: flow.F64, cost: functionCost, code: complexCode, args: constant(k),
+		},
+	})
+}
