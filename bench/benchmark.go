@@ -118,6 +118,7 @@ func hostName() string {
 type bench struct {
 	settings
 	job
+	jobs   []job
 	dir    string      // for temporary files
 	device *dma.Device // for bare OpenCL; nil on the host
 	arrays *peer       // CuPy takes seconds to start, so it is kept

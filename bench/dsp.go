@@ -8,6 +8,8 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
+	"sync"
 
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/scheduler"
@@ -27,7 +29,14 @@ func dspBenchmarks() []benchmark {
 		besideRadio("fir128", 1.2), besideRadio("fir128d8", 2), besideRadio("fft1024", 1),
 		besideRadio("fm", 3), besideRadio("channelizer", 5),
 	}
-	for _, c := range []gpuCase{
+	for _, c := range gpuCases() {
+		list = append(list, benchmark{c.name, onGPU, c.run})
+	}
+	return list
+}
+
+func gpuCases() []gpuCase {
+	return []gpuCase{
 		{name: "mul8", workload: "mul8", copyRate: atLeast(0.85)},
 		{name: "fir128", workload: "fir128", cupy: atLeast(3)},
 		{name: "fir128d8", workload: "fir128d8", cupy: atLeast(5)},
@@ -36,10 +45,7 @@ func dspBenchmarks() []benchmark {
 		{name: "fm-unfused", workload: "fm-cu8", noFuse: true, cupy: atLeast(2.5)},
 		{name: "fm", workload: "fm-cu8", cupy: atLeast(5)},
 		{name: "channelizer", workload: "channelizer", copyRate: atLeast(0.4)},
-	} {
-		list = append(list, benchmark{c.name, onGPU, c.run})
 	}
-	return list
 }
 
 func besideRadio(name string, times float64) benchmark {
@@ -148,8 +154,34 @@ func (b *bench) startArrays() (err error) {
 	if b.DryRun {
 		module = "scipy"
 	}
-	if b.arrays == nil {
-		b.arrays, err = startPeer(module, arraysScript, module)
+	if b.arrays != nil {
+		return nil
+	}
+	// CuPy compiles dozens of kernels on first use, one at a time, into a cache
+	// on disk. A process for each workload fills that side by side.
+	var warming sync.WaitGroup
+	for _, c := range gpuCases() {
+		if slices.Contains(b.jobs, job{c.name, b.Place}) {
+			warming.Go(func() { _ = b.tryEachWay(module, c) }) // a fault shows again in its own row
+		}
+	}
+	b.arrays, err = startPeer(module, arraysScript, module)
+	warming.Wait()
+	return err
+}
+
+func (b *bench) tryEachWay(module string, c gpuCase) error {
+	p, err := startPeer(module, arraysScript, module)
+	if err != nil {
+		return err
+	}
+	defer p.close()
+	q := question{Workload: workloadNamed(c.workload), Input: filepath.Join(b.dir, c.name)}
+	if err := os.WriteFile(q.Input, noise(q.Workload.item, noiseItems), 0o600); err != nil {
+		return err
+	}
+	if q, err = p.tune(q, 0); err == nil {
+		_, err = p.timing(q)(0)
 	}
 	return err
 }

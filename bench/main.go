@@ -33,7 +33,7 @@ func execute(args []string, out io.Writer) error {
 	run := flags.String("run", "", "run the benchmarks whose names match this `regexp`")
 	skip := flags.String("skip", "^$", "leave out those that match this `regexp`")
 	device := flags.String("device", "auto", "auto (all), cpu (the host), gpu, cl-cpu, P:D or a part of a device's `name`")
-	flags.DurationVar(&s.Duration, "time", 250*time.Millisecond, "how long each measurement lasts")
+	flags.DurationVar(&s.Duration, "time", 0, "how long each measurement lasts (default 150ms on a GPU, otherwise 500ms)")
 	flags.IntVar(&s.Rounds, "rounds", 3, "measurements of each side")
 	flags.DurationVar(&s.Limit, "limit", time.Minute, "give up on a benchmark after this long")
 	flags.BoolVar(&s.DryRun, "dry-run", false, "run the GPU's benchmarks on the OpenCL CPU device, staged and with NumPy for CuPy")
@@ -55,7 +55,7 @@ func execute(args []string, out io.Writer) error {
 		return present(flags.Args(), chosen, *chart, *markdown, out)
 	case flags.NArg() > 0:
 		return fmt.Errorf("unexpected argument %q: files go with -chart or -markdown", flags.Arg(0))
-	case s.Rounds < 1 || s.Duration <= 0 || s.Limit <= 0:
+	case s.Rounds < 1 || s.Duration < 0 || s.Limit <= 0:
 		return errors.New("-rounds, -time and -limit must be positive")
 	}
 	jobs, err := chooseJobs(*device, s.DryRun, chosen)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -96,7 +97,11 @@ func serve(text string) error {
 		return err
 	}
 	out := json.NewEncoder(os.Stdout)
-	b := &bench{settings: r.Settings, job: r.Jobs[0], dir: r.Dir, emit: func(r row) { _ = out.Encode(r) }}
+	b := &bench{settings: r.Settings, job: r.Jobs[0], jobs: r.Jobs, dir: r.Dir, emit: func(r row) { _ = out.Encode(r) }}
+	if b.Place.Kind == onGPU {
+		b.Duration = cmp.Or(b.Duration, 150*time.Millisecond)
+	}
+	b.Duration = cmp.Or(b.Duration, 500*time.Millisecond)
 	if r.Workload != "" {
 		if _, err := b.hostFed(workloadNamed(r.Workload)).measure(b.Duration); err != nil {
 			return err
