@@ -6,6 +6,7 @@ import (
 	"github.com/flowrun/flowrun/blocks/files"
 	"github.com/flowrun/flowrun/blocks/filter"
 	"github.com/flowrun/flowrun/blocks/opencl"
+	"github.com/flowrun/flowrun/blocks/spectral"
 	"github.com/flowrun/flowrun/flow"
 )
 
@@ -16,5 +17,6 @@ func Registry() *flow.Registry {
 	files.Register(r)
 	filter.Register(r)
 	opencl.Register(r)
+	spectral.Register(r)
 	return r
 }

@@ -2,6 +2,7 @@ package fft
 
 import (
 	"math"
+	"math/bits"
 	"sync"
 	"unsafe"
 )
@@ -43,6 +44,19 @@ func newPlan(size int, vectors bool) *Plan {
 	p.forward = sync.OnceValue(func() transform { return build(-1) })
 	p.inverse = sync.OnceValue(func() transform { return build(+1) })
 	return p
+}
+
+// Cost estimates the nanoseconds that a frame of this size takes on one core.
+func Cost(size int) float64 {
+	if factor(size, false) == nil {
+		wide := ConvolutionSize(size)
+		return 2*Cost(wide) + float64(wide)
+	}
+	perLevel := 0.15
+	if !haveVectors() {
+		perLevel = 1
+	}
+	return perLevel * float64(size*bits.Len(uint(size)))
 }
 
 // Size returns the elements in a frame.

@@ -1,0 +1,103 @@
+package spectral
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/flowrun/flowrun/blocks/filter"
+	"github.com/flowrun/flowrun/flow"
+)
+
+// Channelizer splits a band into equal channels with a polyphase filter bank.
+// Element c of frame m is what a mixer by −c·rate/Channels and then a FIR that
+// decimates by D = Channels/Oversample would give:
+//
+//	y[m][c] = Σj h[j]·x[mD − j]·e^(−2πi·c·(mD − j)/Channels)
+type Channelizer struct {
+	In  flow.Input
+	Out flow.Out[complex64]
+
+	Channels   int          `param:"channels,required" min:"1" max:"1048576" doc:"How many channels, each rate/channels wide."`
+	Taps       *filter.Taps `param:"taps,live" doc:"The real low-pass filter of every channel, at the input's rate. By default 16 taps a channel: flat to 0.34 of the spacing, −6 dB at 0.5 and −79 dB from 0.66."`
+	Oversample int          `param:"oversample" default:"1" min:"1" doc:"A channel's rate in channel spacings, which must divide channels: 1 is critically sampled, and 2 keeps signals at a channel's edge free of aliases."`
+
+	framer
+}
+
+const (
+	defaultRows = 16
+	// defaultAttenuationBeta is Kaiser's 0.1102·(A − 8.7) for 80 dB.
+	defaultAttenuationBeta = 7.857
+)
+
+// Setup declares a step of one frame.
+func (c *Channelizer) Setup(s *flow.Setup) error {
+	if err := checkPlainSamples(s.In[0].Type); err != nil {
+		return err
+	}
+	size := c.Channels
+	if size%c.Oversample != 0 {
+		return &flow.Error{
+			Param: "oversample", Message: fmt.Sprintf("%d does not divide the %d channels", c.Oversample, size),
+			Hint: fmt.Sprintf("use a multiple of it, such as channels: %d", ceilDiv(size, c.Oversample)*c.Oversample),
+		}
+	}
+	h, err := c.prototype(s.In[0].Rate)
+	if err != nil {
+		return err
+	}
+	rows := ceilDiv(len(h), size)
+	rows = ceilDiv(rows, depthOf(rows)) * depthOf(rows)
+	// The newest element of a frame's window is x[mD], so the element that
+	// folds into k has the stream index mD + k + 1, modulo the size. Turning
+	// the frame by that much makes the mixer a plain transform.
+	a := analysis{
+		size: size, hop: size / c.Oversample, taps: make([]float32, rows*size),
+		rotateIn: size - 1, turns: c.Oversample, real: !s.In[0].Type.IsComplex(),
+	}
+	for j, tap := range h {
+		a.taps[len(a.taps)-1-j] = float32(tap)
+	}
+	s.Consume, s.History, s.Pad = a.hop, len(a.taps)-1, true
+	c.declare(s, a)
+	return nil
+}
+
+func (c *Channelizer) prototype(rate float64) ([]float64, error) {
+	if c.Taps == nil {
+		return defaultPrototype(c.Channels)
+	}
+	re, im, err := c.Taps.At(rate)
+	if err == nil && im != nil {
+		err = &flow.Error{Param: "taps", Message: "the taps must be real", Hint: "to move the channels, put a mixer before the block"}
+	}
+	return re, err
+}
+
+// defaultPrototype is a windowed sinc that needs no rate. Its first tap is 0 and
+// the rest are symmetric, so that its delay is 8·channels items exactly.
+func defaultPrototype(channels int) ([]float64, error) {
+	h, err := makeWindow("kaiser", defaultRows*channels, defaultAttenuationBeta)
+	if err != nil {
+		return nil, err
+	}
+	var sum float64
+	for j := range h {
+		if x := math.Pi * float64(j-len(h)/2) / float64(channels); x != 0 {
+			h[j] *= math.Sin(x) / x
+		}
+		sum += h[j]
+	}
+	for j := range h {
+		h[j] /= sum
+	}
+	return h, nil
+}
+
+// Work filters and transforms on the host.
+func (c *Channelizer) Work(env *flow.Env) error { return c.work(env, &c.In, &c.Out) }
+
+// Build prepares the filter bank on a device.
+func (c *Channelizer) Build(target *flow.Target) (flow.Launcher, error) {
+	return c.build(target, limitsOf(target.Device))
+}

@@ -1,0 +1,109 @@
+package spectral
+
+import (
+	"fmt"
+
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/fuse"
+	"github.com/flowrun/flowrun/internal/program"
+)
+
+// SelectChannel takes one element of each frame.
+type SelectChannel struct {
+	In  flow.Input
+	Out flow.Output
+
+	Channel int      `param:"channel,required,live" doc:"The element, from 0. A negative one counts from the end, so that −1 is a channelizer's first channel below the centre."`
+	Spacing *float64 `param:"spacing" unit:"Hz" doc:"The distance between channels, from which the output's centre frequency follows. Without it, only channel 0 has a known one."`
+
+	in    flow.Type
+	index int
+}
+
+// Setup finds the element.
+func (c *SelectChannel) Setup(s *flow.Setup) error {
+	in := s.In[0].Type
+	n := in.Len()
+	if c.Channel < -n || c.Channel >= n {
+		return &flow.Error{
+			Param: "channel", Message: fmt.Sprintf("%s has no channel %d", in, c.Channel),
+			Hint: fmt.Sprintf("choose one from 0 to %d, or from %d to -1", n-1, -n),
+		}
+	}
+	c.in, c.index = in, (c.Channel+n)%n
+	switch {
+	case c.Spacing == nil && c.index != 0:
+		s.Out[0].Frequency = 0
+	case c.Spacing != nil && c.Channel >= 0 && 2*c.index < n:
+		s.Out[0].Frequency += *c.Spacing * float64(c.index)
+	case c.Spacing != nil && c.index != 0:
+		s.Out[0].Frequency += *c.Spacing * float64(c.index-n)
+	}
+	s.Out[0].Type = in.Elem()
+	s.Frames, s.FoldBefore, s.FoldAfter, s.Cost = true, true, true, 1.5
+	return nil
+}
+
+// Work takes the elements on the host.
+func (c *SelectChannel) Work(*flow.Env) error {
+	switch c.in.Elem().Size() {
+	case 1:
+		pick[uint8](c)
+	case 2:
+		pick[uint16](c)
+	case 4:
+		pick[uint32](c)
+	case 8:
+		pick[uint64](c)
+	default:
+		pick[complex128](c)
+	}
+	return nil
+}
+
+func pick[T flow.Element](c *SelectChannel) {
+	dst, src, n := flow.Cast[T](c.Out.Bytes()), flow.Cast[T](c.In.Bytes())[c.index:], c.in.Len()
+	for i := range dst {
+		dst[i] = src[i*n]
+	}
+}
+
+const selectSource = `kernel void select_channel(FLOW_PARAMS, uint channels, uint channel) {
+  const size_t i = get_global_id(0);
+  FLOW_STORE(i, FLOW_LOAD(i * channels + channel));
+}`
+
+// Build prepares the kernel.
+func (c *SelectChannel) Build(target *flow.Target) (flow.Launcher, error) {
+	ends, err := fuse.NewEnds(target, c.in, c.in.Elem(), 0, 1)
+	if err != nil {
+		return nil, err
+	}
+	l := &selectLauncher{ends: ends, channels: uint32(c.in.Len()), channel: uint32(c.index)}
+	if l.kernel, err = ends.Kernel(selectSource, "", "select_channel"); err != nil {
+		l.Release()
+		return nil, err
+	}
+	return l, nil
+}
+
+type selectLauncher struct {
+	ends              *fuse.Ends
+	kernel            *program.Kernel
+	channels, channel uint32
+}
+
+func (l *selectLauncher) Launch(launch *flow.Launch) error {
+	args := l.ends.Bind(l.kernel, launch)
+	program.Value(&args, l.channels)
+	program.Value(&args, l.channel)
+	if err := args.Err(); err != nil {
+		return err
+	}
+	return l.kernel.Run(launch.Queue, launch.Steps)
+}
+
+func (l *selectLauncher) Release() {
+	l.kernel.Release()
+	l.ends.Release()
+}

@@ -1,0 +1,64 @@
+package spectral
+
+import (
+	"fmt"
+
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/simd"
+)
+
+// Window weights each frame of a stream: y[n] = x[n]·w[n mod Size].
+type Window struct {
+	In  flow.Input
+	Out flow.Output
+
+	Size   int     `param:"size" min:"0" max:"16777216" doc:"Elements in a frame; needed unless the input is frames already."`
+	Window string  `param:"window,live" default:"hann" doc:"The weights: none, hann, hamming, blackman, blackman_harris, nuttall, flattop, bartlett or kaiser."`
+	Beta   float64 `param:"beta,live" default:"8.6" min:"0" max:"700" doc:"Shape of the kaiser window; 0 is the default."`
+
+	weights []float32
+	// repeated has a weight for each float of some whole frames.
+	repeated []float32
+	floats   uint64 // in an item
+}
+
+// Setup makes the weights.
+func (w *Window) Setup(s *flow.Setup) error {
+	in := s.In[0].Type
+	size, err := frameSize(w.Size, in)
+	if err != nil {
+		return err
+	}
+	weights, err := makeWindow(w.Window, size, w.Beta)
+	if err != nil {
+		return err
+	}
+	parts := in.Elem().Size() / flow.F32.Size()
+	w.weights, w.floats = scaled(weights, 1), uint64(parts*in.Len())
+	w.repeated = make([]float32, parts*size*ceilDiv(batchElements, size))
+	for i := range w.repeated {
+		w.repeated[i] = w.weights[i/parts%size]
+	}
+	s.Frames, s.Cost = true, 0.1*float64(w.floats)
+	return nil
+}
+
+// Work weights the items on the host.
+func (w *Window) Work(*flow.Env) error {
+	dst, src := flow.Cast[float32](w.Out.Bytes()), flow.Cast[float32](w.In.Bytes())
+	weights := w.repeated[w.In.Index()*w.floats%uint64(len(w.repeated)):]
+	for len(dst) > 0 {
+		n := min(len(dst), len(weights))
+		simd.Multiply(dst[:n], src, weights)
+		dst, src, weights = dst[n:], src[n:], w.repeated
+	}
+	return nil
+}
+
+// Formula weights an element on a device.
+func (w *Window) Formula() flow.Formula {
+	return flow.Formula{
+		Code: fmt.Sprintf("y = x * weights[n %% %d];", len(w.weights)),
+		Args: map[string]any{"weights": w.weights},
+	}
+}
