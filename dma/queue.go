@@ -139,6 +139,10 @@ func (q *Queue) newest() (cl.Event, error) {
 	return q.last, nil
 }
 
+// Then has f called, from another goroutine, once the commands queued so far
+// are done. It must not wait for anything.
+func (q *Queue) Then(f func()) { q.waiter.add(nil, func(*Chunk) { f() }) }
+
 // Flush hands the queued commands to the device.
 func (q *Queue) Flush() error {
 	q.mu.Lock()

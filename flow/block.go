@@ -40,6 +40,10 @@ type Env struct {
 	// Context ends when the run is told to stop, or when nobody reads the
 	// block's outputs any more. A block that waits for a clock or for outside
 	// data must then return; what is already on its way is still delivered.
+	//
+	// A source's also ends when the graph is rewired, and Work is then called
+	// again with a fresh one. So Work reads this field in each call, and a
+	// background goroutine keeps the value that it had in Open.
 	Context context.Context
 	// Log is the run's logger, with the block's name attached.
 	Log *slog.Logger

@@ -2,6 +2,7 @@ package flow
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/flowrun/flowrun/internal/params"
@@ -75,6 +76,26 @@ func (g *Graph) Chain(names ...string) {
 		}
 		from = to
 	}
+}
+
+// Remove takes a block out of the graph, with its edges.
+func (g *Graph) Remove(name string) {
+	g.Nodes = slices.DeleteFunc(g.Nodes, func(n *Node) bool { return n.Name == name })
+	g.Edges = slices.DeleteFunc(g.Edges, func(e Edge) bool { return e.From.Block == name || e.To.Block == name })
+}
+
+// Replace puts a new block in the place of the one with this name, keeping
+// the edges.
+func (g *Graph) Replace(name string, block Block) *Node {
+	g.Nodes = slices.DeleteFunc(g.Nodes, func(n *Node) bool { return n.Name == name })
+	return g.Add(name, block)
+}
+
+// Disconnect removes the edges from one block to another. Either name may
+// give a port, as "sum.b", where that is how the edge was made.
+func (g *Graph) Disconnect(from, to string) {
+	names := func(name string, end Endpoint) bool { return name == end.Block || name == end.String() }
+	g.Edges = slices.DeleteFunc(g.Edges, func(e Edge) bool { return names(from, e.From) && names(to, e.To) })
 }
 
 // Blame returns err as the fault of this block: each of the errors joined in

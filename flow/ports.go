@@ -105,10 +105,11 @@ func Cast[To, From Element](items []From) []To {
 
 // Port describes a port of a block.
 type Port struct {
-	Name   string
-	Type   Type // 0 takes any
-	Output bool
-	Doc    string
+	Name    string
+	Type    Type // 0 takes any
+	Output  bool
+	Message bool // it carries messages, not a stream
+	Doc     string
 }
 
 type describer interface{ describe() Port }

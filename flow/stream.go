@@ -26,5 +26,6 @@ const (
 	LabelGap        = "gap"         // uint64: items that a live source lost before this one; 0 if unknown
 	LabelBurstStart = "burst_start" // the first item of a burst
 	LabelBurstEnd   = "burst_end"   // the last item of a burst
+	LabelParam      = "param"       // map[string]any with block, param and value: a live change took effect here
 	LabelAnnotation = "annotation"  // map[string]any: a note from a recording
 )

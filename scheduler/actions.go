@@ -28,10 +28,10 @@ func (t *task) chooseAction() {
 
 // callWork lends the block its windows and room, and reads back its reports.
 func (t *task) callWork(int) error {
-	source, sink := len(t.in) == 0, len(t.out) == 0
-	if t.shape.Variable {
+	source, sink := len(t.in) == 0 && !t.messageDriven(), len(t.out) == 0
+	if t.shape.Variable && !source {
 		for _, r := range t.in {
-			r.used = t.beforeChange(r, r.items)
+			r.used = min(r.items, t.limit*r.consume)
 		}
 		for _, w := range t.out {
 			if w.made = w.capacity - w.filled; t.shape.Gate {
@@ -41,7 +41,8 @@ func (t *task) callWork(int) error {
 	}
 	t.lend()
 	err := t.main.Work(&t.main.env)
-	if err != nil && t.main.env.Context.Err() != nil && errors.Is(err, context.Canceled) {
+	interrupted := err != nil && t.context.Err() != nil
+	if interrupted && errors.Is(err, context.Canceled) {
 		err = io.EOF
 	}
 	// A fixed shape is what labels and joins are reckoned by, so it is binding.
@@ -49,6 +50,9 @@ func (t *task) callWork(int) error {
 	silent := source && err != nil || !source && t.shape.Variable && !t.shape.Gate
 	if lie := t.takeBack(free, silent); lie != nil {
 		return lie
+	}
+	if interrupted && len(t.in) == 0 && errors.Is(err, io.EOF) {
+		return nil // the next step sees why: it may only be a commit
 	}
 	return err
 }
@@ -85,6 +89,7 @@ func (t *task) callFlush() (again bool, err error) {
 }
 
 func (t *task) lend() {
+	t.lendMail()
 	for i, r := range t.in {
 		p := t.main.In[i].State
 		p.Len, p.Index, p.Labels, p.Count, p.Reported = r.used, uint64(r.pos), r.labelsOn(r.used), 0, false
@@ -121,6 +126,9 @@ func (t *task) takeBack(free, silent bool) (lie error) {
 		w.made, lie = reported(p, "produced", usual, most, free, lie)
 		p.State.Bytes = nil
 	}
+	if err := t.collectMail(); lie == nil {
+		return err
+	}
 	return lie
 }
 
@@ -138,25 +146,6 @@ func reported(p instance.Port, verb string, usual, most int, free bool, earlier 
 	default:
 		return n, earlier
 	}
-}
-
-func (t *task) launchKernel(steps int) error {
-	l := &t.launch
-	l.Queue, l.Steps, l.Padding, l.In, l.Out = t.queue, steps, 0, l.In[:0], l.Out[:0]
-	for _, w := range t.out {
-		l.Out = append(l.Out, w.view(w.made))
-	}
-	for _, r := range t.in {
-		l.In, l.Padding = append(l.In, r.shown(t.shape.History, r.used)), max(l.Padding, r.padding)
-	}
-	l.First, l.FirstOut = t.main.position()
-	err := t.main.Launch(t.launcher, l)
-	if err != nil && len(t.in) == 0 { // what a failed source says it wrote is kept
-		for _, w := range t.out {
-			w.made = 0
-		}
-	}
-	return err
 }
 
 func (t *task) upload(items int) error {
@@ -196,5 +185,3 @@ func (t *task) sendLead() error {
 	}
 	return nil
 }
-
-func (t *task) beforeChange(_ *reader, items int) int { return items }

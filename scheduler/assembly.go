@@ -1,38 +1,67 @@
 package scheduler
 
 import (
+	"context"
 	"errors"
 	"runtime"
 	"slices"
-	"strings"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/flowrun/flowrun/dma"
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/instance"
 	"github.com/flowrun/flowrun/internal/plan"
 )
 
 // assembly is a plan made real: its tasks, and the queues and pools they use.
+// A run has one, or two while a commit passes through.
 type assembly struct {
-	run     *Running
-	plan    *plan.Plan
-	tasks   []*task
-	parts   []*part
-	queues  map[queueKey]*dma.Queue
-	writers map[*plan.Stream]*writer
+	run        *Running
+	graph      *flow.Graph
+	plan       *plan.Plan
+	generation int
+
+	blocks   map[string]*block
+	byValue  map[flow.Block]*block
+	models   map[*block]*instance.Instance // planned in the place of the blocks that were running
+	taskOf   map[*block]*task
+	tasks    []*task
+	parts    []*part
+	counters map[[2]string]*edgeCounters
+	queues   map[queueKey]*dma.Queue
+	writers  map[*plan.Stream]*writer
+
+	previous, next atomic.Pointer[assembly]
+	settled        chan struct{} // closed when the previous one is gone
 }
 
-// queueKey names a queue. A staged region has one each for uploads, kernels
-// and downloads, so that the three overlap. A mapped one has nothing to
-// overlap, and with one queue needs no events.
-type queueKey struct {
-	region *plan.Region
-	kind   plan.Kind
-}
-
-// assemble makes the tasks and joins them. It allocates nothing on a device.
-func (r *Running) assemble(p *plan.Plan, blocks map[string]*block) *assembly {
-	a := &assembly{run: r, plan: p, queues: map[queueKey]*dma.Queue{}, writers: map[*plan.Stream]*writer{}}
+// assemble makes the tasks and joins them. It touches no running block, and
+// allocates nothing on a device. kept has the blocks that previous runs.
+func (r *Running) assemble(g *flow.Graph, p *plan.Plan, previous *assembly, kept map[string]*block) (*assembly, error) {
+	if err := r.openDevices(p); err != nil {
+		return nil, err
+	}
+	a := &assembly{
+		run: r, graph: g, plan: p, settled: make(chan struct{}),
+		blocks: map[string]*block{}, byValue: map[flow.Block]*block{}, models: map[*block]*instance.Instance{}, taskOf: map[*block]*task{},
+		counters: map[[2]string]*edgeCounters{}, queues: map[queueKey]*dma.Queue{}, writers: map[*plan.Stream]*writer{},
+	}
+	if a.previous.Store(previous); previous == nil {
+		close(a.settled)
+	} else {
+		a.generation = previous.generation + 1
+	}
+	for _, planned := range p.Blocks {
+		b := kept[planned.Name]
+		if b == nil {
+			b = r.newBlock(planned.Instance)
+		} else {
+			a.models[b] = planned.Instance
+		}
+		a.blocks[planned.Name], a.byValue[b.Block] = b, b
+	}
 	workers := make([]*worker, p.Workers)
 	for _, set := range p.Parts {
 		part := &part{run: r}
@@ -41,7 +70,7 @@ func (r *Running) assemble(p *plan.Plan, blocks map[string]*block) *assembly {
 				workers[planned.Worker] = &worker{run: r, part: part, wake: make(chan struct{}, 1)}
 				part.workers = append(part.workers, workers[planned.Worker])
 			}
-			t := a.newTask(planned, workers[planned.Worker], blocks)
+			t := a.newTask(planned, workers[planned.Worker])
 			t.worker.tasks, part.tasks = append(t.worker.tasks, t), append(part.tasks, t)
 		}
 		a.parts, a.tasks = append(a.parts, part), append(a.tasks, part.tasks...)
@@ -51,20 +80,32 @@ func (r *Running) assemble(p *plan.Plan, blocks map[string]*block) *assembly {
 			a.addReader(t, feed)
 		}
 	}
-	return a
+	return a, nil
 }
 
-func (a *assembly) newTask(planned *plan.Task, w *worker, blocks map[string]*block) *task {
-	t := &task{worker: w, plan: planned, shape: planned.Shape(), lead: planned.Shape().Lead}
-	t.chooseAction()
-	for _, member := range planned.Blocks {
-		b := blocks[member.Name]
-		if t.blocks = append(t.blocks, b); member == planned.Main {
+func (a *assembly) newTask(planned *plan.Task, w *worker) *task {
+	t := &task{worker: w, assembly: a, plan: planned, shape: planned.Shape(), lead: planned.Shape().Lead, interrupt: func() {}}
+	if t.chooseAction(); planned.Kind == plan.Kernel {
+		t.device = a.run.devices[planned.Device.ID]
+	}
+	for i, member := range planned.Blocks {
+		b := a.blocks[member.Name]
+		if t.blocks, a.taskOf[b] = append(t.blocks, b), t; member == planned.Main {
 			t.main = b
+			t.context, t.interrupt = context.WithCancel(b.life)
 		}
-		for _, e := range member.Inputs {
-			b.edges = append(b.edges, a.run.countersOf(e))
+		if i > 0 {
+			t.joints = append(t.joints, a.countersOf(member.Inputs[0]))
 		}
+		for _, link := range member.Sends {
+			t.routes = append(t.routes, &route{Link: link, from: t, to: a.blocks[link.To.Name], counters: a.countersOf(link)})
+		}
+		var awaited *baton
+		if a.models[b] != nil {
+			old := a.previous.Load().taskOf[b]
+			awaited, t.phase = old.batons[slices.Index(old.blocks, b)], waiting
+		}
+		t.awaited, t.batons = append(t.awaited, awaited), append(t.batons, &baton{})
 	}
 	for _, s := range planned.Out {
 		a.writers[s] = &writer{
@@ -82,11 +123,34 @@ func (a *assembly) addReader(t *task, feed *plan.Feed) {
 		edge = t.plan.Edge
 	}
 	r := &reader{
-		task: t, from: from, edge: a.run.countersOf(edge), slack: feed.Slack,
-		size: from.size, history: t.shape.History, consume: t.shape.Consume, kept: seam{size: from.size},
+		task: t, from: from, edge: a.countersOf(edge), slack: feed.Slack,
+		size: from.size, consume: t.shape.Consume, kept: seam{size: from.size},
 	}
 	t.in, from.readers = append(t.in, r), append(from.readers, r)
 	from.live.Add(1)
+}
+
+// ready does all that can fail before the tasks start, and opens blocks last.
+func (a *assembly) ready() error {
+	if err := a.buildKernels(); err != nil {
+		return err
+	}
+	for _, t := range a.tasks {
+		if err := a.equip(t); err != nil {
+			return t.blame(err)
+		}
+	}
+	// No file is truncated for a run that then fails to start.
+	for _, writes := range []bool{false, true} {
+		for _, planned := range a.plan.Blocks {
+			if b := a.blocks[planned.Name]; a.models[b] == nil && len(planned.Setup.Writes) > 0 == writes {
+				if err := b.Open(&b.env); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
 }
 
 // buildKernels compiles side by side, and reports every failure.
@@ -94,119 +158,63 @@ func (a *assembly) buildKernels() error {
 	errs := make([]error, len(a.tasks))
 	var builds errgroup.Group
 	builds.SetLimit(runtime.GOMAXPROCS(0))
-	for _, d := range a.run.devices {
-		if strings.Contains(d.Name, "Oclgrind") { // it crashes when two threads make programs at once
-			builds.SetLimit(1)
-		}
-	}
 	for i, t := range a.tasks {
-		if t.plan.Kind == plan.Kernel {
-			builds.Go(func() error {
-				t.launcher, errs[i] = build(a.run.devices[t.plan.Device.ID], t.blocks, t.main)
-				return nil
-			})
+		if t.plan.Kind != plan.Kernel {
+			continue
 		}
+		builds.Go(func() error {
+			if t.phase == waiting {
+				errs[i] = t.rehearse(a.models)
+			} else {
+				errs[i] = t.build()
+			}
+			return nil
+		})
 	}
 	return errors.Join(append(errs, builds.Wait())...)
 }
 
-// allocate gives the tasks their queues and pools.
-func (a *assembly) allocate() error {
-	for _, t := range a.tasks {
-		if err := a.equip(t); err != nil {
-			if t.main == nil {
-				return t.plan.Edge.To.Blame(err)
-			}
-			return t.main.Blame(err)
-		}
-	}
-	return nil
-}
-
-func (a *assembly) equip(t *task) (err error) {
-	if kind := t.plan.Kind; kind != plan.Work && kind != plan.Gate {
-		if t.queue, err = a.queue(t, t.plan.Region, kind); err != nil {
-			return err
-		}
-		t.readQueue = t.queue
-	}
-	for _, r := range t.in {
-		if t.plan.Kind == plan.Kernel {
-			r.kept.queue = t.queue
-		}
-		if err := r.begin(); err != nil {
-			return err
-		}
-	}
-	for i, s := range t.plan.Out {
-		if t.plan.Kind != plan.Gate || t.lead > 0 {
-			if t.out[i].pool, err = a.pool(t, s); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func (a *assembly) queue(user *task, region *plan.Region, kind plan.Kind) (*dma.Queue, error) {
-	if region.Device.Mapped {
-		kind = plan.Kernel
-	}
-	key := queueKey{region, kind}
-	if a.queues[key] == nil {
-		q, err := a.run.devices[region.Device.ID].NewQueue(user.part)
-		if err != nil {
-			return nil, err
-		}
-		a.queues[key] = q
-	}
-	if !slices.Contains(user.queues, a.queues[key]) {
-		user.queues = append(user.queues, a.queues[key])
-	}
-	return a.queues[key], nil
-}
-
-func (a *assembly) pool(t *task, s *plan.Stream) (_ *dma.Pool, err error) {
-	w := a.writers[s]
-	config := dma.PoolConfig{Memory: s.Memory, Fill: dma.ByQueue, Queue: t.queue, Depth: s.Depth, Writer: t.worker, Readers: w}
-	switch t.plan.Kind {
-	case plan.Work:
-		config.Fill = dma.ByHost
-	case plan.Map:
-		config.Fill = dma.ByMapping
-	case plan.Gate: // only for its lead
-		const mostZeros = 1 << 20
-		w.capacity, config.Depth, config.Memory = min(t.lead, max(1, mostZeros/w.size)), 1, dma.Host
-		if s.Home != nil {
-			config.Memory = dma.OnDevice
-		}
-	}
-	if s.Owner != nil {
-		config.Device = a.run.devices[s.Owner.ID]
-	}
-	if s.Home != nil && config.Queue == nil {
-		if config.Queue, err = a.queue(t, s.Region(), plan.Kernel); err != nil {
-			return nil, err
-		}
-	}
-	config.Size = w.capacity * w.size
-	return dma.NewPool(config)
-}
-
 func (a *assembly) start() {
 	for _, t := range a.tasks {
-		if lanes := t.plan.Lanes; lanes > 1 {
-			t.crew = newCrew(lanes)
-			t.main.env.Spread, t.main.env.Lanes = t.crew.spread, lanes
+		for _, b := range t.blocks {
+			b.task.Store(t)
+		}
+		for _, r := range t.routes {
+			r.to.mail.join(r)
+		}
+		if t.phase == waiting {
+			t.part.active.Add(1) // waiting for another plan is no stall
+		} else {
+			t.adopt()
 		}
 	}
 	for _, p := range a.parts {
 		p.active.Add(int64(len(p.workers)))
 		p.left.Add(len(p.workers))
+	}
+	a.run.current.Store(a)
+	for _, p := range a.parts {
 		for _, w := range p.workers {
 			go w.loop()
 		}
 	}
+	go a.run.supervise(a)
+}
+
+// adopt makes the task the one that runs its main block.
+func (t *task) adopt() {
+	b := t.main
+	if b == nil {
+		return
+	}
+	b.env.Context, b.env.Spread, b.env.Lanes = t.context, alone, t.plan.Lanes
+	if t.plan.Lanes > 1 {
+		t.crew = newCrew(t.plan.Lanes)
+		b.env.Spread = t.crew.spread
+	}
+	b.mail.mu.Lock()
+	defer b.mail.mu.Unlock()
+	b.mail.owner, t.productive = t, t.assembly.models[b] != nil
 }
 
 // wait returns when the tasks have ended and the devices have caught up.
@@ -224,23 +232,12 @@ func (a *assembly) wait() error {
 	return errors.Join(errs...)
 }
 
-// release frees what the tasks used. None may be running.
-func (a *assembly) release() error {
+// closeBlocks ends those that are not in another assembly, which may be nil.
+func (a *assembly) closeBlocks(other *assembly) error {
 	var errs []error
-	for _, q := range a.queues {
-		errs = append(errs, q.Close())
-	}
-	for _, t := range a.tasks {
-		if t.launcher != nil {
-			t.launcher.Release()
-		}
-		for _, r := range t.in {
-			errs = append(errs, r.kept.buffer.Release())
-		}
-		for _, w := range t.out {
-			if w.pool != nil {
-				errs = append(errs, w.pool.Close())
-			}
+	for _, planned := range a.plan.Blocks {
+		if b := a.blocks[planned.Name]; other == nil || other.taskOf[b] == nil {
+			errs = append(errs, b.shut())
 		}
 	}
 	return errors.Join(errs...)

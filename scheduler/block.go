@@ -2,35 +2,58 @@ package scheduler
 
 import (
 	"context"
-	"errors"
+	"log/slog"
 	"sync"
 	"sync/atomic"
+	"time"
 
-	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/fuse"
 	"github.com/flowrun/flowrun/internal/instance"
 )
 
-// block is a user's block in a run: what belongs to it and not to the task
-// that it happens to be part of.
+// block is a user's block in a run: what belongs to it, and not to the task
+// that it is part of in one plan.
 type block struct {
-	*instance.Instance
-	env    flow.Env
-	cancel context.CancelFunc
-	edges  []*edgeCounters // of its inputs
+	// Only the task that holds the block touches these.
+	instance.Instance
+	env       flow.Env
+	planned   []flow.Stream  // its inputs in the latest plan
+	scheduled []change       // in the order of their items
+	stale     bool           // a parameter has changed since Setup
+	unsent    [][]flow.Label // by output: labels that wait for their item across a commit
 
+	log            *slog.Logger
+	life           context.Context
+	end            context.CancelFunc
 	read, written  []atomic.Uint64 // items by port, and so each port's stream index
 	left, launches atomic.Uint64
+	mail           mailbox
+	task           atomic.Pointer[task] // in the latest plan
+	probes         atomic.Pointer[[]*probe]
+
+	// model is a copy of the block that never runs, with every accepted change
+	// made. Changes and new plans are tried on copies of it.
+	model     atomic.Pointer[instance.Instance]
+	editing   sync.Mutex
+	attention atomic.Bool  // incoming is not empty
+	backlog   atomic.Int64 // the length of scheduled
 
 	mu       sync.Mutex
+	incoming []change
+	in       []flow.Stream // Setup.In, for other goroutines
 	counters map[string]uint64
+	lease    *time.Timer // ends the exposure of a fused output
 }
 
 func (r *Running) newBlock(inst *instance.Instance) *block {
-	b := &block{Instance: inst, read: make([]atomic.Uint64, len(inst.In)), written: make([]atomic.Uint64, len(inst.Out))}
-	b.env = flow.Env{Log: r.options.Logger.With("block", inst.Name), Latency: r.options.Latency, Count: b.count, Spread: alone, Lanes: 1}
-	b.env.Context, b.cancel = context.WithCancel(r.stopped)
+	b := &block{
+		Instance: *inst, planned: inst.Setup.In, in: inst.Setup.In, log: r.options.Logger.With("block", inst.Name),
+		read: make([]atomic.Uint64, len(inst.In)), written: make([]atomic.Uint64, len(inst.Out)), unsent: make([][]flow.Label, len(inst.Out)),
+	}
+	b.life, b.end = context.WithCancel(r.stopped)
+	b.env = flow.Env{Context: b.life, Log: b.log, Latency: r.options.Latency, Count: b.count, Spread: alone, Lanes: 1}
+	b.mail.queues = make([][]any, len(inst.MessagesIn))
+	b.model.Store(inst.Trial())
 	return b
 }
 
@@ -41,6 +64,18 @@ func (b *block) count(name string, n uint64) {
 		b.counters = map[string]uint64{}
 	}
 	b.counters[name] += n
+}
+
+func (b *block) inputs() []flow.Stream {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.in
+}
+
+func (b *block) noteInputs() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.in = b.Setup.In
 }
 
 // position returns the stream indices of the next input and output items.
@@ -54,43 +89,13 @@ func (b *block) position() (in, out uint64) {
 	return b.read[0].Load(), out
 }
 
-// build makes one launcher for a chain of blocks, of which all but main are
-// element-wise.
-func build(device *dma.Device, chain []*block, main *block) (flow.Launcher, error) {
-	target := &flow.Target{Device: device}
-	side := &target.Before
-	base, baseOut := main.position()
-	for _, b := range chain {
-		if !b.Elementwise() {
-			side, base = &target.After, baseOut
-			continue
-		}
-		inline, err := b.Inline()
-		if err != nil {
-			return nil, err
-		}
-		at, _ := b.position()
-		inline.Skew = int64(at - base)
-		*side = append(*side, inline)
+// shut ends the block for good. No task may hold it.
+func (b *block) shut() error {
+	b.end()
+	b.mu.Lock()
+	if b.lease != nil {
+		b.lease.Stop()
 	}
-	var launcher flow.Launcher
-	var err error
-	if main.Elementwise() {
-		launcher, err = fuse.Build(device, target.Before)
-	} else {
-		launcher, err = main.Build(target)
-	}
-	return launcher, blame(chain, main, err)
-}
-
-// blame gives err to the block of a chain that it names, or else to main.
-func blame(chain []*block, main *block, err error) error {
-	if fault := (*flow.Error)(nil); errors.As(err, &fault) {
-		for _, b := range chain {
-			if b.Name == fault.Block {
-				return b.Blame(err)
-			}
-		}
-	}
-	return main.Blame(err)
+	b.mu.Unlock()
+	return b.Close()
 }

@@ -4,8 +4,6 @@ import (
 	"maps"
 	"sync/atomic"
 	"time"
-
-	"github.com/flowrun/flowrun/internal/plan"
 )
 
 type edgeCounters struct {
@@ -15,9 +13,6 @@ type edgeCounters struct {
 // count adds a call to the counters of the user's own blocks and edges,
 // however they were fused.
 func (t *task) count() {
-	if t.main == nil {
-		return
-	}
 	passing := 0 // items on the edge from one fused block to the next
 	for i, b := range t.blocks {
 		if t.launcher != nil {
@@ -26,10 +21,12 @@ func (t *task) count() {
 		if i == 0 {
 			for p, r := range t.in {
 				passing = r.used - max(0, r.used+r.padding-r.items)
-				b.take(p, passing)
+				b.read[p].Add(uint64(passing))
+				r.edge.items.Add(uint64(passing))
 			}
 		} else {
-			b.take(0, passing)
+			b.read[0].Add(uint64(passing))
+			t.joints[i-1].items.Add(uint64(passing))
 		}
 		for p := range b.written {
 			if b == t.main {
@@ -40,24 +37,34 @@ func (t *task) count() {
 	}
 }
 
-func (b *block) take(port, items int) {
-	b.read[port].Add(uint64(items))
-	b.edges[port].items.Add(uint64(items))
+// countFolded takes items through the blocks before the main one, but no further.
+func (t *task) countFolded(r *reader, items int) {
+	for i, b := range t.blocks {
+		if b == t.main {
+			return
+		}
+		if i == 0 {
+			r.edge.items.Add(uint64(items))
+		} else {
+			t.joints[i-1].items.Add(uint64(items))
+		}
+		b.read[0].Add(uint64(items))
+		b.written[0].Add(uint64(items))
+	}
 }
 
 // countLeft records the items that never made a whole step.
 func (t *task) countLeft(r *reader, items int) {
-	r.edge.items.Add(uint64(items))
-	for i, b := range t.blocks {
+	t.countFolded(r, items)
+	edge := r.edge
+	for i, b := range t.blocks[1:] {
 		if b == t.main {
-			break
+			edge = t.joints[i]
 		}
-		b.read[0].Add(uint64(items))
-		b.written[0].Add(uint64(items))
-		t.blocks[i+1].edges[0].items.Add(uint64(items))
 	}
+	edge.items.Add(uint64(items))
 	t.main.left.Add(uint64(items))
-	t.main.env.Log.Warn("the stream ended inside a step, so its last items were dropped", "items", items, "step", r.consume)
+	t.main.log.Warn("the stream ended inside a step, so its last items were dropped", "items", items, "step", r.consume)
 }
 
 func sum(counters []atomic.Uint64) (total uint64) {
@@ -67,16 +74,18 @@ func sum(counters []atomic.Uint64) (total uint64) {
 	return total
 }
 
-// Stats returns the counters so far. It may be called at any time.
+// Stats returns the counters so far, for the blocks and edges of the current
+// graph. It may be called at any time.
 func (r *Running) Stats() Stats {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	a := r.current.Load()
 	stats := Stats{Seconds: r.elapsed.Seconds(), Blocks: map[string]BlockStats{}, Edges: []EdgeStats{}}
-	if r.elapsed == 0 {
+	if !r.ended {
 		stats.Seconds = time.Since(r.started).Seconds()
 	}
-	for _, planned := range r.plan.Blocks {
-		b := r.blocks[planned.Name]
+	for _, planned := range a.plan.Blocks {
+		b := a.blocks[planned.Name]
 		b.mu.Lock()
 		stats.Blocks[planned.Name] = BlockStats{
 			Device: planned.Device.Label(), ItemsIn: sum(b.read), ItemsOut: sum(b.written),
@@ -84,23 +93,31 @@ func (r *Running) Stats() Stats {
 		}
 		b.mu.Unlock()
 	}
-	for _, e := range r.plan.Edges {
+	for _, e := range a.plan.Edges {
 		from, to := e.Ends()
-		c := r.edges[[2]string{from, to}]
+		c := a.counters[[2]string{from, to}]
 		stats.Edges = append(stats.Edges, EdgeStats{
 			From: from, To: to, Memory: string(e.Memory), Items: c.items.Load(),
 			BytesUploaded: c.uploaded.Load(), BytesDownloaded: c.downloaded.Load(), BytesCopied: c.copied.Load(),
 		})
 	}
+	for _, link := range a.plan.Links {
+		from, to := link.Ends()
+		stats.Links = append(stats.Links, LinkStats{From: from, To: to, Messages: a.counters[[2]string{from, to}].items.Load()})
+	}
 	return stats
 }
 
-// countersOf returns the counters of an edge, which outlast any one plan.
-func (r *Running) countersOf(e *plan.Edge) *edgeCounters {
+// countersOf returns the counters of an edge or link, which go on from the
+// previous plan's if it has the same.
+func (a *assembly) countersOf(e interface{ Ends() (string, string) }) *edgeCounters {
 	from, to := e.Ends()
 	key := [2]string{from, to}
-	if r.edges[key] == nil {
-		r.edges[key] = &edgeCounters{}
+	if previous := a.previous.Load(); a.counters[key] == nil && previous != nil {
+		a.counters[key] = previous.counters[key]
 	}
-	return r.edges[key]
+	if a.counters[key] == nil {
+		a.counters[key] = &edgeCounters{}
+	}
+	return a.counters[key]
 }

@@ -16,11 +16,7 @@ func Explain(g *flow.Graph, options Options) (*Plan, error) {
 }
 
 // Plan says what the run is doing.
-func (r *Running) Plan() *Plan {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return describe(r.plan)
-}
+func (r *Running) Plan() *Plan { return describe(r.current.Load().plan) }
 
 func describe(p *plan.Plan) *Plan {
 	report := &Plan{Edges: []EdgePlan{}}
@@ -49,6 +45,10 @@ func describe(p *plan.Plan) *Plan {
 			about.Transfers = append(about.Transfers, string(t.Kind))
 		}
 		report.Edges = append(report.Edges, about)
+	}
+	for _, link := range p.Links {
+		from, to := link.Ends()
+		report.Links = append(report.Links, LinkPlan{from, to})
 	}
 	return report
 }

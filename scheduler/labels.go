@@ -40,8 +40,19 @@ func (t *task) outputOffset(offset int64, r *reader, w *writer) int64 {
 	return offset * int64(t.shape.Produce) / int64(t.shape.Consume)
 }
 
-// carry puts an input's label on an output's item.
-func (t *task) carry(l flow.Label, _, out int, index int64) {
+// carry puts an input's label on an output's item. A new rate or frequency
+// has been through Setup by now, which knows what it means for the output.
+func (t *task) carry(l flow.Label, in, out int, index int64) {
+	if _, number := l.Value.(float64); number && t.main != nil {
+		switch stream := t.outputs()[out]; {
+		case l.Key == flow.LabelRate && (in > 0 || stream.Rate == 0), l.Key == flow.LabelFrequency && in > 0:
+			return
+		case l.Key == flow.LabelRate:
+			l.Value = stream.Rate
+		case l.Key == flow.LabelFrequency:
+			l.Value = stream.Frequency
+		}
+	}
 	l.Index = uint64(index)
 	t.out[out].label(l)
 }

@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/flowrun/flowrun/dma"
@@ -24,13 +25,14 @@ type reader struct {
 	consume int
 	slack   int // see plan.Feed
 
-	pos    int64 // stream index of the next new item
-	origin int64 // of the first item in the inbox
-	front  span  // the span being read, if its chunk is not nil
-	first  int64 // the index of its first item, or of the next span's
-	kept   seam  // holds the window whenever that starts before first
-	labels []flow.Label
-	ended  bool // no span will follow front
+	pos      int64 // stream index of the next new item
+	origin   int64 // of the first item in the inbox
+	front    span  // the span being read, if its chunk is not nil
+	first    int64 // the index of its first item, or of the next span's
+	kept     seam  // holds the window whenever that starts before first
+	labels   []flow.Label
+	trueFrom int64 // history before this index is zeros in the place of lost items
+	ended    bool  // no span will follow front
 
 	window  dma.View // as of the last offer
 	items   int      // new items in window
@@ -39,10 +41,29 @@ type reader struct {
 	used    int      // items consumed by the current call
 }
 
-// begin puts zeros before the first item.
-func (r *reader) begin() error {
-	r.kept.reset(r.pos - int64(r.history))
-	return r.kept.addZeros(r.history)
+// lengthen makes the history at least this long, with zeros for the items
+// that came before the stream or are gone.
+func (r *reader) lengthen(history int) error {
+	if history <= r.history {
+		return nil
+	}
+	if r.inPlace() {
+		if r.first <= r.pos-int64(history) {
+			r.history = history
+			return nil
+		}
+		if err := r.keep(r.pos); err != nil {
+			return err
+		}
+	}
+	old, start, more := r.kept, r.start(), history-r.history
+	r.kept, r.history, r.trueFrom = seam{queue: old.queue, size: old.size}, history, max(r.trueFrom, start)
+	r.kept.reset(r.start())
+	err := r.kept.addZeros(more)
+	if err == nil && old.end > start {
+		err = r.kept.add(old.from(start), r.start())
+	}
+	return errors.Join(err, old.buffer.Release())
 }
 
 // pull makes sure that there is a front span, if one is ready.
@@ -50,7 +71,7 @@ func (r *reader) pull() (bool, error) {
 	if r.front.chunk != nil {
 		return true, nil
 	}
-	in, queue := &r.inbox, r.task.readQueue
+	in, queue := &r.inbox, r.task.queue
 	in.mu.Lock()
 	for _, l := range in.labels {
 		l.Index += uint64(r.origin)
@@ -134,19 +155,19 @@ func (r *reader) keep(until int64) error {
 		r.edge.copied.Add(uint64(part.Size))
 	}
 	if until == r.end() {
-		r.front.chunk.ReleaseOn(r.task.readQueue)
+		r.front.chunk.ReleaseOn(r.task.queue)
 		r.first, r.front = until, span{}
 	}
 	return nil
 }
 
 // pad completes the last step with zeros.
-func (r *reader) pad() error {
+func (r *reader) pad() (bool, error) {
 	r.padding = r.consume - r.items
-	if err := r.kept.makeRoom(r.padding, r.start()); err != nil {
-		return err
+	if err := r.kept.addZeros(r.padding); err != nil {
+		return false, err
 	}
-	return r.kept.addZeros(r.padding)
+	return r.offer(r.consume)
 }
 
 // labelsOn returns the labels on the next n items.
@@ -203,7 +224,7 @@ func (r *reader) detach() {
 	in.detached = true
 	in.mu.Unlock()
 	if r.front.chunk != nil {
-		r.front.chunk.ReleaseOn(r.task.readQueue)
+		r.front.chunk.ReleaseOn(r.task.queue)
 		r.front = span{}
 	}
 	for in.spans.Len() > 0 {

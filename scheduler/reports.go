@@ -6,6 +6,14 @@ type Stats struct {
 	Seconds float64               `json:"seconds"`
 	Blocks  map[string]BlockStats `json:"blocks"`
 	Edges   []EdgeStats           `json:"edges"`
+	Links   []LinkStats           `json:"links,omitempty"`
+}
+
+// LinkStats count the messages from an output to an input or a parameter.
+type LinkStats struct {
+	From     string `json:"from"`
+	To       string `json:"to"`
+	Messages uint64 `json:"messages"`
 }
 
 // BlockStats are one block's counters. Items are summed over its ports.
@@ -35,6 +43,13 @@ type EdgeStats struct {
 type Plan struct {
 	Blocks []BlockPlan `json:"blocks"`
 	Edges  []EdgePlan  `json:"edges"`
+	Links  []LinkPlan  `json:"links,omitempty"`
+}
+
+// LinkPlan is a connection that carries messages.
+type LinkPlan struct {
+	From string `json:"from"` // block.port
+	To   string `json:"to"`   // block.port or block.parameter
 }
 
 // BlockPlan says where a block runs.

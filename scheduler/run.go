@@ -10,28 +10,33 @@ import (
 
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/instance"
 	"github.com/flowrun/flowrun/internal/plan"
 )
 
 // Running is a graph that has been started. Its methods may be called from
-// any goroutine.
+// any goroutine but a block's.
 type Running struct {
-	options  Options
-	stopped  context.Context // ends when the sources are to stop
-	stop     context.CancelFunc
-	stopping atomic.Bool
-	aborted  atomic.Bool // what is on its way is abandoned
-	done     chan struct{}
-	devices  map[string]*dma.Device
+	options     Options
+	listDevices func() ([]dma.Description, error)
+	stopped     context.Context // ends when the sources are to stop
+	stop        context.CancelFunc
+	stopping    atomic.Bool
+	aborted     atomic.Bool // what is on its way is abandoned
+	unwatch     func() bool // stops listening to Start's context
+	done        chan struct{}
+	current     atomic.Pointer[assembly]
 
-	mu       sync.Mutex
-	plan     *plan.Plan
-	assembly *assembly
-	blocks   map[string]*block
-	edges    map[[2]string]*edgeCounters
-	errs     []error
-	started  time.Time
-	elapsed  time.Duration
+	committing sync.Mutex // guards the two maps
+	devices    map[string]*dma.Device
+	exposed    map[string]bool
+	inUse      sync.RWMutex // read-locked by changes that need the devices open
+
+	mu      sync.Mutex
+	errs    []error
+	started time.Time
+	elapsed time.Duration
+	ended   bool
 }
 
 // Run runs a graph until its streams end, a block fails or ctx is cancelled.
@@ -50,45 +55,47 @@ func Run(ctx context.Context, g *flow.Graph, options Options) (Stats, error) {
 // Cancelling ctx abandons the items that are on their way; [Running.Stop]
 // delivers them.
 func Start(ctx context.Context, g *flow.Graph, options Options) (*Running, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
 	r := newRunning(ctx, options)
-	err := r.prepare(g)
+	r.unwatch = context.AfterFunc(ctx, func() { r.abort(ctx.Err()) })
+	g = copyGraph(g)
+	p, err := plan.Make(g, r.config())
+	var a *assembly
 	if err == nil {
-		err = r.assembly.allocate()
+		a, err = r.assemble(g, p, nil, nil)
 	}
 	if err == nil {
-		// An Open that waits, as for a pipe's reader, hears of ctx through its Env.
-		detach := context.AfterFunc(ctx, r.stop)
-		if err = ctx.Err(); err == nil {
-			err = r.open(r.plan.Blocks)
-		}
-		if !detach() {
-			err = errors.Join(ctx.Err(), err)
-		}
+		err = a.ready()
 	}
 	if err != nil {
-		return nil, errors.Join(err, r.release())
+		return nil, errors.Join(err, r.release(a))
 	}
-	r.announce()
+	r.announce(p)
 	r.started = time.Now()
-	r.assembly.start()
-	go r.supervise(ctx)
+	a.start()
 	return r, nil
 }
 
 // Check finds the faults that Start would, without opening any block.
 func Check(g *flow.Graph, options Options) error {
 	r := newRunning(context.Background(), options)
-	err := r.prepare(g)
-	if err != nil && r.assembly == nil {
-		err = errors.Join(err, r.buildEach())
+	p, err := plan.Make(g, r.config())
+	if err != nil {
+		return errors.Join(err, r.buildEach(p), r.release(nil))
 	}
-	return errors.Join(err, r.release())
+	a, err := r.assemble(g, p, nil, nil)
+	if err == nil {
+		err = a.buildKernels()
+	}
+	return errors.Join(err, r.release(a))
 }
 
 func newRunning(ctx context.Context, options Options) *Running {
 	r := &Running{
-		options: options.withDefaults(), done: make(chan struct{}),
-		devices: map[string]*dma.Device{}, blocks: map[string]*block{}, edges: map[[2]string]*edgeCounters{},
+		options: options.withDefaults(), listDevices: sync.OnceValues(dma.List), done: make(chan struct{}),
+		devices: map[string]*dma.Device{}, exposed: map[string]bool{}, unwatch: func() bool { return false },
 	}
 	// Not ctx's own cancellation: abort must be seen first, or a source that
 	// returns early would pass for the end of the stream.
@@ -96,20 +103,10 @@ func newRunning(ctx context.Context, options Options) *Running {
 	return r
 }
 
-// prepare does all that touches nothing outside the process.
-func (r *Running) prepare(g *flow.Graph) (err error) {
-	r.plan, err = plan.Make(g, r.options.config())
-	for _, b := range r.plan.Blocks {
-		r.blocks[b.Name] = r.newBlock(b.Instance)
-	}
-	if err != nil {
-		return err
-	}
-	if err := r.openDevices(r.plan); err != nil {
-		return err
-	}
-	r.assembly = r.assemble(r.plan, r.blocks)
-	return r.assembly.buildKernels()
+func (r *Running) config() plan.Config {
+	config := r.options.config()
+	config.Devices = r.listDevices
+	return config
 }
 
 func (r *Running) openDevices(p *plan.Plan) error {
@@ -125,70 +122,77 @@ func (r *Running) openDevices(p *plan.Plan) error {
 	return nil
 }
 
+// holdingDevices calls f unless the run has ended, and keeps it from
+// releasing its devices meanwhile.
+func (r *Running) holdingDevices(f func() error) error {
+	r.inUse.RLock()
+	defer r.inUse.RUnlock()
+	r.mu.Lock()
+	ended := r.ended
+	r.mu.Unlock()
+	if ended {
+		return ErrEnded
+	}
+	return f()
+}
+
 // buildEach compiles the sound blocks of a graph that could not be planned.
-func (r *Running) buildEach() error {
-	if r.openDevices(r.plan) != nil {
+func (r *Running) buildEach(p *plan.Plan) error {
+	if r.openDevices(p) != nil {
 		return nil // the graph's own faults come first
 	}
 	var errs []error
-	for _, planned := range r.plan.Blocks {
-		if b := r.blocks[planned.Name]; planned.Configured && planned.Device != nil {
-			launcher, err := build(r.devices[planned.Device.ID], []*block{b}, b)
-			if errs = append(errs, err); err == nil {
+	for _, b := range p.Blocks {
+		if b.Configured && b.Device != nil {
+			launcher, err := build(r.devices[b.Device.ID], []*instance.Instance{b.Instance}, 0, []int64{0})
+			if err == nil {
 				launcher.Release()
 			}
+			errs = append(errs, err, b.Close())
 		}
 	}
 	return errors.Join(errs...)
 }
 
-// open opens the blocks that write files last, so that no output is truncated
-// for a run that then fails to start.
-func (r *Running) open(blocks []*plan.Block) error {
-	for _, writes := range []bool{false, true} {
-		for _, planned := range blocks {
-			if b := r.blocks[planned.Name]; len(planned.Setup.Writes) > 0 == writes {
-				if err := b.Open(&b.env); err != nil {
-					return err
-				}
-			}
-		}
-	}
-	return nil
-}
-
-func (r *Running) announce() {
-	for _, d := range r.plan.Devices {
+func (r *Running) announce(p *plan.Plan) {
+	for _, d := range p.Devices {
 		transfer := "staged"
 		if d.Mapped {
 			transfer = "mapped"
 		}
 		r.options.Logger.Info("device: "+d.Name, "id", d.ID, "transfer", transfer)
 	}
-	if len(r.plan.Devices) == 0 {
+	if len(p.Devices) == 0 {
 		r.options.Logger.Info("device: host")
 	}
 }
 
-func (r *Running) supervise(ctx context.Context) {
-	defer close(r.done)
-	forget := context.AfterFunc(ctx, func() { r.abort(ctx.Err()) })
-	r.fail(r.assembly.wait())
-	forget()
+// supervise clears up after an assembly, and after the run if it is the last.
+func (r *Running) supervise(a *assembly) {
+	r.fail(a.wait())
+	<-a.settled
 	r.mu.Lock()
-	r.elapsed = time.Since(r.started)
+	next := a.next.Load()
+	r.ended, r.elapsed = next == nil, time.Since(r.started)
 	r.mu.Unlock()
-	r.fail(r.release())
+	if next != nil {
+		r.fail(errors.Join(a.release(), a.closeBlocks(next)))
+		next.previous.Store(nil)
+		close(next.settled)
+		return
+	}
+	r.inUse.Lock()
+	defer r.inUse.Unlock()
+	r.fail(r.release(a))
+	close(r.done)
 }
 
-func (r *Running) release() error {
+func (r *Running) release(a *assembly) error {
+	r.unwatch()
 	r.stop()
 	var errs []error
-	if r.assembly != nil {
-		errs = append(errs, r.assembly.release())
-	}
-	for _, b := range r.blocks {
-		errs = append(errs, b.Close())
+	if a != nil {
+		errs = append(errs, a.release(), a.closeBlocks(nil))
 	}
 	for _, d := range r.devices {
 		errs = append(errs, d.Close())
@@ -201,8 +205,10 @@ func (r *Running) release() error {
 func (r *Running) Stop() {
 	r.stopping.Store(true)
 	r.stop()
-	for _, p := range r.assembly.parts {
-		p.wakeAll()
+	for a := r.current.Load(); a != nil; a = a.previous.Load() {
+		for _, p := range a.parts {
+			p.wakeAll()
+		}
 	}
 }
 

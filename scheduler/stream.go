@@ -46,7 +46,8 @@ type writer struct {
 	pos    int64        // stream index of the next item to be written
 	origin int64        // of the first item that these readers get
 	labels []flow.Label // on items not yet sent, in order
-	made   int          // items written by the current call
+	closed bool
+	made   int // items written by the current call
 }
 
 // Wake tells the readers that a chunk has become ready.
@@ -136,8 +137,13 @@ func (w *writer) deliver(s span, labels []flow.Label, last bool) {
 	}
 }
 
-// close ends the stream. Labels whose item never came go on the last one.
+// close ends the stream. Labels whose item never came go on the last one,
+// unless they speak of the items from there on.
 func (w *writer) close() error {
+	w.closed = true
+	w.labels = slices.DeleteFunc(w.labels, func(l flow.Label) bool {
+		return int64(l.Index) >= w.pos && (l.Key == flow.LabelRate || l.Key == flow.LabelFrequency || l.Key == flow.LabelParam)
+	})
 	for i := range w.labels {
 		w.labels[i].Index = min(w.labels[i].Index, uint64(max(w.pos, 1)-1))
 	}

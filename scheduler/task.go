@@ -1,10 +1,12 @@
 package scheduler
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"sync/atomic"
 
 	"github.com/flowrun/flowrun/dma"
@@ -17,71 +19,143 @@ import (
 // file is the work loop that they all share; actions.go is where they differ.
 type task struct {
 	*worker
-	plan   *plan.Task
-	blocks []*block
-	main   *block // nil in a transfer
-	shape  flow.Shape
-	in     []*reader
-	out    []*writer
+	assembly *assembly
+	plan     *plan.Task
+	blocks   []*block
+	main     *block // nil in a transfer
+	shape    flow.Shape
+	in       []*reader
+	out      []*writer
+	routes   []*route
+	joints   []*edgeCounters // of the edges between its blocks
 
 	// act does some steps, and corrects each port's count where it did other
 	// than the shape says. io.EOF means that the task has no more to do.
-	act       func(steps int) error
-	queue     *dma.Queue // where its commands go
-	readQueue *dma.Queue // the same, unless it reads its input on the host alone
-	launcher  flow.Launcher
-	launch    flow.Launch
-	crew      *crew
+	act      func(steps int) error
+	device   *dma.Device // of a kernel
+	queue    *dma.Queue  // where its commands go
+	launcher flow.Launcher
+	launch   flow.Launch
+	crew     *crew
+	pools    []*dma.Pool
 
-	lead     int // zeros still to be sent
-	flushing bool
-	done     bool
-	blocked  atomic.Bool // it has input, but no room for output
+	context   context.Context // its block's Env.Context
+	interrupt context.CancelFunc
+
+	phase      phase
+	lead       int         // zeros still to be sent
+	limit      int         // steps before the next change
+	productive bool        // its last call wrote something
+	cramped    bool        // its last call could use nothing before the limit
+	blocked    atomic.Bool // it has input, but no room for output
+
+	awaited, batons []*baton // by block: from the previous plan, and for the next
+	carried         []carried
 }
+
+type phase uint8
+
+const (
+	running  phase = iota
+	waiting        // for the previous plan to let go of its blocks
+	flushing       // its input has ended
+	handing        // its blocks on to the next plan
+	done
+)
+
+const mostSteps = math.MaxInt32
 
 // step makes at most one call, and reports whether anything moved.
 func (t *task) step() (moved bool, err error) {
 	switch {
+	case t.phase == waiting:
+		return t.takeOver()
 	case t.run.aborted.Load() || t.unwanted():
 		return true, io.EOF
+	case t.phase == handing || len(t.in) == 0 && t.phase == running && t.stays():
+		return t.handOver()
+	case t.heldUp():
+		return false, nil
 	case t.lead > 0:
 		return true, t.sendLead()
-	case t.flushing:
+	case t.phase == flushing:
 		return t.flush()
 	}
+	return t.work()
+}
+
+func (t *task) work() (moved bool, err error) {
+	if err := t.applyChanges(); err != nil {
+		return true, err
+	}
 	steps, ended, err := t.input()
-	if ended {
-		t.flushing = true
-		return true, nil
-	}
-	if steps > 0 && err == nil {
-		steps, err = t.room(steps)
-	}
 	if err != nil {
-		return false, err
+		return true, err
 	}
-	if steps == 0 {
+	// Looking only now means that a change made before an item came applies to it.
+	if changed, err := t.noticeChanges(steps > 0); changed || err != nil {
+		return true, err
+	}
+	mail := false
+	if t.main != nil && len(t.main.MessagesIn) > 0 {
+		var over bool
+		if mail, over = t.main.mail.news(); t.messageDriven() && !mail && !t.productive {
+			steps, ended = 0, over
+		}
+	}
+	switch {
+	case ended && t.stays():
+		return t.handOver()
+	case ended && !mail:
+		t.phase = flushing
+		return true, nil
+	case steps == 0 && !mail:
 		return t.wait()
 	}
+	room, err := t.room()
+	if err != nil {
+		return true, err
+	}
+	if room == 0 {
+		return t.wait()
+	}
+	return true, t.call(min(steps, room, t.limit))
+}
+
+func (t *task) call(steps int) error {
 	for _, r := range t.in {
 		r.used = steps * t.shape.Consume
 	}
 	for _, w := range t.out {
 		w.made = steps * t.shape.Produce
 	}
-	if err = t.act(steps); err != nil && !errors.Is(err, io.EOF) && len(t.in) > 0 {
-		return true, err
+	err := t.act(steps)
+	if err != nil && !errors.Is(err, io.EOF) && len(t.in) > 0 {
+		return err
 	}
-	if failed := t.advance(); failed != nil {
-		return true, failed
+	idle, failed := t.advance()
+	if failed == nil && idle && steps > 0 && !t.shape.Gate {
+		failed = t.refuse(steps)
 	}
-	return true, err
+	if failed != nil {
+		return failed
+	}
+	return err
 }
 
-// unwanted reports whether a source has been told to stop, or any task has
-// lost all its readers.
+// messageDriven reports whether the block has nothing to do without messages.
+func (t *task) messageDriven() bool {
+	return len(t.in) == 0 && len(t.plan.Main.MessagesIn) > 0 && (len(t.out) == 0 || t.shape.Variable)
+}
+
+// unwanted reports whether a source has been stopped or removed, or any task
+// has lost all its readers for good.
 func (t *task) unwanted() bool {
-	return len(t.in) == 0 && t.run.stopping.Load() || t.unread()
+	source := len(t.in) == 0 && !t.messageDriven()
+	if source && t.run.stopping.Load() {
+		return true
+	}
+	return (source && t.assembly.next.Load() != nil || t.unread()) && !t.stays()
 }
 
 func (t *task) unread() bool {
@@ -90,46 +164,47 @@ func (t *task) unread() bool {
 			return false
 		}
 	}
-	return len(t.out) > 0
+	for _, r := range t.routes {
+		if !r.to.mail.isClosed() {
+			return false
+		}
+	}
+	return len(t.out) > 0 || len(t.routes) > 0
 }
 
 // lostReaders is called from a reader's goroutine.
 func (t *task) lostReaders() {
-	if t.main != nil && t.unread() {
-		t.main.cancel()
+	if t.unread() && !t.stays() {
+		t.interrupt()
 	}
 	t.Wake()
 }
 
 // input returns how many steps every input can give, or that one never will.
 func (t *task) input() (steps int, ended bool, err error) {
-	steps = math.MaxInt32
+	steps = mostSteps
 	news, last := len(t.in) == 0, false // for a block that refused what it was offered
 	for _, r := range t.in {
 		ok, err := r.offer(max(r.consume, r.refused+1))
 		exhausted := !ok && r.ended
-		if err == nil && exhausted && t.shape.Pad && r.items > 0 && r.items < r.consume && r.padding == 0 {
-			if err = r.pad(); err == nil {
-				ok, err = r.offer(r.consume)
-			}
+		if err == nil && exhausted && t.shape.Pad && r.items > 0 && r.items < r.consume && r.padding == 0 && !t.stays() {
+			ok, err = r.pad()
 		}
 		if err != nil {
 			return 0, false, err
 		}
-		if exhausted && r.items < r.consume {
-			return 0, true, nil
-		}
+		ended = ended || exhausted && r.items < r.consume
 		news, last, steps = news || ok, last || exhausted, min(steps, r.items/r.consume)
 	}
 	if !news {
-		return 0, last && steps > 0, nil
+		return 0, ended || last && steps > 0, nil
 	}
-	return steps, false, nil
+	return steps, ended, nil
 }
 
-// room returns how many of the steps every output can take.
-func (t *task) room(steps int) (int, error) {
-	if t.shape.Gate {
+// room returns how many steps every output can take.
+func (t *task) room() (steps int, err error) {
+	if steps = mostSteps; t.shape.Gate {
 		return steps, nil
 	}
 	for _, w := range t.out {
@@ -159,36 +234,40 @@ func (t *task) wait() (moved bool, err error) {
 	return moved, nil
 }
 
-// advance accounts for a call: labels, counters, positions and chunks.
-func (t *task) advance() error {
+// advance accounts for a call: labels, probes, counters, positions and chunks.
+func (t *task) advance() (idle bool, err error) {
 	t.carryLabels()
+	if err := t.serveProbes(); err != nil {
+		return false, err
+	}
 	t.count()
-	idle, seam := true, false
+	t.productive, t.cramped = false, false
 	for _, w := range t.out {
-		idle, w.pos = idle && w.made == 0, w.pos+int64(w.made)
+		t.productive, w.pos = t.productive || w.made > 0, w.pos+int64(w.made)
 		if !t.shape.Gate {
 			w.filled += w.made
 		} else if r := t.in[0]; w.made > 0 {
 			w.send(span{r.front.chunk, r.front.offset + int(r.pos-r.first), w.made})
 		}
 	}
+	idle, seam := !t.productive, false
 	for _, r := range t.in {
 		idle, seam = idle && r.used == 0, seam || r.front.chunk != nil && !r.inPlace()
 		if err := r.advance(); err != nil {
-			return err
+			return false, err
 		}
 	}
-	if idle && !t.shape.Gate && !t.flushing {
-		return t.refuse()
-	}
 	if seam { // the rest of the input's chunk is next, and belongs in the same output
-		return nil
+		return idle, nil
 	}
-	return t.publish(false)
+	return idle, t.publish(false)
 }
 
 // refuse notes that the block could use nothing, so that it is next offered more.
-func (t *task) refuse() error {
+func (t *task) refuse(steps int) error {
+	if t.cramped = steps == t.limit && t.limit < mostSteps; t.cramped {
+		return nil
+	}
 	for _, r := range t.in {
 		if r.refused = r.items; r.items*r.size > instance.MostStepBytes {
 			return fmt.Errorf("it has consumed nothing of %d waiting items", r.items)
@@ -212,12 +291,12 @@ func (t *task) publish(all bool) error {
 // flush lets a block give what it still holds, once its input has ended.
 func (t *task) flush() (moved bool, err error) {
 	if t.plan.Kind == plan.Work && t.main.Flushes() {
-		if steps, err := t.room(math.MaxInt32); steps == 0 || err != nil {
+		if room, err := t.room(); room == 0 || err != nil {
 			return false, err
 		}
 		again, err := t.callFlush()
 		if err == nil {
-			err = t.advance()
+			_, err = t.advance()
 		}
 		if again || err != nil {
 			return true, err
@@ -229,33 +308,54 @@ func (t *task) flush() (moved bool, err error) {
 
 // finish ends the task's streams, so that the tasks around it end in turn.
 func (t *task) finish(cause error) {
-	t.done = true
+	t.phase = done
 	t.blocked.Store(false)
-	if !errors.Is(cause, io.EOF) {
+	handed := errors.Is(cause, errHandedOver)
+	if !handed && !errors.Is(cause, io.EOF) {
 		t.fail(cause)
 	}
-	for _, w := range t.out {
-		t.fail(w.close())
-	}
+	t.fail(t.closeOutputs(false))
 	for _, r := range t.in {
 		r.detach()
 	}
+	t.interrupt()
 	t.crew.dismiss()
-	if t.plan.Kind != plan.Kernel && t.main != nil { // a kernel's block closes once the device is done
-		t.fail(t.main.Close())
+	t.passBatons(handed)
+	for _, r := range t.routes {
+		r.to.mail.leave(r)
 	}
+}
+
+// closeOutputs ends the streams; for now only, if the blocks are to go on.
+func (t *task) closeOutputs(forNow bool) (err error) {
+	for i, w := range t.out {
+		if w.closed {
+			continue
+		}
+		if forNow {
+			err = errors.Join(err, w.publish())
+			t.blocks[len(t.blocks)-1].unsent[i], w.labels = w.labels, nil
+		}
+		err = errors.Join(err, w.close())
+	}
+	return err
 }
 
 // fail ends the run with an error that names the task's block or edge.
 func (t *task) fail(err error) {
-	if err == nil {
-		return
+	if err != nil {
+		t.run.fail(t.blame(err))
 	}
-	if t.main != nil {
-		t.run.fail(blame(t.blocks, t.main, err))
-		return
+}
+
+func (t *task) blame(err error) error {
+	if e := t.plan.Edge; e != nil {
+		from, _ := e.Ends()
+		return e.To.Blame(fmt.Errorf("%s of %s: %w", t.plan.Kind, from, err))
 	}
-	e := t.plan.Edge
-	from, _ := e.Ends()
-	t.run.fail(e.To.Blame(fmt.Errorf("%s of %s: %w", t.plan.Kind, from, err)))
+	var chain []*instance.Instance
+	for _, b := range t.plan.Blocks {
+		chain = append(chain, b.Instance)
+	}
+	return blame(chain, slices.Index(t.plan.Blocks, t.plan.Main), err)
 }

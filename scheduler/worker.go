@@ -68,10 +68,10 @@ func (w *worker) round() (moved bool) {
 		if err != nil {
 			t.finish(err)
 		}
-		moved, ended = moved || stepped || t.done, ended || t.done
+		moved, ended = moved || stepped || err != nil, ended || err != nil
 	}
 	if ended {
-		w.tasks = slices.DeleteFunc(w.tasks, func(t *task) bool { return t.done })
+		w.tasks = slices.DeleteFunc(w.tasks, func(t *task) bool { return t.phase == done })
 	}
 	return moved
 }

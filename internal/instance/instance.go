@@ -14,7 +14,7 @@ import (
 	"github.com/flowrun/flowrun/internal/port"
 )
 
-// Port is a stream port of a block.
+// Port is a port of a block.
 type Port struct {
 	flow.Port
 	State *port.State[flow.Label]
@@ -23,7 +23,8 @@ type Port struct {
 // Instance is a block whose parameters are valid and whose ports are known.
 type Instance struct {
 	*flow.Node
-	In, Out []Port
+	In, Out                 []Port
+	MessagesIn, MessagesOut []Port
 	// Setup is what the block declared, once Configure has succeeded.
 	Setup flow.Setup
 
@@ -63,14 +64,17 @@ func (b *Instance) findPorts() error {
 			return err
 		}
 	}
-	b.In, b.Out = nil, nil
+	b.In, b.Out, b.MessagesIn, b.MessagesOut = nil, nil, nil, nil
 	states := port.Find[flow.Label](b.Block)
 	for i, p := range flow.Ports(b.Block) {
-		side := &b.In
+		side, other := &b.In, &b.MessagesIn
 		if p.Output {
-			side = &b.Out
+			side, other = &b.Out, &b.MessagesOut
 		}
-		if slices.Contains(Names(*side), p.Name) {
+		if p.Message {
+			side, other = other, side
+		}
+		if slices.Contains(Names(slices.Concat(*side, *other)), p.Name) {
 			return b.Blame(fmt.Errorf("two ports are named %q", p.Name))
 		}
 		*side = append(*side, Port{p, states[i].State})

@@ -35,6 +35,9 @@ type Dynamic interface {
 type field struct {
 	Info
 	value reflect.Value
+	// hidden marks what a block has read from the files that its parameters
+	// name. Users cannot see or set it, but it counts as a difference.
+	hidden bool
 }
 
 // Unwrap returns the value that holds a block's parameters and methods.
@@ -52,7 +55,9 @@ func List(block any) []Info {
 	}
 	var list []Info
 	for _, f := range fields(block) {
-		list = append(list, f.Info)
+		if !f.hidden {
+			list = append(list, f.Info)
+		}
 	}
 	return list
 }
@@ -77,7 +82,7 @@ func fields(block any) []field {
 		if choices := f.Tag.Get("choices"); choices != "" {
 			info.Choices = strings.Split(choices, "|")
 		}
-		list = append(list, field{info, v.Elem().FieldByIndex(f.Index)})
+		list = append(list, field{info, v.Elem().FieldByIndex(f.Index), slices.Contains(words[1:], "hidden")})
 	}
 	return list
 }

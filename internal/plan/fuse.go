@@ -50,6 +50,8 @@ func (p *planner) obstacle(e *Edge) string {
 		return "it has several inputs"
 	case len(slices.Concat(e.From.Outputs...)) > 1 || len(e.From.Outputs) > 1:
 		return fmt.Sprintf("%q has other readers", e.From.Name)
+	case p.Exposed[e.From.Name]:
+		return fmt.Sprintf("%q is being probed", e.From.Name)
 	case len(task.Blocks) >= longestFusion:
 		return fmt.Sprintf("a kernel holds at most %d blocks", longestFusion)
 	case b.Elementwise() && !main.Elementwise() && (!main.Setup.FoldAfter || main.Setup.Produce > 1):
@@ -63,5 +65,24 @@ func (p *planner) obstacle(e *Edge) string {
 	case len(main.Inputs) > 1:
 		return fmt.Sprintf("%q has several inputs", main.Name)
 	}
+	// Folded loads work on history and on whole steps, so they could not change
+	// between any two items.
+	var names []string
+	for _, before := range task.Blocks {
+		if names = append(names, before.Name); len(before.Hears) > 0 {
+			return fmt.Sprintf("messages set a parameter of %q", before.Name)
+		}
+	}
+	if kept, ok := p.Kept[b.Name]; ok && !slices.Equal(kept.Before, names) {
+		return "it was running with other blocks before it, or one of them was changed"
+	}
 	return ""
+}
+
+// Before returns the names of the blocks that are folded into Main's loads.
+func (t *Task) Before() (names []string) {
+	for _, b := range t.Blocks[:slices.Index(t.Blocks, t.Main)] {
+		names = append(names, b.Name)
+	}
+	return names
 }

@@ -38,11 +38,17 @@ func (b *Block) put(d *Device, reason string) { b.Device, b.Reason, b.placed = d
 
 func (p *planner) placeFixed(b *Block) {
 	host, device := instance.Implementations(b.Block)
+	device = device && (!host || len(b.MessagesIn)+len(b.MessagesOut) == 0)
 	own := normal(b.Node.Device)
 	choice := cmp.Or(own, p.Device)
 	asked := fmt.Sprintf("device %q was asked for", choice)
+	if kept, ok := p.Kept[b.Name]; ok {
+		choice, asked = cmp.Or(kept.Device, hostCPU), "it is running there"
+	}
 	switch {
 	case b.Setup.Gate: // it follows its input: see wire
+	case !host && (b.Setup.Variable || len(b.MessagesIn)+len(b.MessagesOut) > 0):
+		p.fault(b.Blame(&flow.Error{Message: "a block with message ports or a Variable shape needs a Work method"}))
 	case !device && own != "" && own != auto && own != hostCPU:
 		p.fault(b.Blame(&flow.Error{Param: "device", Message: "it runs only on the host", Hint: "remove its device"}))
 	case !device || host && b.Setup.Variable:

@@ -21,14 +21,27 @@ type Config struct {
 	Latency          time.Duration
 	NoFuse           bool
 	Cores            int
+	// Kept describes, by name, the blocks that are running already.
+	Kept map[string]Kept
+	// Exposed names blocks whose output must be in memory, for a probe.
+	Exposed map[string]bool
 	// Devices is called only if the graph may need one: loading drivers is slow.
 	Devices func() ([]dma.Description, error)
+}
+
+// Kept is what a new plan must respect in a block that keeps running.
+type Kept struct {
+	Device string // its ID, or "" for the host: state cannot move
+	// Before names the blocks folded into its loads. Its history is then that
+	// of their input, so it can take these again or none.
+	Before []string
 }
 
 // Plan is a graph made ready to run.
 type Plan struct {
 	Blocks  []*Block // writers before readers, but for feedback
 	Edges   []*Edge
+	Links   []*Link
 	Devices []*Device
 	Tasks   []*Task // in the same order
 	Streams []*Stream
@@ -54,13 +67,14 @@ func (d *Device) Label() string {
 // Block is a user's block and its place.
 type Block struct {
 	*instance.Instance
-	Inputs     []*Edge   // by port
-	Outputs    [][]*Edge // by port
-	Configured bool      // its Setup has succeeded
-	Device     *Device
-	Reason     string
-	Unfused    string // why it is not fused with the block before it
-	Task       *Task
+	Inputs       []*Edge   // by port
+	Outputs      [][]*Edge // by port
+	Sends, Hears []*Link
+	Configured   bool // its Setup has succeeded
+	Device       *Device
+	Reason       string
+	Unfused      string // why it is not fused with the block before it
+	Task         *Task
 
 	placed    bool
 	component *component
@@ -178,6 +192,7 @@ func Make(g *flow.Graph, config Config) (*Plan, error) {
 	}
 	p.resolve(g)
 	p.order()
+	p.markCycles()
 	p.configure()
 	p.checkFiles()
 	p.balance()

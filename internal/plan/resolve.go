@@ -63,11 +63,21 @@ func (r *resolver) addBlocks(nodes []*flow.Node) {
 
 func (r *resolver) addEdge(e flow.Edge) {
 	from, to := r.block(e.From), r.block(e.To)
+	if from != nil && sendsMessages(from, to, e) {
+		r.addLink(from, to, e)
+		return
+	}
 	out, in := -1, -1
 	if from != nil {
-		out = r.port(e.From, "output", instance.Names(from.Out))
+		out = r.port(e.From, "output", instance.Names(from.Out), instance.Names(from.MessagesOut)...)
 	}
-	if to != nil {
+	if to != nil && from != nil && hearsMessages(to, e.To) {
+		r.fault(&flow.Error{
+			Pos:     e.To.Pos,
+			Message: fmt.Sprintf("%q takes messages, but %q gives a stream", e.To, e.From),
+			Hint:    "put a block such as probe or stream_to_packets between them",
+		})
+	} else if to != nil && (from != nil || !hearsMessages(to, e.To)) {
 		in = r.port(e.To, "input", instance.Names(to.In))
 	}
 	if in >= 0 && out >= 0 && to.Inputs[in] != nil {
@@ -99,25 +109,30 @@ func (r *resolver) block(end flow.Endpoint) *Block {
 	return b
 }
 
-// port returns the number of the port that end names, or -1.
-func (r *resolver) port(end flow.Endpoint, side string, names []string) int {
-	i := slices.Index(names, end.Port)
-	if i < 0 {
-		i = slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, end.Port) })
+// index finds a name, in another letter case if need be, or gives -1.
+func index(names []string, name string) int {
+	if i := slices.Index(names, name); i >= 0 {
+		return i
 	}
+	return slices.IndexFunc(names, func(n string) bool { return strings.EqualFold(n, name) })
+}
+
+// port returns the number of the port that end names, or -1. others are only
+// for suggestions.
+func (r *resolver) port(end flow.Endpoint, side string, names []string, others ...string) int {
 	fault := &flow.Error{Pos: end.Pos}
-	switch {
+	switch i := index(names, end.Port); {
 	case i >= 0:
 		return i
 	case end.Port == "" && len(names) == 1:
 		return 0
-	case len(names) == 0:
+	case len(names) == 0 && (end.Port == "" || len(others) == 0):
 		fault.Message, fault.Hint = fmt.Sprintf("%q has no %s", end.Block, side), "a chain runs from a source to a sink"
 	case end.Port == "":
 		fault.Message = fmt.Sprintf("%q has %d %ss: %s", end.Block, len(names), side, strings.Join(names, ", "))
 		fault.Hint = fmt.Sprintf("name one, as %s.%s", end.Block, names[0])
 	default:
-		fault.Message, fault.Hint = fmt.Sprintf("%q has no %s %q", end.Block, side, end.Port), suggest.Name(end.Port, side+"s", names)
+		fault.Message, fault.Hint = fmt.Sprintf("%q has no %s %q", end.Block, side, end.Port), suggest.Name(end.Port, side+"s", append(names, others...))
 	}
 	r.fault(fault)
 	return -1
@@ -133,7 +148,13 @@ func (r *resolver) checkConnected(b *Block) {
 			}))
 		}
 	}
-	if len(b.Outputs) > 0 && !slices.ContainsFunc(b.Outputs, func(edges []*Edge) bool { return len(edges) > 0 }) {
+	if len(b.In)+len(b.Out)+len(b.Hears) == 0 && len(b.MessagesIn) > 0 {
+		r.fault(b.Blame(&flow.Error{
+			Message: fmt.Sprintf("message input %q is not connected", b.MessagesIn[0].Name),
+			Hint:    "connect a message output to it",
+		}))
+	}
+	if len(b.Outputs) > 0 && len(b.Sends) == 0 && !slices.ContainsFunc(b.Outputs, func(edges []*Edge) bool { return len(edges) > 0 }) {
 		r.fault(b.Blame(&flow.Error{
 			Message: fmt.Sprintf("output %q is not connected", b.Out[0].Name),
 			Hint:    "connect it to a sink; null_sink discards a stream",

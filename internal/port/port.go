@@ -22,7 +22,9 @@ type State[L any] struct {
 	Index  uint64 // stream index of the first of them
 	Labels []L    // an input's, or those that the block has put on an output
 
-	Count    int // items that the block says it consumed or produced
+	Messages []any // those that wait at a message input, or that the block has sent
+
+	Count    int // items or messages that the block says it consumed or produced
 	Reported bool
 }
 

@@ -1,0 +1,129 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/instance"
+	"github.com/flowrun/flowrun/internal/params"
+)
+
+// Link joins a message output to a message input or to a live parameter.
+type Link struct {
+	From, To *Block
+	Out, In  int
+	Param    string // set instead of In
+	// Cycle marks a link whose receiver feeds its sender. If the sender waited
+	// for room, or the receiver for the sender's end, both would wait for ever.
+	Cycle bool
+}
+
+// Ends returns the link's two ends, as block.port.
+func (l *Link) Ends() (from, to string) {
+	to = l.Param
+	if to == "" {
+		to = l.To.MessagesIn[l.In].Name
+	}
+	return l.From.Name + "." + l.From.MessagesOut[l.Out].Name, l.To.Name + "." + to
+}
+
+// sendsMessages reports whether an edge starts at a message output. Where it
+// names no port, what it leads to decides.
+func sendsMessages(from, to *Block, e flow.Edge) bool {
+	if e.From.Port != "" || len(from.MessagesOut) == 0 {
+		return index(instance.Names(from.MessagesOut), e.From.Port) >= 0
+	}
+	return len(from.Out) == 0 || to != nil && hearsMessages(to, e.To)
+}
+
+func hearsMessages(b *Block, end flow.Endpoint) bool {
+	if end.Port == "" {
+		return len(b.In) == 0 && len(b.MessagesIn) > 0
+	}
+	_, unknown := params.Find(b.Block, end.Port)
+	return index(instance.Names(b.In), end.Port) < 0 && (unknown == nil || index(instance.Names(b.MessagesIn), end.Port) >= 0)
+}
+
+func (r *resolver) addLink(from, to *Block, e flow.Edge) {
+	link := &Link{From: from, To: to, Out: r.port(e.From, "message output", instance.Names(from.MessagesOut)), In: -1}
+	if to == nil || link.Out < 0 || !r.findReceiver(link, e) {
+		r.excused[from], r.excused[to] = true, true
+		return
+	}
+	r.Links, from.Sends, to.Hears = append(r.Links, link), append(from.Sends, link), append(to.Hears, link)
+}
+
+func (r *resolver) findReceiver(link *Link, e flow.Edge) bool {
+	inputs := instance.Names(link.To.MessagesIn)
+	var live []string
+	for _, p := range params.List(link.To.Block) {
+		if p.Live {
+			live = append(live, p.Name)
+		}
+	}
+	param, unknown := params.Find(link.To.Block, e.To.Port)
+	switch {
+	case index(inputs, e.To.Port) >= 0:
+	case unknown == nil && param.Live:
+		link.Param = e.To.Port
+		return true
+	case unknown == nil:
+		r.fault(&flow.Error{Pos: e.To.Pos, Message: fmt.Sprintf("%q cannot change while the block runs", e.To), Hint: receivers(inputs, live)})
+		return false
+	case len(inputs) == 0 && (e.To.Port == "" || len(live) == 0) || index(instance.Names(link.To.In), e.To.Port) >= 0:
+		r.fault(&flow.Error{
+			Pos:     e.To.Pos,
+			Message: fmt.Sprintf("%q gives messages, but %q takes none", e.From, e.To),
+			Hint:    receivers(inputs, live) + "; packets_to_stream makes a stream of packets",
+		})
+		return false
+	}
+	link.In = r.port(e.To, "message input", inputs, live...)
+	return link.In >= 0
+}
+
+func receivers(inputs, live []string) string {
+	if len(inputs)+len(live) == 0 {
+		return "the block has no message input and no live parameter"
+	}
+	return "name a message input or a live parameter: " + strings.Join(append(inputs, live...), ", ")
+}
+
+// markCycles marks the fewest links that leave no cycle of waiting. Links are
+// taken in the order of the stream, so it is the ones that lead back.
+func (p *planner) markCycles() {
+	taken := map[*Link]bool{}
+	for _, b := range p.Blocks {
+		for _, link := range b.Sends {
+			if link.Param == "" {
+				link.Cycle = reaches(link.To, b, taken)
+				taken[link] = !link.Cycle
+			}
+		}
+	}
+}
+
+func reaches(from, to *Block, links map[*Link]bool) bool {
+	seen := map[*Block]bool{}
+	for next := []*Block{from}; len(next) > 0; next = next[1:] {
+		b := next[0]
+		if b == to || seen[b] {
+			if b == to {
+				return true
+			}
+			continue
+		}
+		seen[b] = true
+		for _, e := range slices.Concat(b.Outputs...) {
+			next = append(next, e.To)
+		}
+		for _, link := range b.Sends {
+			if links[link] {
+				next = append(next, link.To)
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,229 @@
+package scheduler
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/instance"
+	"github.com/flowrun/flowrun/internal/params"
+	"github.com/flowrun/flowrun/internal/plan"
+)
+
+// Graph returns a copy of the running graph, to edit and [Running.Commit]. Its
+// blocks are the running values, which the caller must not touch.
+func (r *Running) Graph() *flow.Graph { return copyGraph(r.current.Load().graph) }
+
+func copyGraph(g *flow.Graph) *flow.Graph {
+	twin := &flow.Graph{Edges: slices.Clone(g.Edges)}
+	for _, node := range g.Nodes {
+		n := *node
+		twin.Nodes = append(twin.Nodes, &n)
+	}
+	return twin
+}
+
+// Commit makes g the running graph. A block that is in both under one name
+// stays, with its state and its device; the others are added or removed.
+//
+// Kernels are built and new blocks opened while the stream runs on, and an
+// error changes nothing. Then each source switches between two chunks. Items
+// that are on their way finish the old graph, so none is lost or repeated, and
+// a block that is removed sees the end of its input. Commit does not wait for
+// that, but it does wait for the previous commit to have passed through.
+func (r *Running) Commit(g *flow.Graph) error {
+	return r.replan(func(e *edit) { e.graph = copyGraph(g) })
+}
+
+// Reload is Commit for a graph of fresh blocks, such as a topology file read
+// again. A running block stays where the fresh one has its name, type and
+// ports and differs at most in live parameters, which are then changed.
+func (r *Running) Reload(g *flow.Graph) error {
+	return r.replan(func(e *edit) {
+		e.graph = copyGraph(g)
+		for _, node := range e.graph.Nodes {
+			e.match(node)
+		}
+	})
+}
+
+// edit is a change of plan in the making.
+type edit struct {
+	old     *assembly
+	graph   *flow.Graph
+	changes map[*block][]params.Difference
+	unfold  *block // a block whose loads are to do only its own work
+}
+
+// match puts the running block in a fresh one's place, if it can take it.
+func (e *edit) match(node *flow.Node) {
+	b := e.old.blocks[node.Name]
+	if b == nil || b.mail.isClosed() {
+		return
+	}
+	model := b.model.Load()
+	same := func(x, y any) bool { return reflect.TypeOf(x) == reflect.TypeOf(y) }
+	if node.Type != model.Type || node.Device != model.Node.Device || !same(node.Block, model.Block) || !same(params.Unwrap(node.Block), params.Unwrap(model.Block)) {
+		return
+	}
+	fresh, err := instance.New(node)
+	if err != nil || !fresh.SamePorts(model) {
+		return // planning will report the error
+	}
+	differences := params.Diff(model.Block, fresh.Block)
+	if slices.ContainsFunc(differences, func(d params.Difference) bool { return !d.Live }) {
+		return
+	}
+	if len(differences) > 0 && fresh.Configure(b.inputs()) == nil && fresh.Fits(model) != nil {
+		return
+	}
+	node.Block, e.changes[b] = b.Block, differences
+}
+
+func (r *Running) replan(prepare func(*edit)) error {
+	r.committing.Lock()
+	defer r.committing.Unlock()
+	return r.holdingDevices(func() error {
+		e := &edit{old: r.current.Load(), changes: map[*block][]params.Difference{}}
+		<-e.old.settled
+		e.graph = e.old.graph
+		prepare(e)
+		a, err := r.assembleEdit(e)
+		if err == nil {
+			err = a.ready()
+		}
+		if err == nil {
+			err = r.switchTo(a, e)
+		}
+		if err != nil && a != nil {
+			err = errors.Join(err, a.release(), a.closeBlocks(e.old))
+		}
+		return err
+	})
+}
+
+// assembleEdit plans with copies of the blocks that stay, since those are busy.
+func (r *Running) assembleEdit(e *edit) (*assembly, error) {
+	config, kept := r.config(), map[string]*block{}
+	config.Kept, config.Exposed = map[string]plan.Kept{}, maps.Clone(r.exposed)
+	trial := copyGraph(e.graph)
+	for _, node := range trial.Nodes {
+		b, err := e.old.running(node)
+		if err != nil {
+			return nil, err
+		}
+		if b == nil {
+			continue
+		}
+		node.Block = b.model.Load().Trial().Block
+		for _, d := range e.changes[b] {
+			if err := d.Apply(node.Block); err != nil {
+				return nil, node.Blame(err)
+			}
+		}
+		kept[node.Name], config.Kept[node.Name] = b, e.constrain(b)
+	}
+	p, err := plan.Make(trial, config)
+	if err == nil {
+		err = e.check(p, kept)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return r.assemble(e.graph, p, e.old, kept)
+}
+
+// running returns the block that node stands for, or nil if it is a new one.
+func (a *assembly) running(node *flow.Node) (*block, error) {
+	if reflect.ValueOf(node.Block).Kind() != reflect.Pointer {
+		return nil, nil
+	}
+	b := a.byValue[node.Block]
+	if b != nil && (b.Name != node.Name || b.Node.Device != node.Device) {
+		return nil, node.Blame(&flow.Error{Message: fmt.Sprintf("it is running as %q, and keeps its name and device", b.Name), Hint: "replace it with a new block"})
+	}
+	return b, nil
+}
+
+func (e *edit) constrain(b *block) (kept plan.Kept) {
+	t := e.old.taskOf[b]
+	if t.plan.Kind == plan.Kernel {
+		kept.Device = t.plan.Device.ID
+	}
+	before := t.blocks[:slices.Index(t.blocks, t.main)]
+	altered := func(b *block) bool {
+		return len(e.changes[b]) > 0 || !slices.ContainsFunc(e.graph.Nodes, func(n *flow.Node) bool { return n.Block == b.Block })
+	}
+	if b == t.main && b != e.unfold && !slices.ContainsFunc(before, altered) {
+		kept.Before = t.plan.Before()
+	}
+	return kept
+}
+
+// check refuses what would spoil a file, or could have no effect.
+func (e *edit) check(p *plan.Plan, kept map[string]*block) error {
+	writing := map[string]string{}
+	for _, b := range e.old.plan.Blocks {
+		for _, path := range b.Setup.Writes {
+			writing[path] = b.Name
+		}
+	}
+	for _, planned := range p.Blocks {
+		b := kept[planned.Name]
+		for _, path := range planned.Setup.Writes {
+			switch writer := writing[path]; {
+			case b == nil && writer != "" && path != "-":
+				return planned.Blame(&flow.Error{Param: "path", Message: fmt.Sprintf("%q is still writing %s", writer, path), Hint: "write to another file"})
+			case b != nil && len(planned.In) > 0 && planned.Setup.In[0].Type != b.inputs()[0].Type:
+				return planned.Blame(&flow.Error{Message: fmt.Sprintf("it would go from %s to %s in the middle of %s", b.inputs()[0].Type, planned.Setup.In[0].Type, path), Hint: "write to another file"})
+			}
+		}
+		for _, in := range planned.Inputs {
+			if b != nil && b.mail.isClosed() && kept[in.From.Name] == nil {
+				return planned.Blame(&flow.Error{Message: "it has ended, so it can take no new input", Hint: "replace it with a new block"})
+			}
+		}
+	}
+	return nil
+}
+
+// switchTo is the point of no return.
+func (r *Running) switchTo(a *assembly, e *edit) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.ended || r.stopping.Load() {
+		return ErrEnded
+	}
+	for b, differences := range e.changes {
+		b.editing.Lock()
+		model := a.models[b]
+		for _, d := range differences {
+			b.mu.Lock()
+			b.incoming = append(b.incoming, change{
+				param: d.Name, value: d.Value, apply: func(block flow.Block) error { return d.Apply(block) },
+				hidden: d.Hidden, history: model.Setup.History, generation: a.generation,
+			})
+			b.attention.Store(true)
+			b.mu.Unlock()
+		}
+		b.model.Store(model)
+		b.editing.Unlock()
+	}
+	a.start()
+	e.old.retire(a)
+	return nil
+}
+
+// retire has the sources end, which starts the wave.
+func (a *assembly) retire(next *assembly) {
+	a.next.Store(next)
+	for _, t := range a.tasks {
+		if len(t.in) == 0 {
+			t.interrupt()
+			t.Wake()
+		}
+	}
+}

@@ -1,0 +1,130 @@
+package scheduler
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/flowrun/flowrun/dma"
+	"github.com/flowrun/flowrun/internal/plan"
+)
+
+// queueKey names a queue. A staged region has one each for uploads, kernels
+// and downloads, so that the three overlap. A mapped one has nothing to
+// overlap, and with one queue needs no events.
+type queueKey struct {
+	region *plan.Region
+	kind   plan.Kind
+}
+
+// equip gives a task its queue, its readers' history and its pools.
+func (a *assembly) equip(t *task) (err error) {
+	var inDevice *dma.Queue // where its readers find their items, unless on the host
+	switch kind := t.plan.Kind; {
+	case kind == plan.Gate && t.plan.Region != nil:
+		inDevice, err = a.queue(t, t.plan.Region, plan.Kernel)
+	case kind != plan.Work && kind != plan.Gate:
+		if t.queue, err = a.queue(t, t.plan.Region, kind); kind == plan.Kernel {
+			inDevice = t.queue
+		}
+	}
+	for _, r := range t.in {
+		if r.kept.queue = inDevice; err == nil && t.phase != waiting {
+			err = r.lengthen(t.shape.History)
+		}
+	}
+	for i, s := range t.plan.Out {
+		if err == nil && (t.plan.Kind != plan.Gate || t.lead > 0) {
+			err = a.addPool(t, t.out[i], s)
+		}
+	}
+	return err
+}
+
+func (a *assembly) queue(user *task, region *plan.Region, kind plan.Kind) (*dma.Queue, error) {
+	if region.Device.Mapped {
+		kind = plan.Kernel
+	}
+	key := queueKey{region, kind}
+	if a.queues[key] == nil {
+		q, err := a.run.devices[region.Device.ID].NewQueue(user.part)
+		if err != nil {
+			return nil, err
+		}
+		a.queues[key] = q
+	}
+	if !slices.Contains(user.queues, a.queues[key]) {
+		user.queues = append(user.queues, a.queues[key])
+	}
+	return a.queues[key], nil
+}
+
+func (a *assembly) addPool(t *task, w *writer, s *plan.Stream) (err error) {
+	config := dma.PoolConfig{Memory: s.Memory, Fill: dma.ByQueue, Queue: t.queue, Depth: s.Depth, Writer: t.worker, Readers: w}
+	switch t.plan.Kind {
+	case plan.Work:
+		config.Fill = dma.ByHost
+	case plan.Map:
+		config.Fill = dma.ByMapping
+	case plan.Gate: // only for its lead
+		const mostZeros = 1 << 20
+		w.capacity, config.Depth, config.Memory = min(t.lead, max(1, mostZeros/w.size)), 1, dma.Host
+		if s.Home != nil {
+			config.Memory = dma.OnDevice
+		}
+	}
+	if s.Owner != nil {
+		config.Device = a.run.devices[s.Owner.ID]
+	}
+	if s.Home != nil && config.Queue == nil {
+		if config.Queue, err = a.queue(t, s.Region(), plan.Kernel); err != nil {
+			return err
+		}
+	}
+	config.Size = w.capacity * w.size
+	w.pool, err = t.newPool(config)
+	return err
+}
+
+// newPool returns a pool that lasts as long as the task's plan.
+func (t *task) newPool(config dma.PoolConfig) (*dma.Pool, error) {
+	pool, err := dma.NewPool(config)
+	if err == nil {
+		t.pools = append(t.pools, pool)
+	}
+	return pool, err
+}
+
+// enlarge moves a writer to a pool of larger chunks, while the old ones drain.
+func (w *writer) enlarge(items int) (err error) {
+	if err := w.publish(); err != nil {
+		return err
+	}
+	if w.chunk != nil {
+		w.chunk.Release()
+	}
+	config := w.pool.PoolConfig
+	w.chunk, w.capacity = nil, max(items, 2*w.capacity)
+	config.Size = w.capacity * w.size
+	w.pool, err = w.task.newPool(config)
+	return err
+}
+
+// release frees what the tasks used. None may be running.
+func (a *assembly) release() error {
+	var errs []error
+	for _, q := range a.queues {
+		errs = append(errs, q.Close())
+	}
+	for _, t := range a.tasks {
+		if t.interrupt(); t.launcher != nil {
+			t.launcher.Release()
+		}
+		for _, r := range t.in {
+			errs = append(errs, r.kept.buffer.Release())
+		}
+		for _, pool := range t.pools {
+			errs = append(errs, pool.Close())
+		}
+	}
+	return errors.Join(errs...)
+}

@@ -1,0 +1,105 @@
+package scheduler
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/flowrun/flowrun/dma"
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/fuse"
+	"github.com/flowrun/flowrun/internal/instance"
+)
+
+// build makes the task's launcher, for its blocks as they are now.
+func (t *task) build() error {
+	launcher, err := build(t.device, t.instances(), slices.Index(t.blocks, t.main), t.skews())
+	if err != nil {
+		return err
+	}
+	if t.launcher != nil {
+		t.launcher.Release()
+	}
+	t.launcher = launcher
+	return nil
+}
+
+func (t *task) instances() (chain []*instance.Instance) {
+	for _, b := range t.blocks {
+		chain = append(chain, &b.Instance)
+	}
+	return chain
+}
+
+// skews returns how far each block's stream index is ahead of the launch's.
+// They differ where blocks have joined the stream at different times.
+func (t *task) skews() (skews []int64) {
+	base, baseOut := t.main.position()
+	for _, b := range t.blocks {
+		at, _ := b.position()
+		if skews = append(skews, int64(at-base)); b == t.main && !b.Elementwise() {
+			base = baseOut
+		}
+	}
+	return skews
+}
+
+// build makes one launcher for a chain of blocks, all element-wise but
+// perhaps the main one.
+func build(device *dma.Device, chain []*instance.Instance, main int, skews []int64) (flow.Launcher, error) {
+	var launcher flow.Launcher
+	var err error
+	if chain[main].Elementwise() {
+		var all []flow.Inline
+		if all, err = inlines(chain, skews); err == nil {
+			launcher, err = fuse.Build(device, all)
+		}
+	} else {
+		before, errBefore := inlines(chain[:main], skews)
+		after, errAfter := inlines(chain[main+1:], skews[main+1:])
+		if err = errors.Join(errBefore, errAfter); err == nil {
+			launcher, err = chain[main].Build(&flow.Target{Device: device, Before: before, After: after})
+		}
+	}
+	return launcher, blame(chain, main, err)
+}
+
+func inlines(chain []*instance.Instance, skews []int64) (list []flow.Inline, err error) {
+	for i, b := range chain {
+		inline, err := b.Inline()
+		if err != nil {
+			return nil, err
+		}
+		inline.Skew = skews[i]
+		list = append(list, inline)
+	}
+	return list, nil
+}
+
+// blame gives err to the block of a chain that it names, or else to the main one.
+func blame(chain []*instance.Instance, main int, err error) error {
+	if fault := (*flow.Error)(nil); errors.As(err, &fault) {
+		if i := slices.IndexFunc(chain, func(b *instance.Instance) bool { return b.Name == fault.Block }); i >= 0 {
+			main = i
+		}
+	}
+	return chain[main].Blame(err)
+}
+
+func (t *task) launchKernel(steps int) error {
+	l := &t.launch
+	l.Queue, l.Steps, l.Padding, l.In, l.Out = t.queue, steps, 0, l.In[:0], l.Out[:0]
+	for _, w := range t.out {
+		l.Out = append(l.Out, w.view(w.made))
+	}
+	for _, r := range t.in {
+		l.In, l.Padding = append(l.In, r.shown(t.shape.History, r.used)), max(l.Padding, r.padding)
+	}
+	l.First, l.FirstOut = t.main.position()
+	err := t.main.Launch(t.launcher, l)
+	if err != nil { // or a source would be taken to have written its room
+		for _, w := range t.out {
+			w.made = 0
+		}
+	}
+	return err
+}

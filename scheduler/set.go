@@ -1,0 +1,167 @@
+package scheduler
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/instance"
+	"github.com/flowrun/flowrun/internal/params"
+	"github.com/flowrun/flowrun/internal/suggest"
+)
+
+// ErrEnded is the error of a change to a run, or to a block, that has ended.
+var ErrEnded = errors.New("the run has ended")
+
+// mostChanges bounds those that wait for their item in one block.
+const mostChanges = 1 << 16
+
+// Set changes a live parameter, or an entry of one, as "args.gain". The value
+// is given as in a topology or as a Go value, and may be a [flow.At].
+//
+// Set checks the change and builds any kernel, then returns. The change takes
+// effect between two items, and leaves a [flow.LabelParam] there. One that
+// lengthens the block's history first waits for that many items to pass, unless
+// it has an index. A change that is refused changes nothing.
+func (r *Running) Set(name, param string, value any) error {
+	b, err := r.blockNamed(name)
+	if err != nil {
+		return err
+	}
+	if main := b.foldedInto(); main != nil {
+		if _, err := r.try(b, param, value); err != nil {
+			return err
+		}
+		if err := r.replan(func(e *edit) { e.unfold = main }); err != nil {
+			return err
+		}
+	}
+	return r.set(b, param, value)
+}
+
+// Get returns the value that a parameter has, or will have once the changes
+// made so far take effect.
+func (r *Running) Get(name, param string) (any, error) {
+	b, err := r.blockNamed(name)
+	if err != nil {
+		return nil, err
+	}
+	model := b.model.Load()
+	info, fault := params.Find(model.Block, param)
+	if fault != nil {
+		return nil, model.Blame(fault)
+	}
+	return params.Get(model.Block, info.Name), nil
+}
+
+func (r *Running) blockNamed(name string) (*block, error) {
+	blocks := r.current.Load().blocks
+	if b := blocks[name]; b != nil {
+		return b, nil
+	}
+	return nil, &flow.Error{Message: fmt.Sprintf("unknown block %q", name), Hint: suggest.Name(name, "blocks", slices.Sorted(maps.Keys(blocks)))}
+}
+
+// foldedInto returns the block whose loads do this one's work, if any.
+func (b *block) foldedInto() *block {
+	t := b.task.Load()
+	if slices.Index(t.blocks, b) < slices.Index(t.blocks, t.main) {
+		return t.main
+	}
+	return nil
+}
+
+func (r *Running) set(b *block, param string, value any) error {
+	b.editing.Lock()
+	defer b.editing.Unlock()
+	model, err := r.try(b, param, value)
+	if err != nil {
+		return err
+	}
+	c := change{param: param, value: value, history: model.Setup.History, generation: b.task.Load().assembly.generation}
+	if at, ok := value.(flow.At); ok {
+		c.value, c.at, c.timed = at.Value, at.Index, true
+	}
+	c.apply = func(block flow.Block) error {
+		if fault := params.Set(block, param, c.value); fault != nil {
+			return fault
+		}
+		return nil
+	}
+	if err := b.queue(c); err != nil {
+		return err
+	}
+	b.model.Store(model)
+	return nil
+}
+
+// try makes a change on a copy of the block, and returns the copy.
+func (r *Running) try(b *block, param string, value any) (*instance.Instance, error) {
+	if at, ok := value.(flow.At); ok {
+		value = at.Value
+	}
+	trial := b.model.Load().Trial()
+	if b.mail.isClosed() {
+		return nil, trial.Blame(ErrEnded)
+	}
+	info, fault := params.Find(trial.Block, param)
+	if fault == nil && !info.Live {
+		fault = &params.Error{Param: param, Message: fmt.Sprintf("%s cannot change while the block runs", info.Name), Hint: "replace the block instead"}
+	}
+	if fault == nil {
+		fault = params.Set(trial.Block, param, value)
+	}
+	if fault != nil {
+		return nil, trial.Blame(fault)
+	}
+	if err := trial.Reinit(); err != nil {
+		return nil, err
+	}
+	if err := trial.Reconfigure(b.inputs()); err != nil {
+		return nil, err
+	}
+	if t := b.task.Load(); t.device != nil {
+		return trial, r.holdingDevices(func() error { return t.rehearse(map[*block]*instance.Instance{b: trial}) })
+	}
+	return trial, nil
+}
+
+// rehearse builds the task's kernel for copies of its blocks, which finds its
+// faults, and leaves it in the device's cache for when the stream needs it.
+// Blocks that are not in models are taken as they are now.
+func (t *task) rehearse(models map[*block]*instance.Instance) error {
+	chain := make([]*instance.Instance, len(t.blocks))
+	for i, b := range t.blocks {
+		if chain[i] = models[b]; chain[i] == nil {
+			chain[i] = b.model.Load()
+		}
+		chain[i] = chain[i].Trial()
+	}
+	main := slices.Index(t.blocks, t.main)
+	launcher, err := build(t.device, chain, main, make([]int64, len(chain)))
+	if err == nil {
+		launcher.Release()
+	}
+	return errors.Join(err, chain[main].Close())
+}
+
+// queue hands a change to whichever task runs the block. Of changes to one
+// parameter that name no item, only the last matters.
+func (b *block) queue(c change) error {
+	b.mu.Lock()
+	if !c.timed {
+		b.incoming = slices.DeleteFunc(b.incoming, func(old change) bool { return !old.timed && old.param == c.param })
+	}
+	full := len(b.incoming)+int(b.backlog.Load()) >= mostChanges
+	if !full {
+		b.incoming = append(b.incoming, c)
+		b.attention.Store(true)
+	}
+	b.mu.Unlock()
+	if full {
+		return b.model.Load().Blame(fmt.Errorf("%d changes are already waiting for their items", mostChanges))
+	}
+	return nil
+}
