@@ -19,7 +19,7 @@ import (
 var workItemFunctions string
 
 // PoCL puts this before every use of a built-in function's name, such as
-// length or step, also where a kernel or an argument has that name.
+// length or step, also where an argument has that name.
 const builtinPrefix = "_cl_"
 
 // Build compiles the kernel for a device. State, and tables that have not
@@ -77,10 +77,7 @@ func (k *Kernel) compile(d *dma.Device, s *signature, tellSizes bool) (*program.
 		preamble = workItemFunctions
 	}
 	text := s.program.Rewrite(preamble)
-	kernel, err := program.NewKernel(d, text.Source, s.options, s.kernel.Name)
-	if errors.Is(err, cl.InvalidKernelName) {
-		kernel, err = program.NewKernel(d, text.Source, s.options, builtinPrefix+s.kernel.Name)
-	}
+	kernel, err := program.NewKernel(d, text.Source, s.options, s.kernel.Entry)
 	var failed *cl.BuildError
 	switch {
 	case errors.Is(err, cl.InvalidKernelName):

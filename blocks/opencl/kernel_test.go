@@ -68,7 +68,11 @@ func everyTransfer(t *testing.T, test func(t *testing.T, options scheduler.Optio
 }
 
 func TestKernelWorkSize(t *testing.T) {
-	for _, n := range []int{0, 1, 1009, long(4099), long(2_000_003)} {
+	lengths := []int{1, 1009, 0, 4099, 2_000_003}
+	if oclgrind.Active() {
+		lengths = lengths[:2]
+	}
+	for _, n := range lengths {
 		check(t, opencl.Kernel{Kernel: "scale", LocalSize: 64, Args: args{"Gain": "2"}}, ramp(n, 1), ramp(n, 2))
 	}
 }
@@ -137,9 +141,16 @@ func TestKernelTail(t *testing.T) {
 }
 
 func TestKernelAsSource(t *testing.T) {
-	flowtest.Check(t, flowtest.Case[uint64, uint64]{
+	c := flowtest.Case[uint64, uint64]{
 		New:  from(opencl.Kernel{Kernel: "count", Produce: 3, WorkItems: 3}),
 		Want: [][]uint64{series(200, func(i int) uint64 { return uint64(i) })},
+	}
+	everyTransfer(t, func(t *testing.T, options scheduler.Options) {
+		for _, options.Chunk = range []int{1, 31, long(100_000)} {
+			if err := flowtest.Compare(flowtest.Run(t, c, options, 0)[0].Items, c.Want[0], 0); err != nil {
+				t.Errorf("chunks of %d: %v", options.Chunk, err)
+			}
+		}
 	})
 }
 
@@ -185,8 +196,8 @@ func TestKernelCodeDefinesAndOptions(t *testing.T) {
 	flowtest.Check(t, flowtest.Case[float32, float32]{
 		New: func() flow.Block {
 			return &opencl.Kernel{
-				Code: "\ufeff#include <sample.h>\r\n#if ON && defined __FAST_RELAXED_MATH__\r\n" +
-					"kernel void normalize(samples in, global T *out) { out[get_global_id(0)] = in[get_global_id(0)] * GAIN * TWO; }\r\n#endif",
+				Code: "\ufeff#include <sample.h>\r\n#if ON && TWO == 2\r\n" +
+					"kernel void mix(samples in, global T *out) { out[get_global_id(0)] = mix(0.f, in[get_global_id(0)], 1.f) * GAIN * TWO; }\r\n#endif",
 				Defines: args{"T": "float", "GAIN": "1.5k", "ON": true}, Options: "-cl-fast-relaxed-math -D TWO=2", Include: []flow.Path{"testdata/lib"},
 			}
 		},

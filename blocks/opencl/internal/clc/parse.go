@@ -8,7 +8,9 @@ import (
 
 // Kernel is a kernel that the source defines.
 type Kernel struct {
-	Name   string
+	Name string
+	// Entry is its name in the rewritten program.
+	Entry  string
 	Params []Param
 	// Cooperation is the first word, such as barrier or local, by which the
 	// kernel or a function that it calls works in groups; or empty.
@@ -91,7 +93,7 @@ func (s *scanner) declaration(start int, outline []int, end int) error {
 	last := len(outline) - 1
 	isFunction := last > 0 && s.tokens[outline[last]].Text == "(" && s.tokens[outline[last-1]].Kind == Name && end < len(s.tokens)
 	keyword := index("kernel")
-	if !isFunction {
+	if !isFunction || keyword == last-1 {
 		if keyword >= 0 {
 			return Place{s.tokens[outline[keyword]].site}.Fault("this kernel's declaration is incomplete, or its brackets do not match",
 				"write it like kernel void scale(global const float *in, global float *out) { ... }")

@@ -67,22 +67,35 @@ func (s *scanner) relax(k *Kernel, i int) {
 	}
 }
 
-// passOffsets completes the calls that functions make to kernels.
+// passOffsets completes the calls that functions make to kernels. A kernel that
+// nothing calls is renamed, so that it may share its name with a built-in
+// function, such as mix. There is no recursion, so it never calls itself.
 func (s *scanner) passOffsets() {
-	zeros := map[string]string{}
+	zeros, called := map[string]string{}, map[string]bool{}
 	for _, k := range s.Kernels {
+		zeros[k.Name] = ""
 		for _, p := range k.Params {
 			if p.Offset {
 				zeros[k.Name] += ", 0"
 			}
 		}
 	}
-	for _, overloads := range s.functions {
+	for caller, overloads := range s.functions {
 		for _, f := range overloads {
 			for i := f.body; f.body > 0 && i < s.partner[f.body]; i++ {
-				if more := zeros[s.tokens[i].Text]; more != "" && textAt(s.tokens, i+1) == "(" && s.partner[i+1] < len(s.tokens) {
+				name := s.tokens[i].Text
+				if more, isKernel := zeros[name]; isKernel && name != caller && textAt(s.tokens, i+1) == "(" && s.partner[i+1] < len(s.tokens) {
 					s.surround(s.partner[i+1], more, "")
+					called[name] = true
 				}
+			}
+		}
+	}
+	for _, k := range s.Kernels {
+		if k.Entry = k.Name; !called[k.Name] {
+			k.Entry = "flow_kernel_" + k.Name
+			for _, f := range s.functions[k.Name] {
+				s.edits[f.name] = k.Entry
 			}
 		}
 	}
