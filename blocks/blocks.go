@@ -3,10 +3,12 @@ package blocks
 
 import (
 	"github.com/flowrun/flowrun/blocks/adsb"
+	"github.com/flowrun/flowrun/blocks/arith"
 	"github.com/flowrun/flowrun/blocks/files"
 	"github.com/flowrun/flowrun/blocks/filter"
 	"github.com/flowrun/flowrun/blocks/opencl"
 	"github.com/flowrun/flowrun/blocks/spectral"
+	"github.com/flowrun/flowrun/blocks/stream"
 	"github.com/flowrun/flowrun/flow"
 )
 
@@ -14,9 +16,11 @@ import (
 func Registry() *flow.Registry {
 	r := &flow.Registry{}
 	adsb.Register(r)
+	arith.Register(r)
 	files.Register(r)
 	filter.Register(r)
 	opencl.Register(r)
 	spectral.Register(r)
+	stream.Register(r)
 	return r
 }

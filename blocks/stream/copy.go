@@ -1,0 +1,72 @@
+package stream
+
+import (
+	"fmt"
+
+	"github.com/flowrun/flowrun/flow"
+)
+
+// copyCost is the nanoseconds that a byte takes to copy, within the cache.
+const copyCost = 0.015
+
+// copier is the ports and work of a block whose output has its input's bytes.
+type copier struct {
+	In  flow.Input
+	Out flow.Output
+}
+
+// Work copies the items.
+func (c *copier) Work(*flow.Env) error {
+	copy(c.Out.Bytes(), c.In.Bytes())
+	return nil
+}
+
+// Build needs no kernel.
+func (*copier) Build(*flow.Target) (flow.Launcher, error) { return deviceCopy{}, nil }
+
+type deviceCopy struct{}
+
+func (deviceCopy) Launch(l *flow.Launch) error { return l.Queue.Copy(l.Out[0], l.In[0]) }
+func (deviceCopy) Release()                    {}
+
+// Copy copies its input to fresh memory.
+type Copy struct{ copier }
+
+// Setup states the cost.
+func (*Copy) Setup(s *flow.Setup) error {
+	s.Cost = copyCost * float64(s.In[0].Type.Size())
+	return nil
+}
+
+// StreamToVector gathers consecutive items into vectors.
+type StreamToVector struct {
+	copier
+	Size int  `param:"size,required" min:"1" max:"67108864" doc:"How many items make a vector."`
+	Pad  bool `param:"pad" doc:"Completes a last, partial vector with zeros, which is otherwise dropped."`
+}
+
+// Setup states the vector's type.
+func (b *StreamToVector) Setup(s *flow.Setup) error {
+	const longest = 1 << 26
+	in := s.In[0].Type
+	if in.Len() > longest/b.Size {
+		return &flow.Error{
+			Param:   "size",
+			Message: fmt.Sprintf("%d items of %s are over a vector's limit of %d elements", b.Size, in, longest),
+			Hint:    "use a smaller size",
+		}
+	}
+	s.Consume, s.Pad, s.Out[0].Type = b.Size, b.Pad, in.Vector(in.Len()*b.Size)
+	s.Cost = copyCost * float64(s.Out[0].Type.Size())
+	return nil
+}
+
+// VectorToStream gives each element of a vector as an item.
+type VectorToStream struct{ copier }
+
+// Setup states the element's type.
+func (*VectorToStream) Setup(s *flow.Setup) error {
+	in := s.In[0].Type
+	s.Produce, s.Out[0].Type, s.Cost = in.Len(), in.Elem(), copyCost*float64(in.Size())
+	return nil
+}

@@ -1,0 +1,96 @@
+package stream
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/convert"
+	"github.com/flowrun/flowrun/internal/simd"
+)
+
+// SignalSource gives an endless test signal. Each element is a function of
+// its index in the stream, so it is the same however the stream is cut, and
+// within rounding on every device. A vector holds consecutive elements.
+type SignalSource struct {
+	Out flow.Output
+
+	Wave      string    `param:"wave" default:"tone" choices:"tone|noise|constant|square|sawtooth|triangle|counter" doc:"The signal."`
+	Format    flow.Type `param:"format" default:"cf32" doc:"The item type. For integers, an amplitude of 1 is full scale."`
+	Rate      float64   `param:"rate" unit:"Hz" min:"0" doc:"Items a second."`
+	Frequency float64   `param:"frequency,live" unit:"Hz" default:"0" doc:"Cycles a second, which needs a rate. A change keeps the phase continuous."`
+	Amplitude float64   `param:"amplitude,live" default:"1" doc:"The peak value, or for noise the RMS value."`
+	Seed      uint32    `param:"seed" default:"0" doc:"Chooses the noise. Sources with the same seed give the same noise."`
+
+	format  flow.Type
+	working flow.Type    // the element that the wave is made in
+	convert convert.Func // from working to format
+	step    uint64       // the phase of one element, in 2^-64 turns
+
+	oscillator simd.Oscillator
+	next       uint64 // the first element not yet launched on a device
+	scratch    *scratch
+}
+
+// Setup states the stream.
+func (b *SignalSource) Setup(s *flow.Setup) error {
+	b.format, b.step = cmp.Or(b.Format, flow.CF32), 0
+	for name, value := range map[string]float64{"rate": b.Rate, "frequency": b.Frequency, "amplitude": b.Amplitude} {
+		if math.IsNaN(value) || math.IsInf(value, 0) {
+			return &flow.Error{Param: name, Message: fmt.Sprintf("%s is %g", name, value), Hint: "give a finite number"}
+		}
+	}
+	if b.periodic() && b.Frequency != 0 {
+		if b.Rate == 0 {
+			return &flow.Error{Param: "frequency", Message: "a frequency needs a sample rate", Hint: "add rate, as in rate: 1M"}
+		}
+		b.step = simd.PhaseStep(b.Frequency, min(b.Rate*float64(b.format.Len()), math.MaxFloat64))
+	}
+	b.working = b.workingType()
+	var cost float64
+	if b.working != b.format.Elem() {
+		b.convert, cost = convert.Host(b.format.Elem(), b.working)
+	}
+	s.Out[0].Type, s.Out[0].Rate = b.format, b.Rate
+	s.Cost = (cost + b.cost()) * float64(b.format.Len())
+	return nil
+}
+
+func (b *SignalSource) periodic() bool {
+	return b.Wave != "noise" && b.Wave != "constant" && b.Wave != "counter"
+}
+
+// workingType is double precision only for formats that can show it.
+func (b *SignalSource) workingType() flow.Type {
+	part := b.format.Part()
+	double := b.Wave != "noise" && part != flow.F32 && part.Size() >= 4
+	switch {
+	case b.Wave == "counter":
+		return b.format.Elem()
+	case double && b.format.IsComplex():
+		return flow.CF64
+	case double:
+		return flow.F64
+	case b.format.IsComplex():
+		return flow.CF32
+	}
+	return flow.F32
+}
+
+// cost is the nanoseconds that an element of the working type takes.
+func (b *SignalSource) cost() float64 {
+	switch {
+	case b.Wave == "constant":
+		return copyCost * float64(b.format.Elem().Size())
+	case b.Wave == "tone" && b.working.Part() == flow.F32:
+		return 0.2
+	case b.Wave == "tone":
+		return 15
+	case b.Wave == "noise" && b.working.IsComplex():
+		return 1.6
+	case b.working.IsComplex():
+		return 2
+	}
+	return 1
+}

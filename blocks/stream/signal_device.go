@@ -1,0 +1,77 @@
+package stream
+
+import (
+	_ "embed"
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/convert"
+	"github.com/flowrun/flowrun/internal/fuse"
+)
+
+//go:embed noise.cl
+var noiseSource string
+
+// Build makes a kernel of the wave's formula.
+func (b *SignalSource) Build(target *flow.Target) (flow.Launcher, error) {
+	b.oscillator.Tune(b.step, b.next)
+	launcher, err := fuse.Build(target.Device, []flow.Inline{{Formula: b.formula(), Out: b.format}})
+	if err != nil {
+		return nil, err
+	}
+	return signalLauncher{launcher, b}, nil
+}
+
+// signalLauncher notes how far the stream has come, which is where the next
+// change of frequency takes effect.
+type signalLauncher struct {
+	flow.Launcher
+	source *SignalSource
+}
+
+func (s signalLauncher) Launch(l *flow.Launch) error {
+	s.source.next = (l.First + uint64(l.Steps)) * uint64(s.source.format.Len())
+	return s.Launcher.Launch(l)
+}
+
+func (b *SignalSource) formula() flow.Formula {
+	if b.Wave == "counter" && b.format.IsComplex() {
+		return flow.Formula{Code: "y.x = n; y.y = 0;"}
+	} else if b.Wave == "counter" {
+		return flow.Formula{Code: "y = n;"}
+	}
+	const phases = "const ulong phase = offset + increment * n;\n"
+	amplitude, before := b.Amplitude, phases
+	var re, im string
+	switch b.Wave {
+	case "constant":
+		before, re, im = "", "1", "0"
+	case "noise":
+		before, re, im = "const ulong counter = n;\n"+noiseSource, "noise.x", "noise.y"
+		if !b.working.IsComplex() {
+			amplitude *= math.Sqrt2
+			before, re = "const ulong counter = n / 2;\n"+noiseSource, "(n % 2 ? noise.y : noise.x)"
+		}
+	case "tone":
+		re, im = "cospi(($R)as_long(phase) * 0x1p-63f)", "sinpi(($R)as_long(phase) * 0x1p-63f)"
+	default:
+		re = map[string]string{
+			"square":   "(as_long(phase) < 0 ? -1 : 1)",
+			"sawtooth": "(($R)as_long(phase ^ (1ul << 63)) * 0x1p-63f)",
+			"triangle": "(($R)((as_long(phase) ^ (as_long(phase) >> 63)) - (1l << 62)) * 0x1p-62f)",
+		}[b.Wave]
+		im = strings.ReplaceAll(re, "phase", "(phase - (1ul << 62))")
+	}
+	value := "amplitude * " + re
+	if b.working.IsComplex() {
+		value = fmt.Sprintf("($R2)(%s, amplitude * %s)", value, im)
+	}
+	code := fmt.Sprintf("%sconst %s wave = %s;\n%s", before, b.working.OpenCL(), value, convert.Code(b.format.Elem(), b.working, "wave"))
+	args := map[string]any{"amplitude": amplitude, "offset": b.oscillator.Phase(0), "increment": b.step, "seed": b.Seed}
+	if b.working.Part() == flow.F32 {
+		args["amplitude"] = float32(amplitude)
+	}
+	return flow.Formula{Code: strings.ReplaceAll(code, "$R", b.working.Part().OpenCL()), Args: args}
+}

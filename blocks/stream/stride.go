@@ -1,0 +1,186 @@
+package stream
+
+import (
+	_ "embed"
+	"fmt"
+
+	"github.com/flowrun/flowrun/dma"
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/program"
+)
+
+// KeepOneInN keeps the first of every n items.
+type KeepOneInN struct {
+	In  flow.Input
+	Out flow.Output
+	N   int `param:"n,required,live" min:"1" doc:"How many items give one."`
+	strider
+}
+
+// Setup pads the last step, whose first item is always a real one.
+func (b *KeepOneInN) Setup(s *flow.Setup) error {
+	b.strider = strider{item: s.In[0].Type, inStride: b.N, outStride: 1}
+	s.Consume, s.Pad, s.Cost = b.N, true, b.cost()
+	return nil
+}
+
+// Work copies the items that are kept.
+func (b *KeepOneInN) Work(*flow.Env) error {
+	b.move(b.Out.Bytes(), b.In.Bytes(), b.Out.Len())
+	return nil
+}
+
+// Interleave takes an item from each input in turn, and ends with the shortest.
+type Interleave struct {
+	In    []flow.Input
+	Out   flow.Output
+	Ports int `param:"ports" default:"2" min:"1" max:"1024" doc:"How many inputs there are: in0, in1…"`
+	strider
+}
+
+// Init makes the inputs.
+func (b *Interleave) Init() error {
+	if len(b.In) != b.Ports {
+		b.In = make([]flow.Input, b.Ports)
+	}
+	return nil
+}
+
+// Setup checks that the inputs have one type.
+func (b *Interleave) Setup(s *flow.Setup) error {
+	item := s.In[0].Type
+	for i, in := range s.In {
+		if in.Type != item {
+			return &flow.Error{
+				Message: fmt.Sprintf("it takes inputs of one type, but in0 is given %s and in%d %s", item, i, in.Type),
+				Hint:    "give them one type, with convert or stream_to_vector",
+			}
+		}
+	}
+	b.strider = strider{item: item, inStride: 1, outStride: b.Ports}
+	s.Produce, s.Cost = b.Ports, float64(b.Ports)*b.cost()
+	return nil
+}
+
+// Work copies each input to its places.
+func (b *Interleave) Work(*flow.Env) error {
+	for i := range b.In {
+		b.move(b.Out.Bytes()[i*b.item.Size():], b.In[i].Bytes(), b.In[i].Len())
+	}
+	return nil
+}
+
+// Deinterleave gives an item to each output in turn.
+type Deinterleave struct {
+	In    flow.Input
+	Out   []flow.Output
+	Ports int  `param:"ports" default:"2" min:"1" max:"1024" doc:"How many outputs there are: out0, out1…"`
+	Pad   bool `param:"pad" doc:"Completes a last, partial turn with zeros, which is otherwise dropped."`
+	strider
+}
+
+// Init makes the outputs.
+func (b *Deinterleave) Init() error {
+	if len(b.Out) != b.Ports {
+		b.Out = make([]flow.Output, b.Ports)
+	}
+	return nil
+}
+
+// Setup states the step.
+func (b *Deinterleave) Setup(s *flow.Setup) error {
+	b.strider = strider{item: s.In[0].Type, inStride: b.Ports, outStride: 1}
+	s.Consume, s.Pad, s.Cost = b.Ports, b.Pad, float64(b.Ports)*b.cost()
+	return nil
+}
+
+// Work copies each output from its places.
+func (b *Deinterleave) Work(*flow.Env) error {
+	for i := range b.Out {
+		b.move(b.Out[i].Bytes(), b.In.Bytes()[i*b.item.Size():], b.Out[i].Len())
+	}
+	return nil
+}
+
+// strider copies every inStride-th item to every outStride-th place.
+type strider struct {
+	item                flow.Type
+	inStride, outStride int
+}
+
+func (s *strider) cost() float64 { return 0.6 + copyCost*float64(s.item.Size()) }
+
+func (s *strider) move(dst, src []byte, items int) {
+	switch size := s.item.Size(); size {
+	case 1:
+		moveAs[uint8](s, dst, src, items)
+	case 2:
+		moveAs[uint16](s, dst, src, items)
+	case 4:
+		moveAs[uint32](s, dst, src, items)
+	case 8:
+		moveAs[uint64](s, dst, src, items)
+	default:
+		for i := range items {
+			copy(dst[i*s.outStride*size:][:size], src[i*s.inStride*size:])
+		}
+	}
+}
+
+func moveAs[T flow.Element](s *strider, dst, src []byte, items int) {
+	out, in, outStride, inStride := flow.Cast[T](dst), flow.Cast[T](src), s.outStride, s.inStride
+	for i := range items {
+		out[i*outStride] = in[i*inStride]
+	}
+}
+
+//go:embed stride.cl
+var strideSource string
+
+// Build makes the kernel, which moves integers so that types of one size
+// share it, and none needs double precision.
+func (s *strider) Build(target *flow.Target) (flow.Launcher, error) {
+	options := "-D T=" + map[int]string{1: "uchar", 2: "ushort", 4: "uint", 8: "ulong", 16: "ulong2"}[s.item.Elem().Size()]
+	if s.item.Len() > 1 {
+		options += " -D VECTORS"
+	}
+	kernel, err := program.NewKernel(target.Device, strideSource, options, "stride")
+	if err != nil {
+		return nil, err
+	}
+	return &strideLauncher{*s, kernel}, nil
+}
+
+type strideLauncher struct {
+	strider
+	kernel *program.Kernel
+}
+
+// Launch runs the kernel once for each port on the side that has several.
+// Port i's items begin i items into the single stream on the other side.
+func (s *strideLauncher) Launch(l *flow.Launch) error {
+	size, element := s.item.Size(), s.item.Elem().Size()
+	view := func(ports []dma.View, i int) dma.View {
+		if len(ports) > 1 {
+			return ports[i]
+		}
+		return ports[0].Slice(i*size, ports[0].Size-i*size)
+	}
+	for i := range max(len(l.In), len(l.Out)) {
+		args := s.kernel.Args(0)
+		args.View(view(l.In, i), element)
+		args.View(view(l.Out, i), element)
+		program.Value(&args, uint32(s.inStride))
+		program.Value(&args, uint32(s.outStride))
+		program.Value(&args, uint32(s.item.Len()))
+		if err := args.Err(); err != nil {
+			return err
+		}
+		if err := s.kernel.Run(l.Queue, l.Steps*s.item.Len()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *strideLauncher) Release() { s.kernel.Release() }
