@@ -3,27 +3,35 @@
 #define UNROLL _Pragma("unroll")
 #define HALF_ROOT 0.70710678118654752f
 
-FLOW_INLINE float2 times_minus_i(float2 a) { return (float2)(a.y, -a.x); }
-FLOW_INLINE float2 times_eighth(float2 a) { return (a + times_minus_i(a)) * HALF_ROOT; }
-FLOW_INLINE float2 times_three_eighths(float2 a) { return (times_minus_i(a) - a) * HALF_ROOT; }
+// A number is real parts and then as many imaginary parts.
+#if SERIAL
+typedef float16 number;
+#else
+typedef float2 number;
+#endif
 
-FLOW_INLINE void butterfly2(float2 *v) {
-  const float2 difference = v[0] - v[1];
+FLOW_INLINE number times(number a, float2 w) { return (number)(a.lo * w.x - a.hi * w.y, a.lo * w.y + a.hi * w.x); }
+FLOW_INLINE number times_minus_i(number a) { return (number)(a.hi, -a.lo); }
+FLOW_INLINE number times_eighth(number a) { return (a + times_minus_i(a)) * HALF_ROOT; }
+FLOW_INLINE number times_three_eighths(number a) { return (times_minus_i(a) - a) * HALF_ROOT; }
+
+FLOW_INLINE void butterfly2(number *v) {
+  const number difference = v[0] - v[1];
   v[0] += v[1];
   v[1] = difference;
 }
 
-FLOW_INLINE void butterfly4(float2 *v) {
-  const float2 sum0 = v[0] + v[2], difference0 = v[0] - v[2];
-  const float2 sum1 = v[1] + v[3], difference1 = times_minus_i(v[1] - v[3]);
+FLOW_INLINE void butterfly4(number *v) {
+  const number sum0 = v[0] + v[2], difference0 = v[0] - v[2];
+  const number sum1 = v[1] + v[3], difference1 = times_minus_i(v[1] - v[3]);
   v[0] = sum0 + sum1;
   v[1] = difference0 + difference1;
   v[2] = sum0 - sum1;
   v[3] = difference0 - difference1;
 }
 
-FLOW_INLINE void butterfly8(float2 *v) {
-  float2 even[4] = {v[0], v[2], v[4], v[6]}, odd[4] = {v[1], v[3], v[5], v[7]};
+FLOW_INLINE void butterfly8(number *v) {
+  number even[4] = {v[0], v[2], v[4], v[6]}, odd[4] = {v[1], v[3], v[5], v[7]};
   butterfly4(even);
   butterfly4(odd);
   odd[1] = times_eighth(odd[1]);
@@ -35,19 +43,19 @@ FLOW_INLINE void butterfly8(float2 *v) {
   }
 }
 
-FLOW_INLINE void butterfly16(float2 *v) {
+FLOW_INLINE void butterfly16(number *v) {
   const float2 w1 = (float2)(0.92387953251128674f, -0.38268343236508977f), w3 = -w1.yx;
-  float2 a[4] = {v[0], v[4], v[8], v[12]}, b[4] = {v[1], v[5], v[9], v[13]};
-  float2 c[4] = {v[2], v[6], v[10], v[14]}, d[4] = {v[3], v[7], v[11], v[15]};
+  number a[4] = {v[0], v[4], v[8], v[12]}, b[4] = {v[1], v[5], v[9], v[13]};
+  number c[4] = {v[2], v[6], v[10], v[14]}, d[4] = {v[3], v[7], v[11], v[15]};
   butterfly4(a);
   butterfly4(b);
   butterfly4(c);
   butterfly4(d);
-  float2 rows[4][4] = {
+  number rows[4][4] = {
       {a[0], b[0], c[0], d[0]},
-      {a[1], cmul(b[1], w1), times_eighth(c[1]), cmul(d[1], w3)},
+      {a[1], times(b[1], w1), times_eighth(c[1]), times(d[1], w3)},
       {a[2], times_eighth(b[2]), times_minus_i(c[2]), times_three_eighths(d[2])},
-      {a[3], cmul(b[3], w3), times_three_eighths(c[3]), cmul(d[3], -w1)},
+      {a[3], times(b[3], w3), times_three_eighths(c[3]), times(d[3], -w1)},
   };
   UNROLL for (int j = 0; j < 4; j++) {
     butterfly4(rows[j]);
@@ -58,16 +66,17 @@ FLOW_INLINE void butterfly16(float2 *v) {
 // An odd radix pairs element k with radix - k: their sum meets only cosines,
 // and their difference only sines. The arguments after it are e^(2 pi i k/radix).
 #define ODD_BUTTERFLY(radix, ...) \
-  FLOW_INLINE void butterfly##radix(float2 *v) { \
-    const float2 roots[radix] = {__VA_ARGS__}, first = v[0]; \
-    float2 sums[radix / 2], differences[radix / 2]; \
+  FLOW_INLINE void butterfly##radix(number *v) { \
+    const float2 roots[radix] = {__VA_ARGS__}; \
+    const number first = v[0]; \
+    number sums[radix / 2], differences[radix / 2]; \
     UNROLL for (int k = 1; k <= radix / 2; k++) { \
       sums[k - 1] = v[k] + v[radix - k]; \
       differences[k - 1] = times_minus_i(v[k] - v[radix - k]); \
       v[0] += sums[k - 1]; \
     } \
     UNROLL for (int j = 1; j <= radix / 2; j++) { \
-      float2 cosines = first, sines = 0; \
+      number cosines = first, sines = 0; \
       UNROLL for (int k = 1; k <= radix / 2; k++) { \
         cosines += sums[k - 1] * roots[j * k % radix].x; \
         sines += differences[k - 1] * roots[j * k % radix].y; \
@@ -77,4 +86,4 @@ FLOW_INLINE void butterfly16(float2 *v) {
     } \
   }
 
-FLOW_INLINE void butterfly1(float2 *v) {}
+FLOW_INLINE void butterfly1(number *v) {}

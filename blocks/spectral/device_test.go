@@ -44,9 +44,10 @@ func (b *limitedSpectrum) Build(t *flow.Target) (flow.Launcher, error) {
 }
 
 var (
-	likeGPU = limits{group: 256, local: 4000, radix: 16, tile: 2048, columns: 8, run: 16, scratch: 1 << 20}
+	likeGPU = limits{group: 256, local: 4000, radix: 16, tile: 2048, columns: 8, run: 8, scratch: 1 << 20}
 	// cramped has 1 KiB of local memory, and scratch for a few frames.
 	cramped = limits{group: 8, local: 120, radix: 4, tile: 64, columns: 4, run: 4, scratch: 700}
+	likeCPU = limits{serial: true, group: 64, local: 512, radix: 4, columns: 1, scratch: 700}
 	single  = limits{group: 1, local: 0, radix: 8, tile: 64, columns: 4, run: 4, scratch: 700}
 )
 
@@ -67,7 +68,7 @@ func TestLayouts(t *testing.T) {
 	}
 	cases := []layoutCase{{1024, likeGPU}}
 	if oclgrind.Active() {
-		cases = append(cases, []layoutCase{{1, likeGPU}, {8, likeGPU}, {143, likeGPU}, {280, likeGPU}, {4096, likeGPU}, {240, cramped}, {37, cramped}, {96, single}}...)
+		cases = append(cases, []layoutCase{{1, likeGPU}, {8, likeGPU}, {143, likeGPU}, {280, likeGPU}, {4096, likeGPU}, {240, cramped}, {37, cramped}, {96, single}, {120, likeCPU}}...)
 	}
 	for _, c := range cases {
 		t.Run(fmt.Sprint("fft", c), func(t *testing.T) {

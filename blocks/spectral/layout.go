@@ -16,18 +16,21 @@ type limits struct {
 	columns int // neighbouring columns that make an access to global memory efficient
 	run     int // frames that a work-item folds at once
 	scratch int // elements in a buffer between kernels
+	// serial makes a group one work-item, with a column in each lane of its vectors.
+	serial bool
 }
 
 const (
-	elementBytes = 8
-	largestPrime = 13 // with a butterfly
-	deepestFold  = 16 // rows of taps that a work-item keeps in registers
+	elementBytes  = 8
+	largestPrime  = 13 // with a butterfly
+	serialColumns = 8  // in a float16
+	deepestFold   = 16 // rows of taps that a work-item keeps in registers
 )
 
 func limitsOf(d *dma.Device) limits {
-	l := limits{group: 256, local: 6000, radix: 16, tile: 2048, columns: 8, run: 16, scratch: 1 << 24}
-	if d.IsCPU() { // it compiles unrolled code slowly, has few registers, and wants scratch in its cache
-		l.radix, l.run, l.scratch = 8, 4, 1<<17
+	l := limits{group: 256, local: 6000, radix: 16, tile: 2048, columns: 8, run: 8, scratch: 1 << 24}
+	if d.IsCPU() { // barriers are dear there, registers few, and scratch should stay in the cache
+		l.serial, l.radix, l.local, l.columns, l.scratch = true, 4, 2*serialColumns*1024, 1, 1<<18
 	}
 	l.group = min(l.group, floorPower(d.MaxWorkGroupSize))
 	if len(d.MaxWorkItemSizes) > 0 {
@@ -59,7 +62,12 @@ func primes(n int) (factors []int, ok bool) {
 
 // longest returns the most elements that a group transforms at once. The gaps
 // in local memory take up to a quarter more.
-func (l limits) longest() int { return min(16*l.group, l.local*4/5-1) }
+func (l limits) longest() int {
+	if l.serial {
+		return l.local / (2 * serialColumns)
+	}
+	return min(16*l.group, l.local*4/5-1)
+}
 
 // lengths splits a transform into as few stages as fit, of about equal length.
 func (l limits) lengths(size int) []int {
@@ -100,10 +108,14 @@ type layout struct {
 	radices          []int
 	threads, columns int
 	skew, pitch      int
+	serial           bool
 }
 
 // layout lays out columns of this length, from frames that have wide of them.
 func (l limits) layout(length, wide int) layout {
+	if l.serial {
+		return layout{radices: l.radices(length), threads: 1, columns: serialColumns, serial: true}
+	}
 	y := layout{radices: l.radices(length), pitch: length}
 	if first := y.radices[0]; first%4 == 0 {
 		y.skew, y.pitch = first, length+length/first

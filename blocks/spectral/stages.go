@@ -15,8 +15,12 @@ var (
 	butterfliesSource string
 	//go:embed stage.cl
 	stageSource string
+	//go:embed group.cl
+	groupSource string
 	//go:embed pass.cl
 	passSource string
+	//go:embed serial.cl
+	serialSource string
 )
 
 // stage is one kernel of a transform: see stage.cl.
@@ -55,8 +59,11 @@ func (t *table) addAll(values []complex64) int {
 func planStages(a *analysis, within limits) ([]stage, table) {
 	tables := table{0} // a buffer is never empty
 	if _, ok := primes(a.size); ok {
+		if a.rows() > 1 { // a fold is the faster the more frames share its loads
+			within.tile = max(within.tile, within.run*a.turns*a.size)
+		}
 		stages := stockham(a.size, a.inverse, within, &tables)
-		if s := &stages[0]; len(stages) == 1 && a.rows() > 1 && s.columns%a.turns == 0 && s.columns*s.pitch <= within.local {
+		if s := &stages[0]; len(stages) == 1 && !s.serial && a.rows() > 1 && s.columns%a.turns == 0 && s.columns*s.pitch <= within.local {
 			s.run = min(within.run, s.columns/a.turns)
 		}
 		return stages, tables
@@ -97,6 +104,10 @@ func stockham(size int, inverse bool, within limits, tables *table) (stages []st
 // source returns the stage's kernel, to follow the preamble of fuse.Ends.
 func (s *stage) source(a *analysis, first, last bool, end ending) string {
 	var butterflies, passes strings.Builder
+	kernel, pass := groupSource, passSource
+	if s.serial {
+		kernel, pass = serialSource, "PASS\n"
+	}
 	passed := 1
 	for i, radix := range s.radices {
 		if radix%2 == 1 && radix > 1 && !slices.Contains(s.radices[:i], radix) {
@@ -113,7 +124,7 @@ func (s *stage) source(a *analysis, first, last bool, end ending) string {
 		}
 		passes.WriteString(defines{
 			"RADIX": radix, "PASSED": passed, "TWIDDLES": s.twiddles[i], "ACROSS": across, "BUTTERFLY": fmt.Sprint("butterfly", radix),
-		}.String() + passSource)
+		}.String() + pass)
 		passed *= radix
 	}
 	return defines{
@@ -122,9 +133,9 @@ func (s *stage) source(a *analysis, first, last bool, end ending) string {
 		"FIRST": first, "LAST": last, "POWERS": end == toPowers,
 		"SIZE": s.size, "LENGTH": s.length, "DONE": s.done, "INVERSE": s.inverse,
 		"OUTER": s.outer, "CHIRP": s.chirp, "WEIGHTS": s.weights,
-		"THREADS": s.threads, "COLUMNS": s.columns, "SKEW": s.skew, "PITCH": s.pitch,
+		"SERIAL": s.serial, "THREADS": s.threads, "COLUMNS": s.columns, "SKEW": s.skew, "PITCH": s.pitch,
 		"SHARED": len(s.radices) > 1 || s.run > 0, "RUN": s.run, "DEPTH": depthOf(a.rows()),
-	}.String() + butterfliesSource + butterflies.String() + strings.Replace(stageSource, "  PASSES\n", passes.String(), 1)
+	}.String() + butterfliesSource + butterflies.String() + stageSource + strings.Replace(kernel, "  PASSES\n", passes.String(), 1)
 }
 
 // defines is macros by name.
