@@ -68,6 +68,10 @@ type Setup struct {
 	// Rate or Length left at zero is derived from the first input and the
 	// shape, unless that is Variable.
 	Out []Stream
+	// Index is the stream index of the first item that this Setup governs: 0
+	// at the start, and later the item at which a change takes effect. It lets
+	// a Formula, which has no state, go on from the phase that it has reached.
+	Index uint64
 	Shape
 	// Reads and Writes name the block's files, so that a run never overwrites
 	// its own input and a bad path is found before anything is opened.

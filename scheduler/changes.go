@@ -192,6 +192,7 @@ func (t *task) reconfigure(in []flow.Stream, announce bool) error {
 			}
 		}
 		if b.stale || !slices.Equal(in, b.Setup.In) {
+			b.Setup.Index, _ = b.position()
 			if err := b.Reconfigure(in); err != nil {
 				return err
 			}

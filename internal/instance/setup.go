@@ -33,7 +33,7 @@ func (b *Instance) Configure(in []flow.Stream) error {
 			return &Mismatch{i, p.Type, in[i].Type}
 		}
 	}
-	s := flow.Setup{In: slices.Clone(in), Out: make([]flow.Stream, len(b.Out)), Shape: flow.Shape{Consume: 1, Produce: 1}}
+	s := flow.Setup{In: slices.Clone(in), Out: make([]flow.Stream, len(b.Out)), Index: b.Setup.Index, Shape: flow.Shape{Consume: 1, Produce: 1}}
 	for i, p := range b.Out {
 		if s.Out[i].Type = p.Type; len(in) > 0 {
 			s.Out[i].Frequency = in[0].Frequency
