@@ -7,6 +7,7 @@ import (
 	"github.com/flowrun/flowrun/blocks/files"
 	"github.com/flowrun/flowrun/blocks/filter"
 	"github.com/flowrun/flowrun/blocks/opencl"
+	"github.com/flowrun/flowrun/blocks/radio"
 	"github.com/flowrun/flowrun/blocks/spectral"
 	"github.com/flowrun/flowrun/blocks/stream"
 	"github.com/flowrun/flowrun/flow"
@@ -20,6 +21,7 @@ func Registry() *flow.Registry {
 	files.Register(r)
 	filter.Register(r)
 	opencl.Register(r)
+	radio.Register(r)
 	spectral.Register(r)
 	stream.Register(r)
 	return r

@@ -1,0 +1,120 @@
+package radio
+
+import (
+	_ "embed"
+	"errors"
+	"math"
+
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/fuse"
+	"github.com/flowrun/flowrun/internal/program"
+	"github.com/flowrun/flowrun/internal/simd"
+)
+
+const fmDemodDoc = `Demodulates FM and FSK.
+
+y[n] = gain·arg(x[n]·conj(x[n−1])), with arg(0) = 0, also for the first item. Give gain, or deviation for a gain of rate/(2π·deviation); with neither the gain is 1. Takes cf32 and gives f32, or frames of them with a channel in each element. Relative RMS error under 1e-6.
+
+    {type: fm_demod, deviation: 75k}`
+
+//go:embed fm.cl
+var fmSource string
+
+// FMDemod demodulates FM and FSK. At most one of Gain and Deviation is set.
+type FMDemod struct {
+	In  flow.In[complex64]
+	Out flow.Out[float32]
+
+	Gain      *float64 `param:"gain,live" doc:"Output for one radian an item; by default 1."`
+	Deviation float64  `param:"deviation,live" unit:"Hz" min:"0" doc:"The offset from the centre that gives an output of 1."`
+
+	gain     float32
+	channels int
+	part     func(lane, from, to int)
+	products [][]complex64 // for each lane
+}
+
+// piece is how many elements go through several loops while in the first cache.
+const piece = 1024
+
+// Setup settles the gain.
+func (f *FMDemod) Setup(s *flow.Setup) error {
+	switch {
+	case f.Gain != nil && f.Deviation != 0:
+		return &flow.Error{Param: "deviation", Message: "gain and deviation both set the scale", Hint: "keep one of them"}
+	case f.Deviation != 0:
+		rate, err := rateFor(s, "deviation")
+		if err != nil {
+			return err
+		}
+		f.gain = float32(rate / (2 * math.Pi * f.Deviation))
+	case f.Gain != nil:
+		f.gain = float32(*f.Gain)
+	default:
+		f.gain = 1
+	}
+	f.channels, f.part = takeFrames(s), f.run
+	s.History, s.Cost, s.Parallel, s.FoldBefore, s.FoldAfter = 1, 0.8*float64(f.channels), true, true, true
+	return nil
+}
+
+// Work demodulates on the host.
+func (f *FMDemod) Work(env *flow.Env) error {
+	for f.channels > 1 && len(f.products) < env.Lanes {
+		f.products = append(f.products, make([]complex64, piece))
+	}
+	env.Spread(f.In.Len(), f.part)
+	return nil
+}
+
+func (f *FMDemod) run(lane, from, to int) {
+	dst, src := f.Out.Items()[from*f.channels:to*f.channels], f.In.Items()[from*f.channels:(to+1)*f.channels]
+	if f.channels == 1 {
+		simd.Discriminate(dst, src, f.gain)
+		return
+	}
+	for at := 0; at < len(dst); at += piece {
+		y := dst[at:min(at+piece, len(dst))]
+		product := f.products[lane][:len(y)]
+		simd.Conjugate(product, src[at:])
+		simd.MultiplyComplex(product, src[at+f.channels:], product)
+		simd.Phase(y, product)
+		simd.Scale(y, y, f.gain)
+	}
+}
+
+// Build makes the kernel.
+func (f *FMDemod) Build(target *flow.Target) (flow.Launcher, error) {
+	ends, err := fuse.NewEnds(target, flow.CF32.Vector(f.channels), flow.F32.Vector(f.channels), 1, 1)
+	if err != nil {
+		return nil, err
+	}
+	l := &discriminator{ends: ends, channels: f.channels}
+	if l.kernel, err = ends.Kernel(fmSource, "", "fm_demod"); err == nil {
+		args := l.kernel.Args(ends.Params())
+		program.Value(&args, uint32(f.channels))
+		program.Value(&args, f.gain)
+		err = args.Err()
+	}
+	if err != nil {
+		l.Release()
+		return nil, err
+	}
+	return l, nil
+}
+
+type discriminator struct {
+	ends     *fuse.Ends
+	kernel   *program.Kernel
+	channels int
+}
+
+func (d *discriminator) Launch(launch *flow.Launch) error {
+	args := d.ends.Bind(d.kernel, launch)
+	return errors.Join(args.Err(), d.kernel.Run(launch.Queue, launch.Steps*d.channels))
+}
+
+func (d *discriminator) Release() {
+	d.kernel.Release()
+	d.ends.Release()
+}

@@ -1,0 +1,76 @@
+package radio
+
+import (
+	_ "embed"
+
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/simd"
+)
+
+const mixerDoc = `Shifts a stream in frequency.
+
+y[n] = x[n]·e^(2πi·frequency·n/rate). The phase is a 64-bit integer, so it does not drift, and it is continuous when the frequency changes. To tune to a signal 250 kHz above the centre, mix by −250 kHz: the stream's centre frequency then rises by as much. Takes cf32 or f32, and gives cf32. Relative RMS error under 1e-6.
+
+    {type: mixer, frequency: -250k}`
+
+//go:embed phasor.cl
+var phasorCode string
+
+// Mixer shifts a stream in frequency.
+type Mixer struct {
+	In  flow.Input `doc:"cf32 or f32."`
+	Out flow.Out[complex64]
+
+	Frequency float64 `param:"frequency,required,live" unit:"Hz" doc:"How far the spectrum moves up; negative moves it down."`
+
+	parts      int
+	oscillator simd.Oscillator
+}
+
+// Setup tunes the oscillator and moves the centre frequency.
+func (m *Mixer) Setup(s *flow.Setup) (err error) {
+	if m.parts, err = plainPartsOf(s.In[0].Type); err != nil {
+		return err
+	}
+	s.Out[0].Frequency -= m.Frequency
+	s.Cost = 0.3 * float64(3-m.parts)
+	return tune(&m.oscillator, s, "frequency", m.Frequency)
+}
+
+// tune sets an oscillator's frequency from the first item of a Setup on.
+func tune(o *simd.Oscillator, s *flow.Setup, param string, frequency float64) error {
+	var step uint64
+	if frequency != 0 {
+		rate, err := rateFor(s, param)
+		if err != nil {
+			return err
+		}
+		step = simd.PhaseStep(frequency, rate)
+	}
+	o.Tune(step, s.Index)
+	return nil
+}
+
+// Work mixes on the host.
+func (m *Mixer) Work(*flow.Env) error {
+	dst := m.Out.Items()
+	if m.parts == 2 {
+		m.oscillator.Mix(dst, flow.Cast[complex64](m.In.Bytes()), m.In.Index())
+		return nil
+	}
+	for i, x := range flow.Cast[float32](m.In.Bytes()) {
+		dst[i] = complex(x, 0)
+	}
+	m.oscillator.Mix(dst, dst, m.In.Index())
+	return nil
+}
+
+// Formula returns the block's work on a device.
+func (m *Mixer) Formula() flow.Formula {
+	code := "y = cmul(x, phasor);"
+	if m.parts == 1 {
+		code = "y = x * phasor;"
+	}
+	offset := m.oscillator.Phase(0)
+	return flow.Formula{Code: phasorCode + code, Args: map[string]any{"offset": offset, "stride": m.oscillator.Phase(1) - offset}}
+}
