@@ -44,3 +44,6 @@ func specOf(taps Taps, rate float64, up, down int) (fir.Spec, error) {
 
 // Work filters on the host.
 func (f *FIR) Work(env *flow.Env) error { return f.convolver.work(env, &f.In, &f.Out) }
+
+// Build makes the kernel.
+func (f *FIR) Build(target *flow.Target) (flow.Launcher, error) { return f.convolver.build(target) }

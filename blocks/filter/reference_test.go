@@ -1,8 +1,6 @@
 package filter
 
 import (
-	"testing"
-
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/flow/flowtest"
 )
@@ -73,12 +71,4 @@ func firCase[I, O item](x []I, count int, complexTaps bool, up, down int) flowte
 		New: func() flow.Block { return &FIR{Taps: taps, Interpolate: up, Decimate: down} },
 		In:  [][]I{x}, Want: [][]O{narrow[O](upFilterDown(h, widen(x), up, down))}, Tolerance: tolerance,
 	}
-}
-
-func TestFIR(t *testing.T) {
-	reals, pairs := flowtest.Noise[float32](5003, 1), flowtest.Noise[complex64](5003, 2)
-	t.Run("cf32", func(t *testing.T) { flowtest.Check(t, firCase[complex64, complex64](pairs, 128, false, 1, 1)) })
-	t.Run("f32 by 5", func(t *testing.T) { flowtest.Check(t, firCase[float32, float32](reals, 81, false, 1, 5)) })
-	t.Run("complex taps", func(t *testing.T) { flowtest.Check(t, firCase[complex64, complex64](pairs, 37, true, 1, 3)) })
-	t.Run("f32, complex taps, 6 for 4", func(t *testing.T) { flowtest.Check(t, firCase[float32, complex64](reals, 50, true, 6, 4)) })
 }

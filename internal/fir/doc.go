@@ -4,5 +4,3 @@
 // processors and the noasm build tag. It knows slices, and nothing of streams
 // or blocks; it keeps no state from one call to the next.
 package fir
-
-//go:generate go run -C gen . -out ../kernels_amd64.s -stubs ../kernels_amd64.go -pkg fir

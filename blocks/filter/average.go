@@ -1,0 +1,105 @@
+package filter
+
+import (
+	_ "embed"
+	"fmt"
+	"slices"
+
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/fir"
+)
+
+const averageDoc = `Averages the latest items.
+
+y[n] = (x[n] + … + x[n − length + 1])/length, from zero state. Nothing is ever subtracted from a running sum, so it does not drift, and a NaN or a huge item is forgotten after length items. Takes f32 or cf32. Relative RMS error under 1e-5.
+
+    {type: moving_average, length: 100}`
+
+// Up to these lengths, an FIR filter is faster than partial sums.
+const (
+	shortOnHost   = 48
+	shortOnDevice = 256
+)
+
+//go:embed average.cl
+var averageSource string
+
+// MovingAverage averages the latest items.
+type MovingAverage struct {
+	In  flow.Input  `doc:"f32 or cf32."`
+	Out flow.Output `doc:"The input's type."`
+
+	Length int `param:"length,required,live" min:"1" max:"16777216" doc:"How many items are averaged."`
+
+	convolver convolver
+	width     int // floats in an item
+}
+
+// Setup declares the history.
+func (m *MovingAverage) Setup(s *flow.Setup) error {
+	complexItems, err := isComplex(s.In[0].Type)
+	if m.width = 1 + bit(complexItems); err != nil {
+		return err
+	}
+	if m.Length <= shortOnDevice {
+		err = m.convolver.setup(s, fir.Spec{Re: slices.Repeat([]float64{1 / float64(m.Length)}, m.Length), Up: 1, Down: 1})
+	}
+	if m.Length > shortOnHost {
+		s.History, s.Cost, s.Parallel, s.FoldBefore, s.FoldAfter = m.Length-1, 2*float64(m.width), false, true, true
+	}
+	return err
+}
+
+// Work averages on the host.
+func (m *MovingAverage) Work(env *flow.Env) error {
+	if m.Length <= shortOnHost {
+		return m.convolver.work(env, &m.In, &m.Out)
+	}
+	dst, src, span := flow.Cast[float32](m.Out.Bytes()), flow.Cast[float32](m.In.Bytes()), m.Length*m.width
+	for at := 0; at < len(dst); at += span {
+		for part := range m.width {
+			average(dst[at+part:min(at+span, len(dst))], src[at+part:], m.Length, m.width)
+		}
+	}
+	return nil
+}
+
+// average gives one part of up to length outputs. All their windows hold item
+// length − 1, so each is a sum down from there and a sum up from there.
+func average(dst, src []float32, length, width int) {
+	scale, last := 1/float64(length), (length-1)*width
+	sum := 0.0
+	for i := last; i >= 0; i -= width {
+		if sum += float64(src[i]); i < len(dst) {
+			dst[i] = float32(sum * scale)
+		}
+	}
+	sum = 0
+	for i := width; i < len(dst); i += width {
+		sum += float64(src[last+i])
+		dst[i] += float32(sum * scale)
+	}
+}
+
+// Build makes the kernel.
+func (m *MovingAverage) Build(target *flow.Target) (flow.Launcher, error) {
+	if m.Length <= shortOnDevice {
+		return m.convolver.build(target)
+	}
+	return m.build(target, limitsOf(target.Device))
+}
+
+func (m *MovingAverage) build(target *flow.Target, within limits) (flow.Launcher, error) {
+	shape := kernelShape{in: m.width, out: m.width, history: m.Length - 1, consume: 1, produce: 1}
+	return newLauncher(target, shape, within, func(l limits) tiling {
+		group := l.group
+		if l.serial {
+			group = 1
+		}
+		each := (min(m.Length, l.local/(8*m.width)-group)/group - 1) | 1 // odd, for the banks' sake
+		return tiling{
+			name: "average", source: averageSource, group: group, outputs: group * each, table: []float32{1 / float32(m.Length)},
+			defines: fmt.Sprintf("-DLENGTH=%d -DGROUP=%d -DEACH=%d", m.Length, group, each),
+		}
+	})
+}

@@ -1,0 +1,56 @@
+package filter
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/design"
+	"github.com/flowrun/flowrun/internal/fir"
+)
+
+const correlatorDoc = `Measures how well the latest items match a pattern.
+
+y[n] = Σ conj(p[j])·x[n − M + 1 + j] / Σ|p[j]|² for a pattern of M items, so a copy of it times a gives a, on its last item. Takes f32 or cf32, and gives cf32 if the items or the pattern are complex. Relative RMS error under 1e-5.
+
+    {type: correlator, pattern: [1, 1, 1, -1, -1, 1, -1]}`
+
+// Correlator measures how well the latest items match a pattern.
+type Correlator struct {
+	In  flow.Input  `doc:"f32 or cf32."`
+	Out flow.Output `doc:"cf32 if the items or the pattern are complex, and otherwise f32."`
+
+	Pattern Taps `param:"pattern,required,live" doc:"The real or complex items to look for, first to last, or a design."`
+	Raw     bool `param:"raw,live" doc:"Give the plain sum, not divided by the pattern's energy."`
+
+	convolver convolver
+}
+
+// Setup makes the pattern's matched filter.
+func (c *Correlator) Setup(s *flow.Setup) error {
+	re, im, err := c.Pattern.At(s.In[0].Rate)
+	if fault := new(*flow.Error); errors.As(err, fault) {
+		(*fault).Param = "pattern"
+		return err
+	}
+	energy := 0.0
+	for _, v := range slices.Concat(re, im) {
+		energy += v * v
+	}
+	if energy == 0 {
+		return &flow.Error{Param: "pattern", Message: "the pattern is all zeros", Hint: "write bits as 1 and -1"}
+	} else if c.Raw {
+		energy = 1
+	}
+	slices.Reverse(re)
+	slices.Reverse(im)
+	return c.convolver.setup(s, fir.Spec{Re: design.Scale(re, 1/energy), Im: design.Scale(im, -1/energy), Up: 1, Down: 1})
+}
+
+// Work correlates on the host.
+func (c *Correlator) Work(env *flow.Env) error { return c.convolver.work(env, &c.In, &c.Out) }
+
+// Build makes the kernel.
+func (c *Correlator) Build(target *flow.Target) (flow.Launcher, error) {
+	return c.convolver.build(target)
+}

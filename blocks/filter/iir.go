@@ -1,0 +1,187 @@
+package filter
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/design"
+)
+
+const recursionDoc = ` Takes f32 or cf32, and runs on the host. After a NaN or an infinity it starts again from zero state. Relative RMS error under 1e-6.`
+
+const iirDoc = `Filters by biquad sections, given or designed.
+
+Each section is a0·y[n] = b0·x[n] + b1·x[n−1] + b2·x[n−2] − a1·y[n−1] − a2·y[n−2], as in scipy.signal.sosfilt. Give one of sections, lowpass and highpass (Butterworth), notch and peak.` + recursionDoc + `
+
+    {type: iir, lowpass: 3k, order: 4}`
+
+// IIR filters by biquad sections. Exactly one of the fields from Sections to Peak is set.
+type IIR struct {
+	In  flow.Input  `doc:"f32 or cf32."`
+	Out flow.Output `doc:"The input's type."`
+
+	Sections [][6]float64 `param:"sections,live" doc:"A list of [b0, b1, b2, a0, a1, a2], as SciPy's output='sos' gives."`
+	Lowpass  float64      `param:"lowpass,live" unit:"Hz" doc:"Where a Butterworth low pass is 3 dB down."`
+	Highpass float64      `param:"highpass,live" unit:"Hz" doc:"Where a Butterworth high pass is 3 dB down."`
+	Notch    float64      `param:"notch,live" unit:"Hz" doc:"A frequency to remove."`
+	Peak     float64      `param:"peak,live" unit:"Hz" doc:"A frequency to keep."`
+	Order    int          `param:"order" min:"1" max:"64" doc:"Of lowpass or highpass; by default 2."`
+	Width    float64      `param:"width,live" unit:"Hz" min:"0" doc:"Between the 3 dB points of notch or peak; by default a thirtieth of the frequency."`
+
+	recursion recursion
+}
+
+// Setup designs or checks the sections.
+func (f *IIR) Setup(s *flow.Setup) error {
+	sections, err := f.design(s.In[0].Rate)
+	if err != nil {
+		return err
+	}
+	return f.recursion.setup(s, sections...)
+}
+
+func (f *IIR) design(rate float64) ([]design.Biquad, error) {
+	kind, given := "sections", bit(len(f.Sections) > 0)
+	for name, v := range map[string]float64{"lowpass": f.Lowpass, "highpass": f.Highpass, "notch": f.Notch, "peak": f.Peak} {
+		if v != 0 {
+			kind, given = name, given+1
+		}
+	}
+	butterworth := f.Lowpass != 0 || f.Highpass != 0
+	switch {
+	case given != 1:
+		return nil, &flow.Error{Message: "it takes exactly one of sections, lowpass, highpass, notch and peak", Hint: "write it like {type: iir, lowpass: 3k, order: 4}"}
+	case f.Order != 0 && !butterworth:
+		return nil, &flow.Error{Param: "order", Message: "order means nothing with " + kind, Hint: "remove it"}
+	case f.Width != 0 && f.Notch == 0 && f.Peak == 0:
+		return nil, &flow.Error{Param: "width", Message: "width means nothing with " + kind, Hint: "remove it"}
+	case kind == "sections":
+		return normalised(f.Sections)
+	}
+	frequency, err := share(kind, f.Lowpass+f.Highpass+f.Notch+f.Peak, rate)
+	if err != nil {
+		return nil, err
+	}
+	if butterworth {
+		return design.Butterworth(cmp.Or(f.Order, 2), frequency, f.Highpass != 0), nil
+	}
+	width, err := share("width", cmp.Or(f.Width, frequency*rate/30), rate)
+	if f.Peak != 0 {
+		return []design.Biquad{design.Peak(frequency, width)}, err
+	}
+	return []design.Biquad{design.Notch(frequency, width)}, err
+}
+
+func normalised(rows [][6]float64) (sections []design.Biquad, err error) {
+	for i, c := range rows {
+		q := design.Biquad{B0: c[0] / c[3], B1: c[1] / c[3], B2: c[2] / c[3], A1: c[4] / c[3], A2: c[5] / c[3]}
+		if q.Grows() {
+			return nil, &flow.Error{
+				Param: "sections", Message: fmt.Sprintf("section %d is unstable: its output would grow without bound", i+1),
+				Hint: "write each as [b0, b1, b2, a0, a1, a2], where a0 is not 0 and the a terms are subtracted",
+			}
+		}
+		sections = append(sections, q)
+	}
+	return sections, nil
+}
+
+func needRate(param string, rate float64) error {
+	if rate > 0 {
+		return nil
+	}
+	return &flow.Error{Param: param, Message: param + " needs the stream's rate, which is unknown", Hint: "state the rate at the source"}
+}
+
+// share returns a parameter in hertz as a share of the rate.
+func share(param string, frequency, rate float64) (float64, error) {
+	if err := needRate(param, rate); err != nil {
+		return 0, err
+	}
+	if !(frequency > 0 && frequency < rate/2) {
+		return 0, &flow.Error{Param: param, Message: fmt.Sprintf("%s at %s must lie between 0 and half the rate, %s", param, hertz(frequency), hertz(rate/2))}
+	}
+	return frequency / rate, nil
+}
+
+// Work runs the sections.
+func (f *IIR) Work(*flow.Env) error { return f.recursion.work(&f.In, &f.Out) }
+
+const dcBlockerDoc = `Removes a constant offset.
+
+y[n] = (1 + p)/2·(x[n] − x[n−1]) + p·y[n−1], a first-order high pass that is 3 dB down at the cutoff.` + recursionDoc + `
+
+    {type: dc_blocker, cutoff: 20}`
+
+// DCBlocker removes a constant offset.
+type DCBlocker struct {
+	In  flow.Input  `doc:"f32 or cf32."`
+	Out flow.Output `doc:"The input's type."`
+
+	Cutoff float64 `param:"cutoff,live" unit:"Hz" min:"0" doc:"Where it is 3 dB down; by default a ten-thousandth of the rate, which then need not be known."`
+
+	recursion recursion
+}
+
+// Setup places the pole.
+func (d *DCBlocker) Setup(s *flow.Setup) (err error) {
+	cutoff := 1e-4
+	if d.Cutoff != 0 {
+		if cutoff, err = share("cutoff", d.Cutoff, s.In[0].Rate); err != nil {
+			return err
+		}
+	}
+	return d.recursion.setup(s, design.Butterworth(1, cutoff, true)...)
+}
+
+// Work runs the filter.
+func (d *DCBlocker) Work(*flow.Env) error { return d.recursion.work(&d.In, &d.Out) }
+
+const deemphasisDoc = `Undoes the treble boost of an FM transmitter.
+
+One pole and one zero, whose gain is within 0.3 dB of 1/|1 + 2πi·f·tau| up to a third of the rate.` + recursionDoc + `
+
+    {type: deemphasis, tau: 50us}`
+
+// Deemphasis undoes the treble boost of an FM transmitter.
+type Deemphasis struct {
+	In  flow.Input  `doc:"f32 or cf32."`
+	Out flow.Output `doc:"The input's type."`
+
+	Tau time.Duration `param:"tau,live" default:"75us" min:"1us" max:"100ms" doc:"The time constant: 75us in the Americas and South Korea, and 50us elsewhere."`
+
+	recursion recursion
+}
+
+// Setup designs the filter for the input's rate.
+func (d *Deemphasis) Setup(s *flow.Setup) error {
+	if err := needRate("tau", s.In[0].Rate); err != nil {
+		return err
+	}
+	return d.recursion.setup(s, design.Deemphasis(d.Tau.Seconds()*s.In[0].Rate))
+}
+
+// Work runs the filter.
+func (d *Deemphasis) Work(*flow.Env) error { return d.recursion.work(&d.In, &d.Out) }
+
+const preemphasisDoc = `Boosts the treble for an FM transmitter.
+
+The exact inverse of deemphasis at the same rate, with a gain of 1 at 0 Hz.` + recursionDoc + `
+
+    {type: preemphasis, tau: 50us}`
+
+// Preemphasis is the inverse of [Deemphasis].
+type Preemphasis Deemphasis
+
+// Setup designs the filter for the input's rate.
+func (p *Preemphasis) Setup(s *flow.Setup) error {
+	if err := needRate("tau", s.In[0].Rate); err != nil {
+		return err
+	}
+	return p.recursion.setup(s, design.Deemphasis(p.Tau.Seconds()*s.In[0].Rate).Inverse())
+}
+
+// Work runs the filter.
+func (p *Preemphasis) Work(*flow.Env) error { return p.recursion.work(&p.In, &p.Out) }

@@ -1,0 +1,158 @@
+package filter
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/design"
+	"github.com/flowrun/flowrun/internal/fir"
+)
+
+const resampleDoc = `Changes the rate, by any ratio.
+
+Give one of rate, ratio, and interpolate with decimate. The filter passes bandwidth times half the lower rate, and stops everything above that half. A ratio L/D with L up to 1024 is an exact polyphase filter on the host or a device, and gives L items for each D or part of D. Any other blends neighbouring phases of a finer filter, on the host, and gives ceil(N·ratio) items. Takes f32 or cf32. Relative RMS error under 1e-5, or 2e-5 when blending.
+
+    {type: resample, rate: 48k}`
+
+const (
+	mostExactUp = 1024
+	mostRatio   = 65536
+	// Blending two phases errs by up to (2π·f/phases)²/8, about −100 dB at the band's edge.
+	bankPhases = 256
+)
+
+// Resample changes the rate, by any ratio. It is given Rate, or Ratio, or
+// Interpolate and Decimate.
+type Resample struct {
+	In  flow.Input  `doc:"f32 or cf32."`
+	Out flow.Output `doc:"The input's type."`
+
+	Rate        float64 `param:"rate,live" unit:"Hz" min:"0" doc:"The output's rate."`
+	Ratio       float64 `param:"ratio,live" min:"0" doc:"The output's rate over the input's."`
+	Interpolate int     `param:"interpolate" min:"1" doc:"The ratio's numerator; by default 1."`
+	Decimate    int     `param:"decimate" min:"1" doc:"The ratio's denominator; by default 1."`
+	Bandwidth   float64 `param:"bandwidth,live" default:"0.8" min:"0.05" max:"0.999" doc:"The pass band, as a share of half the lower rate."`
+	Attenuation float64 `param:"attenuation,live" default:"80" unit:"dB" min:"21" max:"200" doc:"How far aliases and images are lowered."`
+	Arbitrary   bool    `param:"arbitrary" doc:"Blend phases whatever the ratio, so that it can be steered while running with no jump in time."`
+
+	convolver convolver
+	bank      *fir.Bank // nil where the ratio is exact
+	ratio     float64
+	step      fir.Time
+
+	next     fir.Time // of the next output, from the first new item
+	labelled int      // labels on the new items that have been passed on
+}
+
+// Setup chooses the method, and designs the filter.
+func (r *Resample) Setup(s *flow.Setup) (err error) {
+	in := s.In[0]
+	if r.ratio, err = r.wantedRatio(in.Rate); err != nil {
+		return err
+	}
+	s.Out[0].Rate = cmp.Or(r.Rate, in.Rate*r.ratio)
+	up, down, exact := design.Fraction(r.ratio, mostExactUp)
+	if exact && !r.Arbitrary {
+		r.bank = nil
+		if up == down {
+			return r.convolver.setup(s, fir.Spec{Re: []float64{1}, Up: 1, Down: 1})
+		}
+		if taps, err := r.lowpass(up); err == nil { // else blending needs fewer phases
+			return r.convolver.setup(s, fir.Spec{Re: taps, Up: up, Down: down})
+		}
+	}
+	complexItems, err := isComplex(in.Type)
+	if err != nil {
+		return err
+	}
+	phases := int(math.Ceil(bankPhases * min(1, r.ratio)))
+	taps, err := r.lowpass(phases)
+	if err != nil {
+		return err
+	}
+	whole, fraction := math.Modf(1 / r.ratio)
+	r.bank, r.step = fir.NewBank(taps, phases, 1+bit(complexItems)), fir.Time{Item: int(whole), Fraction: uint64(fraction * (1 << 64))}
+	s.Variable, s.OwnLabels, s.History, s.Cost = true, true, r.bank.History(), r.bank.Cost()*r.ratio
+	s.Out[0].Length = uint64(math.Ceil(float64(in.Length) * r.ratio))
+	return nil
+}
+
+func (r *Resample) wantedRatio(rate float64) (float64, error) {
+	param, ratio := "ratio", r.Ratio
+	switch {
+	case bit(r.Rate != 0)+bit(r.Ratio != 0)+bit(r.Interpolate+r.Decimate != 0) != 1:
+		return 0, &flow.Error{Message: "it takes exactly one of rate, ratio, and interpolate with decimate", Hint: "write it like {type: resample, rate: 48k}"}
+	case r.Rate != 0:
+		if err := needRate("rate", rate); err != nil {
+			return 0, err
+		}
+		param, ratio = "rate", r.Rate/rate
+	case r.Ratio == 0:
+		param, ratio = "interpolate", float64(max(1, r.Interpolate))/float64(max(1, r.Decimate))
+	}
+	if !(ratio <= mostRatio) {
+		return 0, &flow.Error{Param: param, Message: fmt.Sprintf("a ratio of %g is over the limit of %d", ratio, mostRatio), Hint: "resample in two stages"}
+	}
+	return ratio, nil
+}
+
+// lowpass designs the filter for up times the input's rate.
+func (r *Resample) lowpass(up int) ([]float64, error) {
+	half := min(1, r.ratio) / 2
+	wanted := Taps{Lowpass: half * (1 + r.Bandwidth) / 2, Transition: half * (1 - r.Bandwidth), Attenuation: r.Attenuation, Gain: float64(up)}
+	taps, _, err := wanted.At(float64(up))
+	if err != nil { // every other figure is in range
+		return nil, &flow.Error{
+			Message: fmt.Sprintf("a ratio of %g with a bandwidth of %g needs over %d taps", r.ratio, r.Bandwidth, mostTaps),
+			Hint:    "resample in two stages, or lower the bandwidth",
+		}
+	}
+	return taps, nil
+}
+
+// Work resamples on the host.
+func (r *Resample) Work(env *flow.Env) error {
+	if r.bank == nil {
+		return r.convolver.work(env, &r.In, &r.Out)
+	}
+	made, next := r.bank.Run(flow.Cast[float32](r.Out.Bytes()), flow.Cast[float32](r.In.Bytes()), r.next, r.step)
+	used := min(next.Item, r.In.Len())
+	r.carryLabels(used)
+	r.next = fir.Time{Item: next.Item - used, Fraction: next.Fraction}
+	r.In.Consume(used)
+	r.Out.Produce(made)
+	return nil
+}
+
+// carryLabels puts each label on the first output that is not earlier than its
+// item, however the stream is cut. The item after those used may have some
+// outputs already, and will be offered again.
+func (r *Resample) carryLabels(used int) {
+	now, again := float64(r.next.Item)+float64(r.next.Fraction)/(1<<64), 0
+	for i, l := range r.In.Labels() {
+		item := int(int64(l.Index - r.In.Index()))
+		if item > used {
+			break
+		}
+		if again += bit(item == used); i < r.labelled {
+			continue
+		}
+		if rate, ok := l.Value.(float64); ok && l.Key == flow.LabelRate {
+			l.Value = rate * r.ratio
+		}
+		const slack = 1e-6 // so that rounding cannot move a label that falls on an output
+		r.Out.Label(int(math.Ceil((float64(item)-now)*r.ratio-slack)), l.Key, l.Value)
+	}
+	r.labelled = again
+}
+
+// Build makes the kernel.
+func (r *Resample) Build(target *flow.Target) (flow.Launcher, error) {
+	if r.bank != nil {
+		return nil, errors.New("this ratio needs blending, which runs only on the host")
+	}
+	return r.convolver.build(target)
+}

@@ -1,0 +1,92 @@
+package fir
+
+import "math/bits"
+
+// Time is a place in a stream, in items. Adding never rounds, so it does not drift.
+type Time struct {
+	Item     int
+	Fraction uint64 // in units of 2^−64
+}
+
+// Bank filters at any time between items. It is a filter for Phases times the
+// input's rate, split by phase, and blends the two phases nearest to a time.
+type Bank struct {
+	vectors bool
+	width   int
+	phases  uint64
+	row     int       // floats of a phase's taps, in whole vectors
+	taps    []float32 // one more row than phases, each oldest first
+}
+
+// point is an output of a bank. The assembly knows its layout.
+type point struct {
+	window, row uint32 // where each starts, in floats
+	blend       float32
+}
+
+// NewBank splits real taps into phases, for items of width floats.
+func NewBank(taps []float64, phases, width int) *Bank {
+	// A tap more at the newest end lets the last phase blend into the next item's first.
+	length := (len(taps)/phases + vectorFloats) / vectorFloats * vectorFloats
+	b := &Bank{vectors: haveVectors(), width: width, phases: uint64(phases), row: length * width}
+	b.taps = make([]float32, (phases+1)*b.row)
+	for i := range b.taps {
+		phase, age := i/b.row, length-1-i%b.row/width
+		if j := age*phases + phase - 1; j >= 0 && j < len(taps) {
+			b.taps[i] = float32(taps[j])
+		}
+	}
+	return b
+}
+
+// History returns how many items before the newest an output reads.
+func (b *Bank) History() int { return b.row/b.width - 1 }
+
+// Cost estimates the nanoseconds of an output.
+func (b *Bank) Cost() float64 {
+	if !b.vectors {
+		return 2 * plainCost * float64(b.row)
+	}
+	return 3 + 3*dotCost*float64(b.row)/vectorFloats
+}
+
+// Run gives outputs at the times at, at + step… until dst is full or the time
+// has passed the new items of src, which follow its history. It returns the
+// number of outputs and the time of the next.
+func (b *Bank) Run(dst, src []float32, at, step Time) (n int, next Time) {
+	var points [128]point
+	items, room := len(src)/b.width-b.History(), len(dst)/b.width
+	for at.Item < items && n < room {
+		count, start := 0, at.Item
+		for most := min(len(points), room-n); count < most && at.Item < items; count++ {
+			phase := at.Fraction >> 32 * b.phases
+			points[count] = point{uint32((at.Item - start) * b.width), uint32(int(phase>>32) * b.row), float32(uint32(phase)) / (1 << 32)}
+			var carry uint64
+			at.Fraction, carry = bits.Add64(at.Fraction, step.Fraction, 0)
+			at.Item += step.Item + int(carry)
+		}
+		switch out, window := dst[n*b.width:], src[start*b.width:]; {
+		case !b.vectors:
+			b.blendGo(out, window, points[:count])
+		case b.width == 1:
+			blendReal(&out[0], count, &window[0], &b.taps[0], b.row/vectorFloats, &points[0].window)
+		default:
+			blendComplex(&out[0], count, &window[0], &b.taps[0], b.row/vectorFloats, &points[0].window)
+		}
+		n += count
+	}
+	return n, at
+}
+
+// blendGo sets an item of dst for each point.
+func (b *Bank) blendGo(dst, src []float32, points []point) {
+	for k, p := range points {
+		even, odd := products(b.taps[p.row:][:b.row], src[p.window:])
+		nextEven, nextOdd := products(b.taps[int(p.row)+b.row:][:b.row], src[p.window:])
+		if even, odd = even+p.blend*(nextEven-even), odd+p.blend*(nextOdd-odd); b.width == 1 {
+			dst[k] = even + odd
+		} else {
+			dst[2*k], dst[2*k+1] = even, odd
+		}
+	}
+}
