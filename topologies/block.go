@@ -3,6 +3,7 @@ package topologies
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
@@ -144,6 +145,7 @@ func (u *use) build(node *flow.Node, typeName string, settings []setting) {
 	for _, s := range settings {
 		resolveNestedPaths(block, s)
 	}
+	params.SetFolder(block, filepath.Dir(u.file.Name))
 	if node.Device == "" && runsOnDevice(block) {
 		node.Device = u.device
 	}

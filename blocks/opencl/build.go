@@ -54,7 +54,7 @@ func (k *Kernel) Build(target *flow.Target) (flow.Launcher, error) {
 
 // signatureOn reads the source again, now that the device's macros are known.
 func (k *Kernel) signatureOn(d *dma.Device) (*signature, error) {
-	s, err := k.read(deviceMacros(d))
+	s, err := k.read(deviceMacros(d), nil)
 	switch {
 	case err != nil:
 		return nil, err

@@ -37,6 +37,12 @@ type Kernel struct {
 	Options   string         `param:"options,live" doc:"Build options, such as -cl-fast-relaxed-math."`
 	Include   []flow.Path    `param:"include" doc:"Folders searched for an #include, after the including file's own."`
 
+	// Folder is searched last for an #include in Code. A topology sets it to its own.
+	Folder string `param:"folder,live,hidden"`
+	// Texts has, by path, what Init found on the disk. A file in it is not read
+	// again, so a change to another parameter cannot pick up a half-made edit.
+	Texts clc.Snapshot `param:"texts,live,hidden"`
+
 	signature *signature
 	frame     frame
 	resident  *resident // from the first Build until Close
@@ -57,8 +63,9 @@ type signature struct {
 
 // Init reads the kernel's signature and makes the ports.
 func (k *Kernel) Init() error {
-	s, err := k.read(nil)
-	if err != nil {
+	seen := clc.Snapshot{}
+	s, err := k.read(nil, seen)
+	if k.Texts = seen; err != nil {
 		return err
 	}
 	if ports := s.ports(); k.signature == nil || !slices.Equal(ports, k.signature.ports()) {
@@ -80,10 +87,13 @@ func (k *Kernel) Init() error {
 
 // read finds the signature as a compiler with these macros sees it, or as a
 // usual one does where they are nil.
-func (k *Kernel) read(macros map[string]string) (*signature, error) {
+func (k *Kernel) read(macros map[string]string, seen clc.Snapshot) (*signature, error) {
 	input, options, err := k.input(macros)
 	if err != nil {
 		return nil, err
+	}
+	if input.Snapshot, input.Seen = k.Texts, seen; k.Code != "" && k.Folder != "" {
+		input.Folders = append(input.Folders, k.Folder)
 	}
 	s := &signature{options: options}
 	if s.program, err = clc.Read(input); err != nil {

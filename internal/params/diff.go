@@ -41,3 +41,12 @@ func (d Difference) Apply(block any) error {
 	}
 	return nil
 }
+
+// SetFolder tells a block that has a hidden parameter "folder" where it was written.
+func SetFolder(block any, folder string) {
+	for _, f := range fields(block) {
+		if f.hidden && f.Name == "folder" {
+			f.value.SetString(folder)
+		}
+	}
+}

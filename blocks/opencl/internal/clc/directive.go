@@ -16,6 +16,8 @@ type reader struct {
 	param       string
 	folders     []string
 	files       map[string]*file // by real path
+	snapshot    Snapshot
+	seen        Snapshot
 	stack       []*file
 	size, units int
 }
@@ -28,20 +30,16 @@ type branch struct {
 }
 
 func (r *reader) open(path string) (*file, error) {
-	key, err := filepath.EvalSymlinks(path)
-	if err == nil {
-		key, err = filepath.Abs(key)
+	c, err := r.snapshot.read(path)
+	if r.seen != nil {
+		r.seen[path] = c
 	}
-	if err != nil || r.files[key] != nil {
-		return r.files[key], err
+	if err != nil || r.files[c.real] != nil {
+		return r.files[c.real], err
 	}
-	text, err := readFile(path)
-	if err != nil {
-		return nil, err
-	}
-	r.files[key] = newFile(path, r.param, text)
+	r.files[c.real] = newFile(path, r.param, c.text)
 	r.program.Files = append(r.program.Files, path)
-	return r.files[key], nil
+	return r.files[c.real], nil
 }
 
 // enter checks a unit against the limits, and names its file.

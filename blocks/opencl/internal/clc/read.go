@@ -20,6 +20,10 @@ type Input struct {
 	Defines map[string]string
 	// Predefined are the macros that the compiler is taken to have.
 	Predefined map[string]string
+	// Snapshot stands in for the disk, for the paths that it has.
+	Snapshot Snapshot
+	// Seen, unless nil, is given every path that is tried, also by a Read that fails.
+	Seen Snapshot
 }
 
 // Program is a source that has been read.
@@ -38,7 +42,7 @@ type Program struct {
 func Read(in Input) (*Program, error) {
 	p := &Program{labels: map[string]*file{}, edits: map[int]string{}}
 	r := &reader{program: p, folders: in.Folders, files: map[string]*file{}, expander: expander{macros: map[string]*macro{}}}
-	r.param = "code"
+	r.param, r.snapshot, r.seen = "code", in.Snapshot, in.Seen
 	main := newFile("", r.param, in.Code)
 	if in.Path != "" {
 		r.param = "source"
