@@ -37,7 +37,7 @@ func drawChart(path string, rows []row) error {
 	var names []plot.Tick
 	for y, r := range lines {
 		if r.Name != "" {
-			names = append(names, plot.Tick{Value: float64(y), Label: r.Name + " ÷ " + r.Beside + " "})
+			names = append(names, plot.Tick{Value: float64(y), Label: "  " + r.Name + " ÷ " + r.Beside + " "})
 		}
 	}
 	p.Y.Tick.Marker, p.Y.Tick.Length, p.Y.Width, p.Y.Padding = plot.ConstantTicks(names), 0, 0, 0

@@ -70,7 +70,7 @@ func (b *bench) latency(name string, t trial, pace float64) error {
 	source := &stampingSource{block: noise(flow.CF32, smallChunk), pace: pace, epoch: time.Now()}
 	sink := &timingSink{source: source, delays: make([]time.Duration, 0, 1<<20)}
 	t.source, t.sink = made(func() flow.Block { return source }), made(func() flow.Block { return sink })
-	_, _, err := t.run(b.Duration/4, func() {
+	_, err := t.run(b.Duration/4, func() {
 		sink.counting.Store(true)
 		time.Sleep(3 * b.Duration)
 	})

@@ -35,7 +35,7 @@ func allocations(b *bench) error {
 	t.source = made(func() *hostSource { return source })
 	var before, after runtime.MemStats
 	var chunks uint64
-	_, _, err := t.run(b.Duration, func() {
+	_, err := t.run(b.Duration, func() {
 		runtime.ReadMemStats(&before)
 		for first := source.chunks.Load(); chunks < leastChunks; chunks = source.chunks.Load() - first {
 			time.Sleep(b.Duration)
@@ -76,7 +76,7 @@ func idle(b *bench) error {
 	t.paced = true
 	var share float64
 	var errClock error
-	_, _, err := t.run(b.Duration, func() {
+	_, err := t.run(b.Duration, func() {
 		began := time.Now()
 		before, _ := cpuTime()
 		time.Sleep(6 * b.Duration)

@@ -32,6 +32,7 @@ type trial struct {
 	stages       []stage
 	options      scheduler.Options
 	onDevice     bool // every stage must launch there
+	resident     bool // source and sink are on the device too
 	paced        bool // the first stage is a throttle, which launches nothing
 	crosses      bool // the whole input must be uploaded and the whole output downloaded
 }
@@ -54,7 +55,7 @@ func (b *bench) resident(w workload) (_ trial, cycled func() int) {
 	var last *deviceSource
 	return trial{
 		source: made(func() *deviceSource { last = &deviceSource{item: w.item}; return last }),
-		sink:   named("null_sink", nil), stages: w.stages, options: b.options(), onDevice: true,
+		sink:   named("null_sink", nil), stages: w.stages, options: b.options(), onDevice: true, resident: true,
 	}, func() int { return last.cycled }
 }
 
@@ -97,31 +98,38 @@ func (t trial) chunks() (items []int, _ error) {
 }
 
 // run starts the chain, warms it up, calls during, and then drains it. It
-// returns the counters at the end of the warm-up and of the run.
-func (t trial) run(warmUp time.Duration, during func()) (warm, end scheduler.Stats, _ error) {
+// returns input items a second, from the end of the warm-up until the device
+// has done the last of them.
+func (t trial) run(warmUp time.Duration, during func()) (rate float64, _ error) {
 	g, err := t.graph()
 	if err != nil {
-		return warm, end, err
+		return 0, err
 	}
 	running, err := scheduler.Start(context.Background(), g, t.options)
 	if err != nil {
-		return warm, end, err
+		return 0, err
 	}
 	// Drivers compile and allocate on first use, so several chunks must have come through.
-	warm = awaitArrivals(running, 0, 4, warmUp)
+	warm := awaitArrivals(running, 0, 4, warmUp)
 	during()
 	awaitArrivals(running, warm.Blocks["out"].ItemsIn, 1, 0) // where one chunk outlasts the run
 	select {
 	case <-running.Done():
-		return warm, end, errors.Join(running.Wait(), errors.New("the run ended early"))
+		return 0, errors.Join(running.Wait(), errors.New("the run ended early"))
 	default:
 	}
 	running.Stop()
 	if err := running.Wait(); err != nil {
-		return warm, end, err
+		return 0, err
 	}
-	end = running.Stats()
-	return warm, end, t.verify(end, running.Plan())
+	end, plan := running.Stats(), running.Plan()
+	items := float64(end.Blocks["in"].ItemsOut) * (1 - float64(warm.Blocks["out"].ItemsIn)/float64(end.Blocks["out"].ItemsIn))
+	if first := plan.Edges[0]; t.resident {
+		// A sink on the device counts chunks as they are queued. Of the source's
+		// pool, one was being worked on as the clock started, and the rest were waiting.
+		items += float64((first.Depth - 1) * first.Chunk)
+	}
+	return items / (end.Seconds - warm.Seconds), t.verify(end, plan)
 }
 
 // awaitArrivals returns the counters just after the sink's count has risen
@@ -142,15 +150,9 @@ func awaitArrivals(running *scheduler.Running, seen uint64, n int, earliest time
 	}
 }
 
-// measure returns input items a second, counted as they reach the sink, from
-// the end of the warm-up until the device has done the last of them.
+// measure is the trial as a side.
 func (t trial) measure(d time.Duration) (float64, error) {
-	warm, end, err := t.run(d/4, func() { time.Sleep(d) })
-	if err != nil {
-		return 0, err
-	}
-	share := 1 - float64(warm.Blocks["out"].ItemsIn)/float64(end.Blocks["out"].ItemsIn)
-	return share * float64(end.Blocks["in"].ItemsOut) / (end.Seconds - warm.Seconds), nil
+	return t.run(d/4, func() { time.Sleep(d) })
 }
 
 // verify checks that the work was done, and where it was meant to be.
