@@ -65,6 +65,8 @@ func (a *app) rootCommand() *cobra.Command {
 		a.blocksCommand(),
 		a.devicesCommand(),
 		a.infoCommand(),
+		a.filterCommand(),
+		a.spectrumCommand(),
 	)
 	return root
 }
