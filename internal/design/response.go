@@ -1,17 +1,16 @@
 package design
 
 import (
-	"math"
 	"math/bits"
 	"math/cmplx"
 
 	"gonum.org/v1/gonum/dsp/fourier"
 )
 
-// Response returns a filter's gain at frequencies k/n from 0 up to 1, where
-// the upper half stands for the negative ones. n is a power of two, with at
-// least 16 points to each lobe. im may be nil.
-func Response(re, im []float64) []float64 {
+// Response returns a filter's gains at even steps from low to Nyquist,
+// inclusive, with at least 16 to each lobe. low is 0 for real taps, whose im is
+// nil, and −Nyquist for complex ones.
+func Response(re, im []float64) (gains []float64, low float64) {
 	spectrum := make([]complex128, max(1<<14, 16<<bits.Len(uint(len(re)-1))))
 	for i, h := range re {
 		spectrum[i] = complex(h, 0)
@@ -19,31 +18,21 @@ func Response(re, im []float64) []float64 {
 	for i, h := range im {
 		spectrum[i] += complex(0, h)
 	}
-	gains := make([]float64, len(spectrum))
-	for k, z := range fourier.CoefficientsRadix2(spectrum) {
-		gains[k] = cmplx.Abs(z)
+	spectrum = fourier.CoefficientsRadix2(spectrum)
+	n, first := len(spectrum), 0
+	if im != nil {
+		first, low = -n/2, -Nyquist
 	}
-	return gains
+	for k := first; k <= n/2; k++ {
+		gains = append(gains, cmplx.Abs(spectrum[(k+n)%n]))
+	}
+	return gains, low
 }
 
 // Transition returns the width from pass band to stop band of the filters
-// that a window gives. The stop band starts where the gain has fallen to the
-// height of the highest ripple.
+// that a window gives.
 func Transition(window []float64) float64 {
 	const edge = Nyquist / 2
-	gains := Response(Pass(window, Band{0, edge}), nil)
-	above := gains[len(gains)/4 : len(gains)/2]
-	null := 0
-	for null+1 < len(above) && above[null+1] < above[null] {
-		null++
-	}
-	ripple := 0.0
-	for _, g := range above[null:] {
-		ripple = math.Max(ripple, g)
-	}
-	stop := 0
-	for above[stop] > ripple {
-		stop++
-	}
-	return 2 * float64(stop) / float64(len(gains))
+	gains, low := Response(Pass(window, Band{0, edge}), nil)
+	return 2 * (Measure(gains, low).Stop[0].Low - edge)
 }
