@@ -33,20 +33,28 @@ type PoolConfig struct {
 	Size, Depth int
 	// Writer is woken when a chunk is free, and Readers when one is Ready.
 	Writer, Readers Waker
+	// Beside is a pool of the same memory, queue and size to trade chunks with.
+	// Each still lends at most its Depth, but the next chunk is the last that
+	// any of them got back, so a chain of blocks works in two warm buffers.
+	Beside *Pool
 }
 
 // Pool is a fixed set of chunks.
 type Pool struct {
 	PoolConfig
 	chunks []Chunk
+	*stock
+	lent int // guarded by the stock's lock
+}
 
+type stock struct {
 	mu   sync.Mutex
 	free []*Chunk // a stack, so that the next chunk is the one still in cache
 }
 
 // NewPool allocates all of a pool's memory.
 func NewPool(config PoolConfig) (*Pool, error) {
-	p := &Pool{PoolConfig: config, chunks: make([]Chunk, config.Depth)}
+	p := &Pool{PoolConfig: config, chunks: make([]Chunk, config.Depth), stock: &stock{}}
 	for i := range p.chunks {
 		c := &p.chunks[i]
 		c.pool = p
@@ -54,6 +62,11 @@ func NewPool(config PoolConfig) (*Pool, error) {
 			return nil, errors.Join(err, p.Close())
 		}
 		p.free = append(p.free, c)
+	}
+	if other := config.Beside; other != nil {
+		other.mu.Lock()
+		defer other.mu.Unlock()
+		other.free, p.stock = append(other.free, p.free...), other.stock
 	}
 	return p, nil
 }
@@ -83,11 +96,11 @@ func (p *Pool) allocate(c *Chunk) (err error) {
 func (p *Pool) Get() *Chunk {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if len(p.free) == 0 {
+	if p.lent == p.Depth {
 		return nil
 	}
 	c := p.free[len(p.free)-1]
-	p.free = p.free[:len(p.free)-1]
+	c.pool, p.free, p.lent = p, p.free[:len(p.free)-1], p.lent+1
 	c.refs.Store(1)
 	return c
 }
@@ -95,12 +108,12 @@ func (p *Pool) Get() *Chunk {
 func (p *Pool) empty() bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return len(p.free) == 0
+	return p.lent == p.Depth
 }
 
 func (p *Pool) put(c *Chunk) {
 	p.mu.Lock()
-	p.free = append(p.free, c)
+	p.free, p.lent = append(p.free, c), p.lent-1
 	p.mu.Unlock()
 	p.Writer.Wake()
 }

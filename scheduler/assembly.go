@@ -31,6 +31,7 @@ type assembly struct {
 	parts    []*part
 	counters map[[2]string]*edgeCounters
 	queues   map[queueKey]*dma.Queue
+	stocks   map[stockKey]*dma.Pool
 	writers  map[*plan.Stream]*writer
 
 	previous, next atomic.Pointer[assembly]
@@ -47,6 +48,7 @@ func (r *Running) assemble(g *flow.Graph, p *plan.Plan, previous *assembly, kept
 		run: r, graph: g, plan: p, settled: make(chan struct{}),
 		blocks: map[string]*block{}, byValue: map[flow.Block]*block{}, models: map[*block]*instance.Instance{}, taskOf: map[*block]*task{},
 		counters: map[[2]string]*edgeCounters{}, queues: map[queueKey]*dma.Queue{}, writers: map[*plan.Stream]*writer{},
+		stocks: map[stockKey]*dma.Pool{},
 	}
 	if a.previous.Store(previous); previous == nil {
 		close(a.settled)

@@ -81,8 +81,21 @@ func (a *assembly) addPool(t *task, w *writer, s *plan.Stream) (err error) {
 		}
 	}
 	config.Size = w.capacity * w.size
+	if !s.Inline || config.Memory != dma.Host && config.Memory != dma.OnDevice {
+		w.pool, err = t.newPool(config)
+		return err
+	}
+	key := stockKey{t.worker, config.Size}
+	config.Beside = a.stocks[key]
 	w.pool, err = t.newPool(config)
+	a.stocks[key] = w.pool
 	return err
+}
+
+// stockKey names the pools that trade chunks.
+type stockKey struct {
+	worker *worker
+	size   int
 }
 
 // newPool returns a pool that lasts as long as the task's plan.
@@ -104,7 +117,7 @@ func (w *writer) enlarge(items int) (err error) {
 	}
 	config := w.pool.PoolConfig
 	w.chunk, w.capacity = nil, max(items, 2*w.capacity)
-	config.Size = w.capacity * w.size
+	config.Size, config.Beside = w.capacity*w.size, nil
 	w.pool, err = w.task.newPool(config)
 	return err
 }

@@ -150,6 +150,8 @@ type Stream struct {
 	Memory      dma.Memory
 	// The pool has Depth chunks of Chunk items.
 	Chunk, Depth int
+	// Inline says that writer and readers take turns, on one thread or queue.
+	Inline bool
 	// Batch lets the writer collect several small calls in one chunk.
 	Batch bool
 

@@ -56,7 +56,7 @@ func (p *planner) size() {
 		s.chooseDepth(granule[s])
 	}
 	for _, s := range p.Streams {
-		s.Batch = s.Writer.Kind == Work && s.Depth == crossingDepth && !s.Writer.Shape().Variable &&
+		s.Batch = s.Writer.Kind == Work && !s.Inline && !s.Writer.Shape().Variable &&
 			slices.ContainsFunc(s.Writer.In, func(f *Feed) bool { return f.From.Writer.Worker == s.Writer.Worker })
 	}
 	p.checkMemory()
@@ -170,7 +170,7 @@ func (s *Stream) chooseDepth(granule int) {
 	if s.Depth = crossingDepth; !inline || w.Kind != Work && w.Kind != Kernel {
 		return
 	}
-	s.Depth = inlineDepth
+	s.Inline, s.Depth = true, inlineDepth
 	if w.Kind == Work && lanes == 1 {
 		// History is copied at each chunk's start, so keep that a small share.
 		piece := roundTo(max(pieceBytes/s.Type.Size(), 32*history), granule)
