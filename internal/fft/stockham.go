@@ -2,12 +2,7 @@ package fft
 
 import "math/bits"
 
-const (
-	largestRadix = 8
-	// Past this size, the sixteen streams of a pass of radix 8 are a multiple
-	// of 4 KiB apart, and push one another out of the cache.
-	largestForEights = 2048
-)
+const largestRadix = 8
 
 // factor returns the radices of the passes, or nil where a convolution is
 // faster: with a prime factor above 7, or no 4 to come first and make every
@@ -21,7 +16,7 @@ func factor(size int, vectors bool) []int {
 	odd := size >> twos
 	for twos > 0 {
 		step := min(twos, 2)
-		if vectors && len(radices) > 0 && (twos == 3 || twos > 4 && size <= largestForEights) {
+		if vectors && len(radices) > 0 && twos >= 3 && twos != 4 { // two 4s beat an 8 and a 2
 			step = 3
 		}
 		radices, twos = append(radices, 1<<step), twos-step
