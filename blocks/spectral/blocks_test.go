@@ -64,9 +64,9 @@ func TestSpectrum(t *testing.T) {
 	p, x := Spectrum{Size: 64, Window: "hann", Average: 70, Overlap: 0.75}, flowtest.Noise[complex64](6000, 5)
 	flowtest.Check(t, one(p, x, wantSpectrum(t, p, x)))
 
-	p, real := Spectrum{Size: 20, Window: "blackman", Average: 3, DB: true}, flowtest.Noise[float32](3010, 6)
-	clear(real[:60])
-	flowtest.Check(t, one(p, real, wantSpectrum(t, p, real)))
+	p, audio := Spectrum{Size: 20, Window: "blackman", Average: 3, DB: true}, flowtest.Noise[float32](3010, 6)
+	clear(audio[:60])
+	flowtest.Check(t, one(p, audio, wantSpectrum(t, p, audio)))
 }
 
 func TestFullScaleToneReadsOne(t *testing.T) {
