@@ -161,7 +161,7 @@ func checkEdges(kind string, edges []float64, lowest, rate float64) error {
 
 // window returns the design's window, whose length is that of the filter.
 func (t Taps) window(transition float64) ([]float64, error) {
-	name := strings.ToLower(cmp.Or(t.Window, "kaiser"))
+	name := strings.ToLower(strings.TrimSpace(cmp.Or(t.Window, "kaiser")))
 	kaiser, attenuation := name == "kaiser", cmp.Or(t.Attenuation, usualAttenuation)
 	switch {
 	case !kaiser && t.Attenuation != 0:
@@ -188,7 +188,11 @@ func (t Taps) window(transition float64) ([]float64, error) {
 	if err != nil {
 		return nil, err
 	}
-	return window.Make(name, count, true, design.KaiserBeta(attenuation))
+	w, err := window.Make(name, count, true, design.KaiserBeta(attenuation))
+	if err == nil && slices.Max(w) < 1e-9 {
+		return nil, tapsFault("raise the count", "%d taps are too few for the %s window, which is 0 at its ends", count, name)
+	}
+	return w, err
 }
 
 func hertz(f float64) string { return params.Format(f) + "Hz" }

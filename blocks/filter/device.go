@@ -10,7 +10,7 @@ import (
 
 func limitsOf(d *dma.Device) limits {
 	// A GPU hides its loads behind other groups' sums, so several tiles must fit.
-	l := limits{serial: d.IsCPU(), group: 128, each: 9, local: 32 << 10}
+	l := limits{serial: d.IsCPU(), group: 64, each: 15, local: 26 << 10}
 	const driversOwn = 256 // bytes of local memory
 	l.group, l.local = min(l.group, d.MaxWorkGroupSize), int(min(int64(l.local), d.LocalMemory-driversOwn))
 	return l

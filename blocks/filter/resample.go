@@ -36,7 +36,7 @@ type Resample struct {
 	Decimate    int     `param:"decimate" min:"1" doc:"The ratio's denominator; by default 1."`
 	Bandwidth   float64 `param:"bandwidth,live" default:"0.8" min:"0.05" max:"0.999" doc:"The pass band, as a share of half the lower rate."`
 	Attenuation float64 `param:"attenuation,live" default:"80" unit:"dB" min:"21" max:"200" doc:"How far aliases and images are lowered."`
-	Arbitrary   bool    `param:"arbitrary" doc:"Blend phases whatever the ratio, so that it can be steered while running with no jump in time."`
+	Arbitrary   bool    `param:"arbitrary" doc:"Blend phases whatever the ratio, so that it can be steered finely while running."`
 
 	convolver convolver
 	bank      *fir.Bank // nil where the ratio is exact

@@ -1,0 +1,77 @@
+package filter
+
+import (
+	"fmt"
+	"math"
+	"math/cmplx"
+	"testing"
+
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/flow/flowtest"
+)
+
+func TestResampleMatchesSciPy(t *testing.T) {
+	var x, want []float32
+	for n := range 40 {
+		x = append(x, float32(math.Cos(float64(n*n))))
+	}
+	for _, y := range scipy(t).Resampled {
+		want = append(want, float32(y))
+	}
+	flowtest.Check(t, flowtest.Case[float32, float32]{
+		New: func() flow.Block { return &Resample{Rate: 48e3} },
+		In:  [][]float32{x}, Want: [][]float32{want}, Rate: 32e3, Tolerance: tolerance,
+	})
+}
+
+// burstCase resamples two tones that fade in and out, which have a formula at any time.
+func burstCase[T item](ratio float64, phases, outputs int) flowtest.Case[T, T] {
+	const items, attenuation = 6000, 130
+	half := min(1, ratio) / 2
+	count := int(math.Ceil((attenuation-7.95)/(2.285*2*math.Pi*0.2*half/float64(phases))+1)) | 1
+	delay := float64(count/2+bit(phases != 160)) / float64(phases) // blending adds a phase
+	sample := func(n int, step, delay float64) []T {
+		x := make([]complex128, n)
+		for i := range x {
+			at := float64(i)*step - delay - items/2
+			level := math.Exp(-at * at / (2 * 400 * 400))
+			x[i] = cmplx.Rect(level, 2*math.Pi*0.75*half*at) + cmplx.Rect(level, -0.5*half*at)
+		}
+		return narrow[T](x)
+	}
+	return flowtest.Case[T, T]{
+		New: func() flow.Block { return &Resample{Ratio: ratio, Attenuation: attenuation} },
+		In:  [][]T{sample(items, 1, 0)}, Want: [][]T{sample(outputs, 1/ratio, delay)}, Tolerance: 2e-5,
+	}
+}
+
+func TestResampleKeepsTheSignal(t *testing.T) {
+	t.Run("160 for 147", func(t *testing.T) {
+		c := burstCase[complex64](48000.0/44100, 160, 41*160)
+		c.Tolerance = tolerance
+		flowtest.Check(t, c)
+	})
+	for _, ratio := range []float64{math.Pi, 1.00001, 1 / math.E} {
+		phases, outputs := int(math.Ceil(256*min(1, ratio))), int(math.Ceil(6000*ratio))
+		t.Run(fmt.Sprint(ratio), func(t *testing.T) {
+			flowtest.Check(t, burstCase[float32](ratio, phases, outputs))
+			c := burstCase[complex64](ratio, phases, outputs)
+			c.Labels, c.WantLabels = []flow.Label{{Key: flow.LabelRate, Value: 2.0}}, []flow.Label{{Key: flow.LabelRate, Value: 2 * ratio}}
+			for i := range 6000 {
+				c.Labels = append(c.Labels, flow.Label{Index: uint64(i), Key: "k", Value: i})
+				c.WantLabels = append(c.WantLabels, flow.Label{Index: uint64(min(outputs-1, int(math.Ceil(float64(i)*ratio)))), Key: "k", Value: i})
+			}
+			c.Rate = 2
+			flowtest.Check(t, c)
+		})
+	}
+}
+
+func TestResampleStopsAliases(t *testing.T) {
+	for _, block := range []*Resample{{Decimate: 3}, {Rate: 16001.3}} {
+		sink := onHost[complex64, complex64](t, block, audioRate, narrow[complex64](tone(3000, 8100.0/audioRate)))
+		if level := 20 * math.Log10(cmplx.Abs(complex128(sink.Items[900]))); level > -79 || sink.Stream.Rate != max(16000, block.Rate) {
+			t.Errorf("at a rate of %g, a tone just past half of it is at %.1f dB", sink.Stream.Rate, level)
+		}
+	}
+}
