@@ -6,6 +6,8 @@ import (
 	"github.com/flowrun/flowrun/blocks/arith"
 	"github.com/flowrun/flowrun/blocks/files"
 	"github.com/flowrun/flowrun/blocks/filter"
+	"github.com/flowrun/flowrun/blocks/input"
+	"github.com/flowrun/flowrun/blocks/message"
 	"github.com/flowrun/flowrun/blocks/opencl"
 	"github.com/flowrun/flowrun/blocks/radio"
 	"github.com/flowrun/flowrun/blocks/spectral"
@@ -20,6 +22,8 @@ func Registry() *flow.Registry {
 	arith.Register(r)
 	files.Register(r)
 	filter.Register(r)
+	input.Register(r)
+	message.Register(r)
 	opencl.Register(r)
 	radio.Register(r)
 	spectral.Register(r)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/address"
 	"github.com/flowrun/flowrun/internal/params"
 	"github.com/flowrun/flowrun/internal/suggest"
 	"github.com/flowrun/flowrun/internal/variables"
@@ -21,7 +22,7 @@ func resolvePath(dir, path string) string {
 			return filepath.Join(home, rest)
 		}
 	}
-	if path == "" || path == "-" || dir == "" || dir == "." || filepath.IsAbs(path) {
+	if scheme, _ := address.Split(path); scheme != "" || path == "" || path == "-" || dir == "" || dir == "." || filepath.IsAbs(path) {
 		return path
 	}
 	return strings.TrimSuffix(dir, string(filepath.Separator)) + string(filepath.Separator) + path
