@@ -106,6 +106,9 @@ func (c *Chunk) Release() {
 // remap gives a Mapped chunk back to the host once the kernels have read it.
 func (c *Chunk) remap() {
 	q := c.pool.Queue
+	// A mapping that discards the contents has nothing to transfer, and NVIDIA
+	// may complete it ahead of the commands before it. So wait for those too.
+	q.waiter.add(nil, nil)
 	q.report(q.Enqueue(func(queue cl.Queue, wait []cl.Event) (event cl.Event, err error) {
 		c.buffer.Bytes, event, err = queue.Map(c.buffer.Mem, cl.MapWriteInvalidate, 0, c.buffer.Size, wait)
 		return event, err

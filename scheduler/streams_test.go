@@ -211,3 +211,14 @@ func TestAFinishedReaderDoesNotCutOthersShort(t *testing.T) {
 		same(t, "long", long.Items, ramp(300_000))
 	})
 }
+
+// NVIDIA completes a mapping for writing early, which let the host refill a
+// chunk that a kernel had yet to read.
+func TestAChunkIsNotRefilledBeforeItIsRead(t *testing.T) {
+	onDevice(t, func(t *testing.T, options scheduler.Options) {
+		out := &sink{}
+		options.Chunk = 1
+		run(t, line(&source{Items: ramp(3000)}, newAffine(1, 0), out), options)
+		same(t, "output", out.Items, ramp(3000))
+	})
+}
