@@ -2,11 +2,9 @@ package radio
 
 import (
 	_ "embed"
-	"errors"
 	"math"
 
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/fuse"
 	"github.com/flowrun/flowrun/internal/program"
 	"github.com/flowrun/flowrun/internal/simd"
 )
@@ -33,9 +31,6 @@ type FMDemod struct {
 	part     func(lane, from, to int)
 	products [][]complex64 // for each lane
 }
-
-// piece is how many elements go through several loops while in the first cache.
-const piece = 1024
 
 // Setup settles the gain.
 func (f *FMDemod) Setup(s *flow.Setup) error {
@@ -85,36 +80,43 @@ func (f *FMDemod) run(lane, from, to int) {
 
 // Build makes the kernel.
 func (f *FMDemod) Build(target *flow.Target) (flow.Launcher, error) {
-	ends, err := fuse.NewEnds(target, flow.CF32.Vector(f.channels), flow.F32.Vector(f.channels), 1, 1)
-	if err != nil {
-		return nil, err
-	}
-	l := &discriminator{ends: ends, channels: f.channels}
-	if l.kernel, err = ends.Kernel(fmSource, "", "fm_demod"); err == nil {
-		args := l.kernel.Args(ends.Params())
-		program.Value(&args, uint32(f.channels))
-		program.Value(&args, f.gain)
-		err = args.Err()
-	}
-	if err != nil {
-		l.Release()
-		return nil, err
-	}
-	return l, nil
+	l := launcher{in: flow.CF32.Vector(f.channels), out: flow.F32.Vector(f.channels), history: 1}
+	return l.build(target, fmSource, "", "fm_demod", func(args *program.Args) { program.Value(args, f.gain) })
 }
 
-type discriminator struct {
-	ends     *fuse.Ends
-	kernel   *program.Kernel
-	channels int
+const fmModDoc = `Modulates FM and FSK.
+
+y[n] = e^(2πi·deviation·(x[0] + … + x[n])/rate), which fm_demod with the same deviation undoes. The phase is a 64-bit integer, and a NaN leaves it as it was. Takes f32 and gives cf32, on the host. Relative RMS error under 1e-6.
+
+    {type: fm_mod, deviation: 75k}`
+
+// FMMod modulates FM and FSK.
+type FMMod struct {
+	In  flow.In[float32]
+	Out flow.Out[complex64]
+
+	Deviation float64 `param:"deviation,required,live" unit:"Hz" doc:"The offset from the centre for an input of 1."`
+
+	turns float64 // an item, for an input of 1
+	phase uint64
 }
 
-func (d *discriminator) Launch(launch *flow.Launch) error {
-	args := d.ends.Bind(d.kernel, launch)
-	return errors.Join(args.Err(), d.kernel.Run(launch.Queue, launch.Steps*d.channels))
+// Setup scales the deviation to the rate.
+func (f *FMMod) Setup(s *flow.Setup) error {
+	rate, err := rateFor(s, "deviation")
+	f.turns, s.Cost = f.Deviation/rate, 5
+	return err
 }
 
-func (d *discriminator) Release() {
-	d.kernel.Release()
-	d.ends.Release()
+// Work modulates.
+func (f *FMMod) Work(*flow.Env) error {
+	dst, phase := f.Out.Items(), f.phase
+	for i, x := range f.In.Items() {
+		if finite(float64(x)) {
+			phase += phaseOf(f.turns * float64(x))
+		}
+		dst[i] = complex64(phasor(phase))
+	}
+	f.phase = phase
+	return nil
 }

@@ -62,3 +62,27 @@ func within(t *testing.T, what string, got, want, tolerance float64) {
 		t.Errorf("%s is %.6g, want %.6g ± %.2g", what, got, want, tolerance)
 	}
 }
+
+// like checks a block with one input and one output against a reference.
+func like[I, O flow.Element](t *testing.T, block func() flow.Block, in []I, want []O, frame int, tolerance float64) {
+	t.Helper()
+	flowtest.Check(t, flowtest.Case[I, O]{New: block, In: [][]I{in}, Want: [][]O{want}, Rate: audioRate, Frame: frame, Tolerance: tolerance})
+}
+
+const audioRate = 16e3
+
+var nan = float32(math.NaN())
+
+// amplitudeAt returns the complex amplitude of a frequency, in turns an item.
+func amplitudeAt[T float32 | complex64](items []T, frequency float64) (sum complex128) {
+	for i, item := range items {
+		x, ok := any(item).(complex64)
+		if !ok {
+			x = complex(2*any(item).(float32), 0)
+		}
+		sum += complex128(x) * turn(-frequency*float64(i))
+	}
+	return sum / complex(float64(len(items)), 0)
+}
+
+func norm(z complex128) float64 { return real(z)*real(z) + imag(z)*imag(z) }

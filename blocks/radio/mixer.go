@@ -34,20 +34,20 @@ func (m *Mixer) Setup(s *flow.Setup) (err error) {
 	}
 	s.Out[0].Frequency -= m.Frequency
 	s.Cost = 0.3 * float64(3-m.parts)
-	return tune(&m.oscillator, s, "frequency", m.Frequency)
+	return tune(&m.oscillator, s, s.Index, m.Frequency)
 }
 
-// tune sets an oscillator's frequency from the first item of a Setup on.
-func tune(o *simd.Oscillator, s *flow.Setup, param string, frequency float64) error {
+// tune sets an oscillator's frequency from one item on.
+func tune(o *simd.Oscillator, s *flow.Setup, from uint64, frequency float64) error {
 	var step uint64
 	if frequency != 0 {
-		rate, err := rateFor(s, param)
+		rate, err := rateFor(s, "frequency")
 		if err != nil {
 			return err
 		}
 		step = simd.PhaseStep(frequency, rate)
 	}
-	o.Tune(step, s.Index)
+	o.Tune(step, from)
 	return nil
 }
 
@@ -67,10 +67,13 @@ func (m *Mixer) Work(*flow.Env) error {
 
 // Formula returns the block's work on a device.
 func (m *Mixer) Formula() flow.Formula {
-	code := "y = cmul(x, phasor);"
 	if m.parts == 1 {
-		code = "y = x * phasor;"
+		return mixing(&m.oscillator, "y = x * phasor;")
 	}
-	offset := m.oscillator.Phase(0)
-	return flow.Formula{Code: phasorCode + code, Args: map[string]any{"offset": offset, "stride": m.oscillator.Phase(1) - offset}}
+	return mixing(&m.oscillator, "y = cmul(x, phasor);")
+}
+
+// mixing returns a formula whose code may use the oscillator's phasor.
+func mixing(o *simd.Oscillator, code string) flow.Formula {
+	return flow.Formula{Code: phasorCode + code, Args: map[string]any{"offset": o.Phase(0), "stride": o.Phase(1) - o.Phase(0)}}
 }

@@ -6,4 +6,18 @@ import "github.com/flowrun/flowrun/flow"
 func Register(r *flow.Registry) {
 	r.Register("mixer", mixerDoc, func() flow.Block { return &Mixer{} })
 	r.Register("fm_demod", fmDemodDoc, func() flow.Block { return &FMDemod{} })
+	r.Register("fm_mod", fmModDoc, func() flow.Block { return &FMMod{} })
+	r.Register("am_mod", amModDoc, func() flow.Block { return &AMMod{} })
+	r.Register("am_demod", amDemodDoc, func() flow.Block { return &AMDemod{} })
+	r.Register("ssb_mod", ssbModDoc, func() flow.Block { return &SSBMod{} })
+	r.Register("ssb_demod", ssbDemodDoc, func() flow.Block { return &SSBDemod{} })
+	r.Register("agc", agcDoc, func() flow.Block { return &AGC{} })
+	r.Register("squelch", squelchDoc, func() flow.Block { return &Squelch{} })
+	r.Register("pll", pllDoc, func() flow.Block { return &PLL{} })
+	r.Register("costas", costasDoc, func() flow.Block { return &Costas{} })
+	r.Register("symbol_sync", symbolSyncDoc, func() flow.Block { return &SymbolSync{} })
+	r.Register("slicer", slicerDoc, func() flow.Block { return &Slicer{} })
+	r.Register("sync_word", syncWordDoc, func() flow.Block { return &SyncWord{} })
+	r.Register("noise", noiseDoc, func() flow.Block { return &Noise{} })
+	r.Register("channel", channelDoc, func() flow.Block { return &Channel{} })
 }

@@ -1,0 +1,65 @@
+package radio
+
+import (
+	"errors"
+	"math"
+	"time"
+
+	"github.com/flowrun/flowrun/flow"
+)
+
+const agcDoc = `Holds a stream at a steady level.
+
+y = x·target/sqrt(p), where p follows |x|², with the time constant attack as it rises and decay as it falls. Where the two are equal, or the envelope is constant, the output's RMS value is target. A NaN leaves the gain as it was. Takes f32 or cf32, or frames of them with a gain for each channel; a device runs the channels in parallel. Relative RMS error under 1e-5.
+
+    {type: agc, target: 0.5, decay: 500ms}`
+
+// AGC holds a stream at a steady level.
+type AGC struct {
+	In  flow.Input  `doc:"f32 or cf32, or frames of them."`
+	Out flow.Output `doc:"The input's type."`
+
+	Target  float64       `param:"target,live" default:"1" min:"1e-6" max:"1e9" doc:"The output's level."`
+	Attack  time.Duration `param:"attack,live" default:"10ms" min:"1ns" doc:"The time constant for a signal that grows."`
+	Decay   time.Duration `param:"decay,live" default:"100ms" min:"1ns" doc:"The time constant for a signal that fades."`
+	MaxGain float64       `param:"max_gain,live" default:"100" unit:"dB" min:"1" max:"160" doc:"The most that a weak signal is raised."`
+
+	follower
+	attack, decay, least float64
+}
+
+// Setup turns the times into weights.
+func (a *AGC) Setup(s *flow.Setup) (err error) {
+	a.attack, err = weightOf(s, "attack", a.Attack)
+	a.decay, _ = weightOf(s, "decay", a.Decay) // it fails only as attack does
+	a.least = a.Target * a.Target * math.Pow(10, -a.MaxGain/10)
+	return errors.Join(a.setup(s, 5), err)
+}
+
+// Work scales on the host.
+func (a *AGC) Work(*flow.Env) error {
+	dst, src := flow.Cast[float32](a.Out.Bytes()), flow.Cast[float32](a.In.Bytes())
+	levels, parts, i := a.hostLevels(), 1+int(bit(a.in.IsComplex())), 0
+	for n := range uint64(a.In.Len()) {
+		attack, decay := startingWeight(a.attack, a.In.Index()+n), startingWeight(a.decay, a.In.Index()+n)
+		for c, level := range levels {
+			if p := powerAt(src, i, parts); p <= level {
+				level += decay * (p - level)
+			} else if usable(p) {
+				level += attack * (p - level)
+			}
+			if level < a.least {
+				level = a.least
+			}
+			gain := float32(a.Target / math.Sqrt(level))
+			dst[i*parts], dst[i*parts+parts-1] = gain*src[i*parts], gain*src[i*parts+parts-1]
+			levels[c], i = level, i+1
+		}
+	}
+	return nil
+}
+
+// Build makes the kernel.
+func (a *AGC) Build(target *flow.Target) (flow.Launcher, error) {
+	return a.build(target, "AGC", [4]float64{a.attack, a.decay, a.least, a.Target})
+}

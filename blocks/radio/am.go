@@ -1,0 +1,102 @@
+package radio
+
+import (
+	"errors"
+	"math"
+	"time"
+
+	"github.com/flowrun/flowrun/flow"
+)
+
+const amModDoc = `Modulates AM.
+
+y = carrier·(1 + depth·x) + 0i. Takes f32 and gives cf32, or frames of them. Relative RMS error under 1e-6.
+
+    {type: am_mod, depth: 0.8}`
+
+// AMMod modulates AM.
+type AMMod struct {
+	In  flow.In[float32]
+	Out flow.Out[complex64]
+
+	Depth   float32 `param:"depth,live" default:"1" min:"1e-6" doc:"The modulation index for an input of 1."`
+	Carrier float32 `param:"carrier,live" default:"0.5" min:"1e-9" doc:"The output's magnitude in silence."`
+}
+
+// Setup declares the shape.
+func (a *AMMod) Setup(s *flow.Setup) error {
+	s.Cost = 0.7 * float64(takeFrames(s))
+	return nil
+}
+
+// Work modulates on the host.
+func (a *AMMod) Work(*flow.Env) error {
+	dst, carrier, depth := a.Out.Items(), a.Carrier, a.Depth
+	for i, x := range a.In.Items() {
+		dst[i] = complex(carrier*(1+depth*x), 0)
+	}
+	return nil
+}
+
+// Formula returns the block's work on a device.
+func (a *AMMod) Formula() flow.Formula {
+	return flow.Formula{Code: "y = (float2)(carrier * (1 + depth * x), 0);", Args: map[string]any{"carrier": a.Carrier, "depth": a.Depth}}
+}
+
+const amDemodDoc = `Demodulates AM by its envelope.
+
+y = |x|/c − 1, where the carrier c is the average of |x|. So full modulation gives ±1 however strong the signal, with no offset. c is at least 0.4·|x|, which limits the thump as a station comes on. A zero, as from a closed squelch, gives 0; it leaves c as it was, and so does a NaN. For the plain envelope use magnitude. Takes cf32 and gives f32, or frames of them with a channel in each element; a device runs the channels in parallel. Relative RMS error under 1e-5.
+
+    {type: am_demod}`
+
+const (
+	// leastCarrier is a share of the envelope. Full modulation needs a half.
+	leastCarrier = 0.4
+	leastNormal  = 0x1p-126 // of float32
+)
+
+// AMDemod demodulates AM by its envelope.
+type AMDemod struct {
+	In  flow.In[complex64]
+	Out flow.Out[float32]
+
+	Time time.Duration `param:"time,live" default:"50ms" min:"1ns" doc:"The time constant of the carrier's average. Audio below 1/(2π·time) is lost."`
+
+	follower
+	weight float64
+}
+
+// Setup turns the time into a weight.
+func (a *AMDemod) Setup(s *flow.Setup) (err error) {
+	a.weight, err = weightOf(s, "time", a.Time)
+	return errors.Join(a.setup(s, 5), err)
+}
+
+// Work demodulates on the host.
+func (a *AMDemod) Work(*flow.Env) error {
+	dst, src, carriers := a.Out.Items(), a.In.Items(), a.hostLevels()
+	for n := range a.In.Len() {
+		weight, y := startingWeight(a.weight, a.In.Index()+uint64(n)), dst[n*len(carriers):]
+		for c, x := range src[n*len(carriers):][:len(carriers)] {
+			switch p := power(complex128(x)); {
+			case p < leastNormal:
+				y[c] = 0
+			case usable(p):
+				envelope := math.Sqrt(p)
+				carrier := carriers[c] + weight*(envelope-carriers[c])
+				if carrier < leastCarrier*envelope {
+					carrier = leastCarrier * envelope
+				}
+				carriers[c], y[c] = carrier, float32(envelope/carrier-1)
+			default:
+				y[c] = float32(math.NaN())
+			}
+		}
+	}
+	return nil
+}
+
+// Build makes the kernel.
+func (a *AMDemod) Build(target *flow.Target) (flow.Launcher, error) {
+	return a.build(target, "AM", [4]float64{a.weight, leastCarrier})
+}

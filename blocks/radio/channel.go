@@ -1,0 +1,170 @@
+package radio
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/design"
+	"github.com/flowrun/flowrun/internal/fir"
+	"github.com/flowrun/flowrun/internal/simd"
+)
+
+const channelDoc = `Spoils a signal as a radio path and a receiver would.
+
+In order: the echoes of taps, delay, a sample clock that is off by clock, a carrier that is off by frequency, and noise. The stream's stated rate and centre frequency stay as they were, as a receiver's would. A delay of a fraction of an item, and a clock offset, each make the signal 16 items later still; they hold to 1e-4 within ±0.4 of the rate, and the rest to a relative RMS error under 1e-5. With a clock offset it runs on the host. Takes and gives cf32.
+
+    {type: channel, taps: [1, 0, [0.2, 0.1]], frequency: 300, clock: 50, noise: 0.05}`
+
+const (
+	sincLag    = 16 // items on each side of the interpolator's middle
+	sincPhases = 256
+	mostEchoes = 1 << 20 // items, for taps and delay together
+)
+
+// Channel spoils a signal as a radio path and a receiver would.
+type Channel struct {
+	In  flow.In[complex64]
+	Out flow.Out[complex64]
+
+	Taps      []complex128 `param:"taps,live" doc:"The gain of the direct path and of echoes, one item apart; by default [1]."`
+	Delay     float64      `param:"delay,live" unit:"s" min:"0" doc:"A timing offset in seconds, which need not be whole items."`
+	Clock     float64      `param:"clock" unit:"ppm" min:"-100000" max:"100000" doc:"How much too fast the receiver samples, in parts per million."`
+	Frequency float64      `param:"frequency,live" unit:"Hz" doc:"How far the signal moves up."`
+	Noise     float64      `param:"noise,live" min:"0" max:"1e30" doc:"The RMS value of white Gaussian noise."`
+	Seed      uint32       `param:"seed" doc:"Chooses the noise."`
+
+	paths      convolution
+	bank       *fir.Bank // nil with no clock offset
+	step       fir.Time
+	oscillator simd.Oscillator
+	hiss       hiss
+
+	next     fir.Time // of the next output, from the first new item
+	made     uint64
+	filtered []complex64
+}
+
+// sinc is the interpolator's response t items from its middle.
+func sinc(t float64) float64 {
+	if t == 0 {
+		return 1
+	} else if math.Abs(t) >= sincLag {
+		return 0
+	}
+	// Kaiser's window, from the series of I0.
+	beta := design.KaiserBeta(95)
+	bessel := func(x float64) (sum float64) {
+		for k, term := 1.0, 1.0; term > 1e-12; k++ {
+			sum, term = sum+term, term*x*x/(4*k*k)
+		}
+		return sum
+	}
+	return math.Sin(math.Pi*t) / (math.Pi * t) * bessel(beta*math.Sqrt(1-t*t/(sincLag*sincLag))) / bessel(beta)
+}
+
+// response returns the echoes, delayed.
+func (c *Channel) response(s *flow.Setup) (re, im []float64, err error) {
+	taps, pulse, items := c.Taps, []float64{1}, 0.0
+	if len(taps) == 0 {
+		taps = []complex128{1}
+	}
+	if c.Delay != 0 {
+		if items, err = rateFor(s, "delay"); err != nil {
+			return nil, nil, err
+		}
+		items *= c.Delay
+	}
+	if !(items+float64(len(taps)+2*sincLag) <= mostEchoes) {
+		return nil, nil, &flow.Error{Param: "delay", Message: fmt.Sprintf("taps and delay together are over the limit of %d items", mostEchoes), Hint: "use a block of type delay for whole items"}
+	}
+	const rounding = 1e-6 // of seconds times a rate
+	whole := math.Floor(items + rounding)
+	if fraction := items - whole; fraction > rounding {
+		pulse = make([]float64, 2*sincLag+1)
+		for j := range pulse {
+			pulse[j] = sinc(float64(j-sincLag) - fraction)
+		}
+	}
+	count := int(whole) + len(taps) + len(pulse) - 1
+	re, im = make([]float64, count), make([]float64, count)
+	for i, tap := range taps {
+		for j, p := range pulse {
+			re[int(whole)+i+j] += real(tap) * p
+			im[int(whole)+i+j] += imag(tap) * p
+		}
+	}
+	return re, im, nil
+}
+
+// Setup makes the filters.
+func (c *Channel) Setup(s *flow.Setup) error {
+	re, im, err := c.response(s)
+	if err != nil {
+		return err
+	}
+	if err := c.paths.setup(s, re, im); err != nil {
+		return err
+	}
+	c.hiss.set(c.Noise, c.Seed, 2)
+	s.Cost += 2 * noiseCost
+	if c.bank = nil; c.Clock == 0 {
+		return tune(&c.oscillator, s, s.Index, c.Frequency)
+	}
+	taps := make([]float64, 2*sincLag*sincPhases)
+	for j := range taps {
+		taps[j] = sinc(float64(j+1)/sincPhases - sincLag) // a bank delays its taps by one
+	}
+	whole, fraction := math.Modf(1 / c.ratio())
+	c.bank, c.step = fir.NewBank(taps, sincPhases, 2), fir.Time{Item: int(whole), Fraction: uint64(fraction * 0x1p64)}
+	s.Variable, s.OwnLabels, s.Out[0].Rate = true, true, s.In[0].Rate
+	s.History, s.Cost = s.History+c.bank.History(), s.Cost+c.bank.Cost()
+	return tune(&c.oscillator, s, c.made, c.Frequency)
+}
+
+func (c *Channel) ratio() float64 { return 1 + c.Clock/1e6 }
+
+// Work spoils the signal on the host.
+func (c *Channel) Work(*flow.Env) error {
+	dst := c.Out.Items()
+	if c.bank == nil {
+		c.paths.run(dst, flow.Cast[float32](c.In.Bytes()))
+	} else {
+		dst = c.resample(dst)
+	}
+	c.oscillator.Mix(dst, dst, c.Out.Index())
+	if floats := flow.Cast[float32](dst); c.Noise != 0 {
+		c.hiss.add(floats, floats, c.Out.Index())
+	}
+	c.made = c.Out.Index() + uint64(len(dst))
+	return nil
+}
+
+// resample returns the part of dst that it filled.
+func (c *Channel) resample(dst []complex64) []complex64 {
+	n := c.bank.History() + min(c.In.Len(), 2*len(dst)+2) // no more can be used
+	c.filtered = slices.Grow(c.filtered[:0], n)[:n]
+	c.paths.run(c.filtered, flow.Cast[float32](c.In.Items()[:c.paths.host.History()+n]))
+	made, next := c.bank.Run(flow.Cast[float32](dst), flow.Cast[float32](c.filtered), c.next, c.step)
+	used := min(next.Item, n-c.bank.History())
+	// Each label goes on the first output after its item, which is never yet sent.
+	for labels := c.In.Labels(); len(labels) > 0 && labels[0].Index < c.In.Index()+uint64(used); {
+		at := uint64(math.Ceil(float64(labels[0].Index+1) * c.ratio()))
+		labels = passLabels(&c.Out.Output, labels, labels[0].Index, int(int64(at-c.Out.Index())))
+	}
+	c.next = fir.Time{Item: next.Item - used, Fraction: next.Fraction}
+	c.In.Consume(used)
+	c.Out.Produce(made)
+	return dst[:made]
+}
+
+// Build folds the mixer and the noise into the filter's stores.
+func (c *Channel) Build(target *flow.Target) (flow.Launcher, error) {
+	inline := func(f flow.Formula) flow.Inline {
+		return flow.Inline{Formula: f, In: []flow.Type{flow.CF32}, Out: flow.CF32}
+	}
+	own := *target
+	own.After = append([]flow.Inline{inline(mixing(&c.oscillator, "y = cmul(x, phasor);")), inline(c.hiss.formula())}, target.After...)
+	return c.paths.device.Build(&own)
+}

@@ -1,0 +1,73 @@
+package radio
+
+import (
+	"cmp"
+	_ "embed"
+
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/program"
+)
+
+const slicerDoc = `Decides which bits each symbol stands for.
+
+binary gives 1 where the real part is above threshold, and serves BPSK, FSK and OOK. qpsk gives that bit and then one for the imaginary part. pam4, also for 4-FSK, gives 00, 01, 11 and 10 for the levels −1, −1/3, 1/3 and 1 around threshold. Takes f32 or cf32, and gives a u8 of 0 or 1 for each bit, exactly.
+
+    {type: slicer, modulation: qpsk}`
+
+//go:embed slicer.cl
+var slicerSource string
+
+// outerEdge lies between the inner and outer levels of pam4.
+const outerEdge float32 = 2.0 / 3
+
+// Slicer decides which bits each symbol stands for.
+type Slicer struct {
+	In  flow.Input `doc:"f32 or cf32."`
+	Out flow.Out[uint8]
+
+	Modulation string  `param:"modulation" default:"binary" choices:"binary|bpsk|qpsk|pam4" doc:"The constellation; bpsk is the same as binary."`
+	Threshold  float32 `param:"threshold,live" doc:"The middle of the constellation."`
+
+	parts int
+}
+
+// Setup declares the bits in a symbol.
+func (c *Slicer) Setup(s *flow.Setup) (err error) {
+	if c.parts, err = plainPartsOf(s.In[0].Type); err == nil && c.Modulation == "qpsk" && c.parts == 1 {
+		err = &flow.Error{Param: "modulation", Message: "qpsk needs cf32, but it is given f32", Hint: "for four real levels, use pam4"}
+	}
+	s.Produce = 1 + int(bit(c.Modulation == "qpsk" || c.Modulation == "pam4"))
+	s.Cost, s.FoldBefore, s.FoldAfter = float64(s.Produce), true, true
+	return err
+}
+
+// Work decides on the host.
+func (c *Slicer) Work(*flow.Env) error {
+	dst, src, parts, middle := c.Out.Items(), flow.Cast[float32](c.In.Bytes()), c.parts, c.Threshold
+	switch c.Modulation {
+	case "pam4":
+		for i := range c.In.Len() {
+			x := src[i*parts] - middle
+			dst[2*i], dst[2*i+1] = bit(x > 0), bit(-outerEdge < x)&bit(x < outerEdge)
+		}
+		return nil
+	case "qpsk":
+		parts = 1
+	}
+	for i := range dst {
+		dst[i] = bit(src[i*parts] > middle)
+	}
+	return nil
+}
+
+// Build makes the kernel.
+func (c *Slicer) Build(target *flow.Target) (flow.Launcher, error) {
+	l := launcher{in: flow.F32, out: flow.U8}
+	if c.parts == 2 {
+		l.in = flow.CF32
+	}
+	return l.build(target, slicerSource, "-D"+cmp.Or(c.Modulation, "binary"), "slicer", func(args *program.Args) {
+		program.Value(args, c.Threshold)
+		program.Value(args, outerEdge)
+	})
+}

@@ -1,0 +1,78 @@
+package radio
+
+import (
+	"errors"
+	"math"
+	"time"
+
+	"github.com/flowrun/flowrun/flow"
+)
+
+const squelchDoc = `Silences a stream while it is weak.
+
+y = x while the squelch is open, and otherwise 0. It opens when the average of |x|² reaches threshold, and closes when that falls hysteresis below it. Put it before the demodulator: zeros demodulate to silence. A NaN leaves the average as it was. Takes f32 or cf32, or frames of them with a squelch for each channel; a device runs the channels in parallel. Items pass unchanged, and rounding can move an edge by one.
+
+    {type: squelch, threshold: -40}`
+
+// leastPower keeps the average of a silent stream far from denormals.
+const leastPower = 1e-22
+
+// Squelch silences a stream while it is weak.
+type Squelch struct {
+	In  flow.Input  `doc:"f32 or cf32, or frames of them."`
+	Out flow.Output `doc:"The input's type."`
+
+	Threshold  float64       `param:"threshold,required,live" unit:"dB" min:"-200" max:"200" doc:"The power that opens it, relative to a magnitude of 1."`
+	Hysteresis float64       `param:"hysteresis,live" default:"3" unit:"dB" min:"0" max:"19" doc:"How much lower the power must fall to close it."`
+	Time       time.Duration `param:"time,live" default:"5ms" min:"1ns" doc:"The time constant of the average."`
+
+	follower
+	weight float64
+	edges  [2]float64 // the level that a closed and an open channel must have
+	open   []uint8
+}
+
+// Setup turns the decibels into powers.
+func (q *Squelch) Setup(s *flow.Setup) (err error) {
+	q.weight, err = weightOf(s, "time", q.Time)
+	q.edges = [2]float64{math.Pow(10, q.Threshold/10), math.Pow(10, (q.Threshold-q.Hysteresis)/10)}
+	return errors.Join(q.setup(s, 2), err)
+}
+
+// Work gates on the host.
+func (q *Squelch) Work(*flow.Env) error {
+	if len(q.open) != q.channels {
+		q.open = make([]uint8, q.channels)
+	}
+	if q.in.IsComplex() {
+		gate[uint64](q, 2)
+	} else {
+		gate[uint32](q, 1)
+	}
+	return nil
+}
+
+// gate masks each element's bits, which needs no branch.
+func gate[Bits uint32 | uint64](q *Squelch, parts int) {
+	dst, src, floats := flow.Cast[Bits](q.Out.Bytes()), flow.Cast[Bits](q.In.Bytes()), flow.Cast[float32](q.In.Bytes())
+	levels, weight, edges := q.hostLevels(), q.weight, q.edges
+	open := q.open[:len(levels)]
+	for at := 0; at < len(dst); at += len(levels) {
+		y, x, f := dst[at:][:len(levels)], src[at:][:len(levels)], floats[at*parts:]
+		for c, level := range levels {
+			if p := powerAt(f, c, parts); usable(p) {
+				level += weight * (p - level)
+			}
+			if level < leastPower {
+				level = leastPower
+			}
+			isOpen := bit(level >= edges[open[c]&1])
+			levels[c], open[c], y[c] = level, isOpen, x[c]&-Bits(isOpen)
+		}
+	}
+}
+
+// Build makes the kernel.
+func (q *Squelch) Build(target *flow.Target) (flow.Launcher, error) {
+	return q.build(target, "SQUELCH", [4]float64{q.weight, q.edges[0], q.edges[1], leastPower})
+}
