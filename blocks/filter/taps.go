@@ -1,6 +1,7 @@
 package filter
 
 import (
+	"encoding/json"
 	"fmt"
 	"math"
 	"reflect"
@@ -76,6 +77,29 @@ func (t *Taps) decodeDesign(value any) error {
 		}
 	}
 	return nil
+}
+
+// MarshalJSON returns the taps as a topology would have them.
+func (t Taps) MarshalJSON() ([]byte, error) {
+	keys := map[string]any{}
+	for _, p := range params.List(&t) {
+		if value := params.Get(&t, p.Name); !reflect.ValueOf(value).IsZero() {
+			keys[p.Name] = value
+		}
+	}
+	if t.Complex != nil {
+		pairs := make([][2]float64, len(t.Complex))
+		for i, z := range t.Complex {
+			pairs[i] = [2]float64{real(z), imag(z)}
+		}
+		keys["complex"] = pairs
+	}
+	for _, list := range []any{keys["real"], keys["complex"]} {
+		if list != nil && len(keys) == 1 {
+			return json.Marshal(list)
+		}
+	}
+	return json.Marshal(keys)
 }
 
 // IsDesign reports whether the taps depend on the rate, as a list does not.

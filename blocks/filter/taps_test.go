@@ -87,6 +87,18 @@ func TestListsAsWritten(t *testing.T) {
 	}
 }
 
+func TestTapsReadBackAsWritten(t *testing.T) {
+	for _, text := range []string{`[1,2]`, `[[1,0],[0,2]]`, `{"gain":3,"real":[1,2]}`, `{"bandpass":[300,3000],"window":"hann"}`} {
+		block, err := written(t, "fir", "taps: "+text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, err := json.Marshal(block.(*FIR).Taps); string(got) != text {
+			t.Errorf("%s reads back as %s (%v)", text, got, err)
+		}
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	for _, c := range []struct {
 		name, text string

@@ -11,9 +11,9 @@ const (
 
 // Nanoseconds on one core, from this package's benchmarks.
 const (
-	slideCost  = 0.15 // for a tap and a vector of output
-	dotCost    = 0.21 // for a vector of taps and an output
-	reduceCost = 0.5  // for an output of dot
+	slideCost  = 0.17 // for a tap and a vector of output
+	dotCost    = 0.26 // for a vector of taps and an output
+	reduceCost = 0.4  // for an output of dot
 	plainCost  = 0.45 // for a product in Go
 )
 

@@ -28,7 +28,7 @@ type tables struct {
 
 // blockCost estimates the nanoseconds of two transforms and a product.
 func blockCost(n int, vectors bool) float64 {
-	perItem := 2.7 // while all of it stays in the first cache
+	perItem := 3.0 // while all of it stays in the first cache
 	if order := bits.Len(uint(n)) - 1; order > 10 {
 		perItem += 0.55 * float64(order-10)
 	}
