@@ -45,6 +45,10 @@ type Env struct {
 	// again with a fresh one. So Work reads this field in each call, and a
 	// background goroutine keeps the value that it had in Open.
 	Context context.Context
+	// Hurry is closed when a commit is waiting for the items that are on their
+	// way. A sink that waits for the program, which may be the committer, must
+	// then put its items aside and return.
+	Hurry <-chan struct{}
 	// Log is the run's logger, with the block's name attached.
 	Log *slog.Logger
 	// Latency is the longest that a source should hold an item while it fills

@@ -36,6 +36,7 @@ type assembly struct {
 
 	previous, next atomic.Pointer[assembly]
 	settled        chan struct{} // closed when the previous one is gone
+	hurry          chan struct{} // closed when a commit waits for this one to go
 }
 
 // assemble makes the tasks and joins them. It touches no running block, and
@@ -45,7 +46,7 @@ func (r *Running) assemble(g *flow.Graph, p *plan.Plan, previous *assembly, kept
 		return nil, err
 	}
 	a := &assembly{
-		run: r, graph: g, plan: p, settled: make(chan struct{}),
+		run: r, graph: g, plan: p, settled: make(chan struct{}), hurry: make(chan struct{}),
 		blocks: map[string]*block{}, byValue: map[flow.Block]*block{}, models: map[*block]*instance.Instance{}, taskOf: map[*block]*task{},
 		counters: map[[2]string]*edgeCounters{}, queues: map[queueKey]*dma.Queue{}, writers: map[*plan.Stream]*writer{},
 		stocks: map[stockKey]*dma.Pool{},
@@ -209,6 +210,7 @@ func (t *task) adopt() {
 	if b == nil {
 		return
 	}
+	b.env.Hurry = t.assembly.hurry
 	b.env.Context, b.env.Spread, b.env.Lanes = t.context, alone, t.plan.Lanes
 	if t.plan.Lanes > 1 {
 		t.crew = newCrew(t.plan.Lanes)

@@ -34,6 +34,7 @@ type block struct {
 	// model is a copy of the block that never runs, with every accepted change
 	// made. Changes and new plans are tried on copies of it.
 	model     atomic.Pointer[instance.Instance]
+	given     *instance.Instance // as the last graph gave it, before any Set; guarded by Running.committing
 	editing   sync.Mutex
 	attention atomic.Bool  // incoming is not empty
 	backlog   atomic.Int64 // the length of scheduled
@@ -53,7 +54,8 @@ func (r *Running) newBlock(inst *instance.Instance) *block {
 	b.life, b.end = context.WithCancel(r.stopped)
 	b.env = flow.Env{Context: b.life, Log: b.log, Latency: r.options.Latency, Count: b.count, Spread: alone, Lanes: 1}
 	b.mail.queues = make([][]any, len(inst.MessagesIn))
-	b.model.Store(inst.Trial())
+	b.given = inst.Trial()
+	b.model.Store(b.given)
 	return b
 }
 

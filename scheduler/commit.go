@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/instance"
+	"github.com/flowrun/flowrun/internal/compose"
 	"github.com/flowrun/flowrun/internal/params"
 	"github.com/flowrun/flowrun/internal/plan"
 )
@@ -35,19 +35,11 @@ func copyGraph(g *flow.Graph) *flow.Graph {
 // a block that is removed sees the end of its input. Commit does not wait for
 // that, but it does wait for the previous commit to have passed through.
 func (r *Running) Commit(g *flow.Graph) error {
+	g, err := compose.Flatten(g)
+	if err != nil {
+		return err
+	}
 	return r.replan(func(e *edit) { e.graph = copyGraph(g) })
-}
-
-// Reload is Commit for a graph of fresh blocks, such as a topology file read
-// again. A running block stays where the fresh one has its name, type and
-// ports and differs at most in live parameters, which are then changed.
-func (r *Running) Reload(g *flow.Graph) error {
-	return r.replan(func(e *edit) {
-		e.graph = copyGraph(g)
-		for _, node := range e.graph.Nodes {
-			e.match(node)
-		}
-	})
 }
 
 // edit is a change of plan in the making.
@@ -55,32 +47,8 @@ type edit struct {
 	old     *assembly
 	graph   *flow.Graph
 	changes map[*block][]params.Difference
+	matched map[*block]match
 	unfold  *block // a block whose loads are to do only its own work
-}
-
-// match puts the running block in a fresh one's place, if it can take it.
-func (e *edit) match(node *flow.Node) {
-	b := e.old.blocks[node.Name]
-	if b == nil || b.mail.isClosed() {
-		return
-	}
-	model := b.model.Load()
-	same := func(x, y any) bool { return reflect.TypeOf(x) == reflect.TypeOf(y) }
-	if node.Type != model.Type || node.Device != model.Node.Device || !same(node.Block, model.Block) || !same(params.Unwrap(node.Block), params.Unwrap(model.Block)) {
-		return
-	}
-	fresh, err := instance.New(node)
-	if err != nil || !fresh.SamePorts(model) {
-		return // planning will report the error
-	}
-	differences := params.Diff(model.Block, fresh.Block)
-	if slices.ContainsFunc(differences, func(d params.Difference) bool { return !d.Live }) {
-		return
-	}
-	if len(differences) > 0 && fresh.Configure(b.inputs()) == nil && fresh.Fits(model) != nil {
-		return
-	}
-	node.Block, e.changes[b] = b.Block, differences
 }
 
 func (r *Running) replan(prepare func(*edit)) error {
@@ -88,7 +56,7 @@ func (r *Running) replan(prepare func(*edit)) error {
 	defer r.committing.Unlock()
 	return r.holdingDevices(func() error {
 		e := &edit{old: r.current.Load(), changes: map[*block][]params.Difference{}}
-		<-e.old.settled
+		e.old.settle()
 		e.graph = e.old.graph
 		prepare(e)
 		a, err := r.assembleEdit(e)
@@ -168,7 +136,9 @@ func (e *edit) check(p *plan.Plan, kept map[string]*block) error {
 	writing := map[string]string{}
 	for _, b := range e.old.plan.Blocks {
 		for _, path := range b.Setup.Writes {
-			writing[path] = b.Name
+			if !e.old.blocks[b.Name].mail.isClosed() {
+				writing[path] = b.Name
+			}
 		}
 	}
 	for _, planned := range p.Blocks {
@@ -199,7 +169,7 @@ func (r *Running) switchTo(a *assembly, e *edit) error {
 	}
 	for b, differences := range e.changes {
 		b.editing.Lock()
-		model := a.models[b]
+		model := e.matched[b].merge(b, a.models[b], differences)
 		for _, d := range differences {
 			b.mu.Lock()
 			b.incoming = append(b.incoming, change{
@@ -210,6 +180,7 @@ func (r *Running) switchTo(a *assembly, e *edit) error {
 			b.mu.Unlock()
 		}
 		b.model.Store(model)
+		b.given = e.matched[b].given
 		b.editing.Unlock()
 	}
 	a.start()
@@ -225,5 +196,26 @@ func (a *assembly) retire(next *assembly) {
 			t.interrupt()
 			t.Wake()
 		}
+	}
+}
+
+// settle waits until the previous assembly is gone. What holds it up may be
+// waiting for the very goroutine that is here, so it is told to hurry.
+func (a *assembly) settle() {
+	if previous := a.previous.Load(); previous != nil {
+		close(previous.hurry)
+		for _, p := range previous.parts {
+			p.wakeAll()
+		}
+	}
+	<-a.settled
+}
+
+func (a *assembly) hurried() bool {
+	select {
+	case <-a.hurry:
+		return true
+	default:
+		return false
 	}
 }

@@ -2,12 +2,17 @@ package scheduler
 
 import (
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/compose"
 	"github.com/flowrun/flowrun/internal/plan"
 )
 
 // Explain plans a graph and says what a run would do. It builds no kernel and
 // opens nothing.
 func Explain(g *flow.Graph, options Options) (*Plan, error) {
+	g, err := compose.Flatten(g)
+	if err != nil {
+		return nil, err
+	}
 	p, err := plan.Make(g, options.withDefaults().config())
 	if err != nil {
 		return nil, err

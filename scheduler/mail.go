@@ -98,7 +98,7 @@ func (t *task) heldUp() bool {
 		m := &r.to.mail
 		m.mu.Lock()
 		full := !m.closed && len(m.queues[r.In]) >= queuedMessages
-		if full && !slices.Contains(m.held, t) {
+		if full = full && !t.assembly.hurried(); full && !slices.Contains(m.held, t) {
 			m.held = append(m.held, t)
 			t.part.Pending(+1)
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/compose"
 	"github.com/flowrun/flowrun/internal/instance"
 	"github.com/flowrun/flowrun/internal/plan"
 )
@@ -58,6 +59,10 @@ func Start(ctx context.Context, g *flow.Graph, options Options) (*Running, error
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
+	g, err := compose.Flatten(g)
+	if err != nil {
+		return nil, err
+	}
 	r := newRunning(ctx, options)
 	r.unwatch = context.AfterFunc(ctx, func() { r.abort(ctx.Err()) })
 	g = copyGraph(g)
@@ -80,6 +85,10 @@ func Start(ctx context.Context, g *flow.Graph, options Options) (*Running, error
 
 // Check finds the faults that Start would, without opening any block.
 func Check(g *flow.Graph, options Options) error {
+	g, err := compose.Flatten(g)
+	if err != nil {
+		return err
+	}
 	r := newRunning(context.Background(), options)
 	p, err := plan.Make(g, r.config())
 	if err != nil {

@@ -84,9 +84,16 @@ func (r *Running) set(b *block, param string, value any) error {
 	if at, ok := value.(flow.At); ok {
 		c.value, c.at, c.timed = at.Value, at.Index, true
 	}
+	// What the trial read from files goes along, since they may have changed by then.
+	read := slices.DeleteFunc(params.Diff(b.model.Load().Block, model.Block), func(d params.Difference) bool { return !d.Hidden })
 	c.apply = func(block flow.Block) error {
 		if fault := params.Set(block, param, c.value); fault != nil {
 			return fault
+		}
+		for _, d := range read {
+			if err := d.Apply(block); err != nil {
+				return err
+			}
 		}
 		return nil
 	}

@@ -47,7 +47,7 @@ func (u *use) addBlock(entry document.Entry) {
 	}
 	added := &flow.Node{}
 	if node.Block != nil {
-		added = u.graph.Add(node.Name, node.Block)
+		added, u.loaded[node.Name] = u.graph.Add(node.Name, node.Block), node.Block
 	} else {
 		u.graph.Nodes = append(u.graph.Nodes, added)
 	}
@@ -154,7 +154,7 @@ func (u *use) build(node *flow.Node, typeName string, settings []setting) {
 
 func runsOnDevice(block flow.Block) bool {
 	switch params.Unwrap(block).(type) {
-	case flow.Builder, flow.Elementwise:
+	case flow.Builder, flow.Elementwise, flow.Composite:
 		return true
 	}
 	return false

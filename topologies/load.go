@@ -47,7 +47,7 @@ func Parse(name string, text []byte, options Options) (*flow.Graph, error) {
 	if options.Registry == nil {
 		return nil, errors.New("topologies: Options.Registry is nil")
 	}
-	l := &loader{options: options, files: map[string]*file{}}
+	l := &loader{options: options, files: map[string]*file{}, loaded: map[string]flow.Block{}}
 	f := l.parseFile(name, text)
 	if f == nil {
 		return nil, l.report.Err()
@@ -86,7 +86,8 @@ type loader struct {
 	report  faults.List
 	budget  variables.Budget
 	files   map[string]*file // composites by path; nil where one is broken
-	blocks  int              // composites included
+	loaded  map[string]flow.Block
+	blocks  int // composites included
 
 	// In graph, a block that did not load is a Node with no Block.
 	graph flow.Graph

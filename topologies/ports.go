@@ -10,6 +10,7 @@ import (
 
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/document"
+	"github.com/flowrun/flowrun/internal/params"
 	"github.com/flowrun/flowrun/internal/suggest"
 )
 
@@ -36,6 +37,8 @@ type ports struct {
 type port struct {
 	inner []flow.Endpoint
 	used  bool
+	// messages marks a port that stands for message ports or parameters. It may be left unconnected.
+	messages bool
 }
 
 // readPorts reads the ports section, once the file's blocks are known.
@@ -85,15 +88,48 @@ func (u *use) readPort(targets []*yaml.Node, d direction) *port {
 			}
 		}
 	}
+	p.messages = len(p.inner) > 0 && carriesMessages(u.loaded[p.inner[0].Block], p.inner[0].Port, d)
 	return p
+}
+
+// carriesMessages reports whether a block's port, which may be unnamed, is no stream.
+func carriesMessages(block flow.Block, name string, d direction) bool {
+	if block == nil {
+		return false
+	}
+	found := false
+	for _, p := range flow.Ports(block) {
+		if p.Output == (d == output) && (name == "" || strings.EqualFold(name, p.Name)) {
+			if found = true; !p.Message {
+				return false
+			}
+		}
+	}
+	_, unknown := params.Find(block, name)
+	return found || d == input && unknown == nil
+}
+
+// usual returns the name of the only port, or else of the only stream.
+func (p *ports) usual(d direction) string {
+	names := p.named[d].List
+	if len(names) > 1 {
+		names = slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+			port, _ := p.named[d].Find(name)
+			return port.messages
+		})
+	}
+	if len(names) != 1 {
+		return ""
+	}
+	return names[0]
 }
 
 // compositeEndpoints follows a link to a composite's port inwards.
 func (u *use) compositeEndpoints(l link, d direction) []flow.Endpoint {
 	named := &l.member.ports.named[d]
 	name := l.port
-	if name == "" && len(named.List) == 1 {
-		name = named.List[0]
+	if name == "" {
+		name = l.member.ports.usual(d)
 	}
 	p, ok := named.Find(name)
 	switch {
@@ -123,7 +159,7 @@ func (u *use) checkCompositeInputs() {
 			continue
 		}
 		for _, in := range m.ports.named[input].List {
-			if p, _ := m.ports.named[input].Find(in); !p.used {
+			if p, _ := m.ports.named[input].Find(in); !p.used && !p.messages {
 				u.miswire(m.pos, fmt.Sprintf("add a chain such as  - SOURCE -> %s.%s", name, in), "block %q: the input %q is not connected", name, in)
 			}
 		}

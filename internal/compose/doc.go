@@ -1,0 +1,3 @@
+// Package compose flattens the composite blocks of a graph. It knows nothing
+// of item types, devices' abilities or topology files.
+package compose
