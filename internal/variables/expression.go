@@ -8,10 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/expr-lang/expr/ast"
 	"github.com/expr-lang/expr/compiler"
-	"github.com/expr-lang/expr/file"
-	"github.com/expr-lang/expr/parser"
 	"github.com/expr-lang/expr/vm"
 
 	"github.com/flowrun/flowrun/flow"
@@ -41,21 +38,14 @@ func (s *Scope) evaluate(source string, pos flow.Position) *Value {
 		return nil
 	}
 	fail := func(hint string, err error) *Value {
-		if e, ok := errors.AsType[*file.Error](err); ok {
-			err = errors.New(e.Message)
-		}
-		s.report.Addf(pos, hint, "${%s}: %v", source, err)
+		s.report.Addf(pos, hint, "${%s}: %v", source, brief(err))
 		return nil
 	}
-	tree, err := parser.Parse(suffixedNumber.ReplaceAllStringFunc(source, plainNumber))
+	tree, g, err := parse(source)
 	if err != nil {
-		return fail(expressionHint, err)
+		return fail(g.hint, err)
 	}
-	g := grammar{env: map[string]any{}}
-	if ast.Walk(&tree.Node, &g); g.fault != nil {
-		return fail(g.hint, g.fault)
-	}
-	texts, ok := s.bind(&g, pos)
+	texts, ok := s.bind(g, pos)
 	if !ok {
 		return nil
 	}
@@ -102,7 +92,7 @@ func (s *Scope) bind(g *grammar, pos flow.Position) (texts []*Value, ok bool) {
 				ok = false
 				continue
 			}
-			g.env[id.Value] = operand(value.Plain())
+			g.env[id.Value] = Typed(value.Plain())
 			if value.Kind == Text {
 				texts = append(texts, value)
 			}
@@ -116,8 +106,8 @@ func (s *Scope) bind(g *grammar, pos flow.Position) (texts []*Value, ok bool) {
 	return texts, ok
 }
 
-// operand reads the numbers and booleans in a plain value, in place.
-func operand(plain any) any {
+// Typed returns a plain value with the numbers and booleans in its text read.
+func Typed(plain any) any {
 	switch v := plain.(type) {
 	case string:
 		if f, err := params.Float(v); err == nil {
@@ -128,13 +118,17 @@ func operand(plain any) any {
 			return b
 		}
 	case []any:
+		list := make([]any, len(v))
 		for i := range v {
-			v[i] = operand(v[i])
+			list[i] = Typed(v[i])
 		}
+		return list
 	case map[string]any:
+		mapping := make(map[string]any, len(v))
 		for key := range v {
-			v[key] = operand(v[key])
+			mapping[key] = Typed(v[key])
 		}
+		return mapping
 	}
 	return plain
 }

@@ -1,0 +1,74 @@
+package message
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"math"
+
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/stdio"
+)
+
+// Print writes each message as a line.
+type Print struct {
+	In flow.MessageIn
+
+	Path   flow.Path `param:"path" default:"-" doc:"The file, or - for standard output."`
+	Prefix string    `param:"prefix,live" doc:"Text to start each line with."`
+
+	out   *stdio.Output
+	lines *bufio.Writer
+}
+
+// Setup names the file.
+func (p *Print) Setup(s *flow.Setup) error {
+	if p.Path != stdio.Standard {
+		s.Writes = []string{string(p.Path)}
+	}
+	return nil
+}
+
+// Open creates the file.
+func (p *Print) Open(env *flow.Env) (err error) {
+	p.out, err = stdio.Create(env.Context, string(p.Path))
+	p.lines = bufio.NewWriter(p.out)
+	return err
+}
+
+// Work writes the messages that have come.
+func (p *Print) Work(*flow.Env) error {
+	encoder := json.NewEncoder(p.lines)
+	encoder.SetEscapeHTML(false)
+	for message, ok := p.In.Next(); ok; message, ok = p.In.Next() {
+		_, _ = p.lines.WriteString(p.Prefix) // Flush has the error
+		if text, ok := message.(string); ok {
+			_, _ = p.lines.WriteString(text + "\n")
+		} else if err := encoder.Encode(finite(plain(message))); err != nil {
+			return err
+		}
+	}
+	return p.lines.Flush()
+}
+
+// finite spells out, in place, the numbers that JSON has no form for.
+func finite(value any) any {
+	switch v := value.(type) {
+	case float64:
+		if math.IsNaN(v) || math.IsInf(v, 0) {
+			return fmt.Sprint(v)
+		}
+	case []any:
+		for i := range v {
+			v[i] = finite(v[i])
+		}
+	case map[string]any:
+		for key := range v {
+			v[key] = finite(v[key])
+		}
+	}
+	return value
+}
+
+// Close closes the file.
+func (p *Print) Close() error { return p.out.Close() }
