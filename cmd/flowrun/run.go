@@ -17,6 +17,7 @@ type runner struct {
 	*topology
 	duration time.Duration
 	stats    statsFile
+	watch    bool
 }
 
 func (a *app) runCommand() *cobra.Command {
@@ -29,6 +30,7 @@ func (a *app) runCommand() *cobra.Command {
 	r := &runner{topology: a.topologyFlags(cmd)}
 	cmd.Flags().Var(positive[time.Duration]{&r.duration, "TIME"}, "duration", "stop after this long, such as 10s or 1h30m")
 	cmd.Flags().StringVar((*string)(&r.stats), "stats", "", "write the counters to `FILE` as JSON when the run ends")
+	cmd.Flags().BoolVar(&r.watch, "watch", false, "apply the topology and its kernels to the running stream whenever they are saved")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error { return r.run(cmd.Context(), args[0]) }
 	return cmd
 }
@@ -45,6 +47,11 @@ func (r *runner) run(ctx context.Context, path string) error {
 	if err := r.stats.check(append(r.files, pathsIn(graph)...)); err != nil {
 		return err
 	}
+	watcher, err := r.newWatcher(path, graph)
+	if err != nil {
+		return err
+	}
+	defer watcher.close()
 	shared := sharesScreen(graph)
 	running, err := r.start(ctx, cancel, graph, interrupted)
 	if err != nil {
@@ -55,6 +62,7 @@ func (r *runner) run(ctx context.Context, path string) error {
 	}
 
 	display := r.newDisplay(running.Plan(), shared)
+	watcher.start(running)
 	r.follow(running, display, interrupted)
 	err, stats := running.Wait(), running.Stats()
 	if ctx.Err() != nil && errors.Is(err, context.Canceled) {

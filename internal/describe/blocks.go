@@ -23,7 +23,7 @@ func Type(t flow.BlockType) string {
 	s := fmt.Sprintf("%s: %s\n\n%s\n", t.Name, strings.TrimSpace(t.Doc), runsOn(block))
 	var ports [][]string
 	for _, p := range flow.Ports(block) {
-		ports = append(ports, []string{p.Name, side(p), p.Type.String(), p.Doc})
+		ports = append(ports, []string{p.Name, side(p), carries(p), p.Doc})
 	}
 	if len(ports) > 0 {
 		s += "\nPorts:\n" + table("  ", ports)
@@ -52,7 +52,7 @@ func Markdown(types []flow.BlockType) string {
 		block := t.New()
 		var ports []string
 		for _, p := range flow.Ports(block) {
-			ports = append(ports, fmt.Sprintf("%s `%s` (%s)", side(p), p.Name, list(": ", p.Type.String(), strings.TrimSuffix(p.Doc, "."))))
+			ports = append(ports, fmt.Sprintf("%s `%s` (%s)", side(p), p.Name, list(": ", carries(p), strings.TrimSuffix(p.Doc, "."))))
 		}
 		fmt.Fprintf(&s, "\n## %s\n\n%s\n%s", t.Name, fenced(t.Doc), runsOn(block))
 		if len(ports) > 0 {
@@ -109,7 +109,17 @@ func side(p flow.Port) string {
 	return "input"
 }
 
+func carries(p flow.Port) string {
+	if p.Message {
+		return "messages"
+	}
+	return p.Type.String()
+}
+
 func runsOn(block flow.Block) string {
+	if _, ok := block.(flow.Composite); ok {
+		return "Made of other blocks."
+	}
 	_, host := block.(flow.Worker)
 	switch params.Unwrap(block).(type) {
 	case flow.Builder, flow.Elementwise:

@@ -1,0 +1,136 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/fsnotify/fsnotify"
+
+	"github.com/flowrun/flowrun/blocks/opencl"
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/faults"
+	"github.com/flowrun/flowrun/scheduler"
+	"github.com/flowrun/flowrun/topologies"
+)
+
+// settling is how long the files must be left alone, since a save is several writes.
+const settling = 100 * time.Millisecond
+
+// watcher applies a topology again whenever one of its files is saved. It
+// watches folders, since many editors save by putting a new file in the old
+// one's place. A nil watcher does nothing.
+type watcher struct {
+	*runner
+	path    string
+	events  *fsnotify.Watcher
+	watched map[string]bool // absolute paths, of files and of the folders above them
+	done    sync.WaitGroup
+}
+
+// newWatcher comes before the run starts, so that no save is missed.
+func (r *runner) newWatcher(path string, graph *flow.Graph) (*watcher, error) {
+	if !r.watch {
+		return nil, nil
+	}
+	events, err := fsnotify.NewWatcher()
+	if err != nil {
+		return nil, fmt.Errorf("--watch: %w", err)
+	}
+	w := &watcher{runner: r, path: path, events: events, watched: map[string]bool{}}
+	for _, file := range r.files {
+		w.add(file)
+	}
+	w.addKernels(graph)
+	return w, nil
+}
+
+func (w *watcher) add(file string) {
+	paths := []string{file}
+	if target, err := filepath.EvalSymlinks(file); err == nil {
+		paths = append(paths, target)
+	}
+	for _, path := range paths {
+		path, err := filepath.Abs(path)
+		// A folder that is missing is awaited in the one above it.
+		for ; err == nil && path != filepath.Dir(path); path = filepath.Dir(path) {
+			w.watched[path] = true
+			if err = w.events.Add(filepath.Dir(path)); !errors.Is(err, fs.ErrNotExist) {
+				break
+			}
+			err = nil
+		}
+		if err != nil {
+			w.options.Logger.Warn("cannot watch "+file, "error", err)
+		}
+	}
+}
+
+// addKernels takes a graph that is not running yet.
+func (w *watcher) addKernels(graph *flow.Graph) {
+	for _, node := range graph.Nodes {
+		if kernel, ok := node.Block.(*opencl.Kernel); ok {
+			_ = kernel.Init() // planning reports the fault; the files are known all the same
+			for file := range kernel.Texts {
+				w.add(file)
+			}
+		}
+	}
+}
+
+func (w *watcher) start(running *scheduler.Running) {
+	if w != nil {
+		w.done.Go(func() { w.follow(running) })
+	}
+}
+
+func (w *watcher) follow(running *scheduler.Running) {
+	var settled <-chan time.Time
+	for {
+		select {
+		case <-running.Done():
+			return
+		case e := <-w.events.Events:
+			if w.watched[e.Name] && e.Op != fsnotify.Chmod {
+				settled = time.After(settling)
+			}
+		case <-w.events.Errors: // events were lost, and a save may be among them
+			settled = time.After(settling)
+		case <-settled:
+			switch err := w.reload(running); {
+			case err == nil:
+				w.console.Print("reloaded " + w.path)
+			case !errors.Is(err, scheduler.ErrEnded):
+				w.console.Print(faults.Join(err).Error() + "\nnot reloaded: the last good version runs on")
+			}
+		}
+	}
+}
+
+func (w *watcher) reload(running *scheduler.Running) error {
+	var files []string
+	graph, err := topologies.Load(w.path, topologies.Options{
+		Registry: w.registry, Vars: w.vars,
+		OnRead: func(file string) { w.add(file); files = append(files, file) },
+	})
+	if err != nil {
+		return err
+	}
+	w.addKernels(graph)
+	if err := w.stats.check(slices.Concat(files, pathsIn(graph))); err != nil {
+		return err
+	}
+	return running.Reload(graph)
+}
+
+// close comes after the run has ended.
+func (w *watcher) close() {
+	if w != nil {
+		w.done.Wait()
+		_ = w.events.Close() // nothing was written through it
+	}
+}
