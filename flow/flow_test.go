@@ -12,7 +12,7 @@ import (
 func TestTypeSpellings(t *testing.T) {
 	for text, want := range map[string]flow.Type{
 		"cf32": flow.CF32, "CF32": flow.CF32, "fc32": flow.CF32, "cf32_le": flow.CF32, "cs8": flow.CI8, "cs16": flow.CI16,
-		"sc16": flow.CI16, "ri16_le": flow.I16, "ru8": flow.U8, "f32[1024]": flow.F32.Vector(1024), "cu8 [ 1 ]": flow.CU8,
+		"sc16": flow.CI16, "ri16_le": flow.I16, "ru8": flow.U8, "f32[1024]": flow.F32.Vector(1024), "cu8 [ 1 ]": flow.CU8, "Auto": 0,
 	} {
 		var got flow.Type
 		if err := got.UnmarshalText([]byte(text)); got != want || err != nil {

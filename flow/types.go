@@ -129,9 +129,14 @@ var (
 )
 
 // UnmarshalText reads a type's name in any letter case, or another accepted
-// spelling such as cs16, fc32 or cf32_le.
+// spelling such as cs16, fc32 or cf32_le. "auto" is the zero Type, by which a
+// topology's variable can leave a format unstated.
 func (t *Type) UnmarshalText(text []byte) error {
 	name, length := strings.ToLower(strings.TrimSpace(string(text))), ""
+	if name == "auto" {
+		*t = 0
+		return nil
+	}
 	if m := typePattern.FindStringSubmatch(name); m != nil {
 		name, length = m[1], m[2]
 	}
