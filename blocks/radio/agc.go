@@ -39,11 +39,11 @@ func (a *AGC) Setup(s *flow.Setup) (err error) {
 // Work scales on the host.
 func (a *AGC) Work(*flow.Env) error {
 	dst, src := flow.Cast[float32](a.Out.Bytes()), flow.Cast[float32](a.In.Bytes())
-	levels, parts, i := a.hostLevels(), 1+int(bit(a.in.IsComplex())), 0
+	levels, powers, parts, i := a.hostLevels(), a.powersOf(&a.In), 1+int(bit(a.in.IsComplex())), 0
 	for n := range uint64(a.In.Len()) {
 		attack, decay := startingWeight(a.attack, a.In.Index()+n), startingWeight(a.decay, a.In.Index()+n)
 		for c, level := range levels {
-			if p := powerAt(src, i, parts); p <= level {
+			if p := float64(powers[i]); p <= level {
 				level += decay * (p - level)
 			} else if usable(p) {
 				level += attack * (p - level)

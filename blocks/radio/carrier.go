@@ -37,7 +37,7 @@ func (l *loop) setup(s *flow.Setup, frequency, bandwidth, reach float64) error {
 	share, err := bandwidthOf(bandwidth, rate)
 	l.proportional, l.integral = loopGains(share)
 	// Further out, the constellation would seem to stand still.
-	l.centre, l.reach, s.Cost = frequency/rate, min(cmp.Or(reach/rate, 1), 0.5/float64(l.points)), 16
+	l.centre, l.reach, s.Cost = frequency/rate, min(cmp.Or(reach/rate, 1), 0.5/float64(l.points)), 20
 	return err
 }
 

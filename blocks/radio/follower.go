@@ -3,11 +3,13 @@ package radio
 import (
 	_ "embed"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/program"
+	"github.com/flowrun/flowrun/internal/simd"
 )
 
 //go:embed follower.cl
@@ -21,7 +23,8 @@ type follower struct {
 	in, out  flow.Type
 	channels int
 
-	levels []float64  // on the host
+	levels []float64 // on the host
+	powers []float32
 	states dma.Buffer // on a device
 }
 
@@ -77,12 +80,16 @@ func (f *follower) build(target *flow.Target, kind string, k [4]float64) (_ flow
 // Close frees the state on a device.
 func (f *follower) Close() error { return f.states.Release() }
 
-// powerAt returns the power of element i, in a stream of elements of parts floats.
-func powerAt(src []float32, i, parts int) float64 {
-	if parts == 1 {
-		return float64(src[i]) * float64(src[i])
+// powersOf returns the power of each element, until the next call.
+func (f *follower) powersOf(in *flow.Input) []float32 {
+	n := in.Len() * f.channels
+	f.powers = slices.Grow(f.powers[:0], n)[:n]
+	if x := flow.Cast[float32](in.Bytes()); f.in.IsComplex() {
+		simd.Power(f.powers, flow.Cast[complex64](x))
+	} else {
+		simd.Multiply(f.powers, x, x)
 	}
-	return power(complex(float64(src[2*i]), float64(src[2*i+1])))
+	return f.powers
 }
 
 // usable is false for the powers that a device, in float32, sees as not finite.

@@ -1,12 +1,16 @@
 package radio_test
 
 import (
+	"errors"
+	"log/slog"
 	"math"
 	"math/cmplx"
 	"testing"
 
+	"github.com/flowrun/flowrun/blocks/radio"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/flow/flowtest"
+	"github.com/flowrun/flowrun/scheduler"
 )
 
 func TestMixer(t *testing.T) {
@@ -60,5 +64,73 @@ func TestFMDemod(t *testing.T) {
 		flowtest.Check(t, flowtest.Case[complex64, float32]{
 			New: maker(t, "fm_demod", c.v), In: [][]complex64{x}, Want: [][]float32{want}, Rate: 48e3, Frame: c.frame, Tolerance: 1e-6,
 		})
+	}
+}
+
+// The phase of 1 Hz at 100 MS/s is a quarter turn at item 25,000,000, and again
+// after any whole number of seconds.
+func TestMixerDoesNotDrift(t *testing.T) {
+	for _, index := range []int64{25e6, 25e6 + 11_000*100e6} { // past 2^40
+		block := &radio.Mixer{Frequency: 1}
+		s := flow.Setup{In: []flow.Stream{{Type: flow.CF32, Rate: 100e6}}, Out: make([]flow.Stream, 1)}
+		if err := block.Setup(&s); err != nil {
+			t.Fatal(err)
+		}
+		like(t, func() flow.Block { return &later{formula: block.Formula(), index: index} }, []complex64{1}, []complex64{1i}, 1, 1e-6)
+	}
+}
+
+// later runs a formula as if its stream began at index.
+type later struct {
+	In      flow.In[complex64]
+	Out     flow.Out[complex64]
+	formula flow.Formula
+	index   int64
+}
+
+func (l *later) Formula() flow.Formula {
+	l.formula.Args["start"] = uint64(l.index)
+	return flow.Formula{Code: "n += start;\n" + l.formula.Code, Args: l.formula.Args}
+}
+
+// Folded into its neighbours or not, the chain must agree with the host.
+func TestLiveTuningInAFusedChain(t *testing.T) {
+	const n, at, rate = 4000, 1500, 1e6
+	want := made(n, func(i int) float32 { return map[bool]float32{true: 100e3, false: -37e3}[i <= at] })
+	want[0] = 0
+	for _, options := range []scheduler.Options{{Device: "cpu"}, {Device: flowtest.Device(t)}, {Device: flowtest.Device(t), NoFuse: true}} {
+		var g flow.Graph
+		sink, source := &flowtest.Sink[float32]{}, &held{Source: flowtest.Source[complex64]{Items: made(n, func(int) complex64 { return 1 }), Rate: rate}, start: make(chan struct{})}
+		g.Add("in", source)
+		g.Add("mixer", &radio.Mixer{Frequency: 100e3})
+		g.Add("demod", &radio.FMDemod{Deviation: 1})
+		g.Add("out", sink)
+		g.Chain("in", "mixer", "demod", "out")
+		options.Logger = slog.New(slog.DiscardHandler)
+		running, err := scheduler.Start(t.Context(), &g, options)
+		if err != nil {
+			t.Fatal(err)
+		}
+		err = running.Set("mixer", "frequency", flow.At{Index: at, Value: -37e3})
+		close(source.start)
+		if err := errors.Join(err, running.Wait(), flowtest.Compare(sink.Items, want, 2e-6)); err != nil {
+			t.Errorf("%+v: %v", options, err)
+		}
+	}
+}
+
+// held is a source that waits for start.
+type held struct {
+	flowtest.Source[complex64]
+	start chan struct{}
+}
+
+func (h *held) Work(env *flow.Env) error {
+	select {
+	case <-h.start:
+		return h.Source.Work(env)
+	case <-env.Context.Done():
+		h.Out.Produce(0)
+		return nil
 	}
 }

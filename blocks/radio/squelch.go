@@ -45,22 +45,22 @@ func (q *Squelch) Work(*flow.Env) error {
 		q.open = make([]uint8, q.channels)
 	}
 	if q.in.IsComplex() {
-		gate[uint64](q, 2)
+		gate[uint64](q)
 	} else {
-		gate[uint32](q, 1)
+		gate[uint32](q)
 	}
 	return nil
 }
 
 // gate masks each element's bits, which needs no branch.
-func gate[Bits uint32 | uint64](q *Squelch, parts int) {
-	dst, src, floats := flow.Cast[Bits](q.Out.Bytes()), flow.Cast[Bits](q.In.Bytes()), flow.Cast[float32](q.In.Bytes())
+func gate[Bits uint32 | uint64](q *Squelch) {
+	dst, src, powers := flow.Cast[Bits](q.Out.Bytes()), flow.Cast[Bits](q.In.Bytes()), q.powersOf(&q.In)
 	levels, weight, edges := q.hostLevels(), q.weight, q.edges
 	open := q.open[:len(levels)]
 	for at := 0; at < len(dst); at += len(levels) {
-		y, x, f := dst[at:][:len(levels)], src[at:][:len(levels)], floats[at*parts:]
+		y, x, frame := dst[at:][:len(levels)], src[at:][:len(levels)], powers[at:][:len(levels)]
 		for c, level := range levels {
-			if p := powerAt(f, c, parts); usable(p) {
+			if p := float64(frame[c]); usable(p) {
 				level += weight * (p - level)
 			}
 			if level < leastPower {

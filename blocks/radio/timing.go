@@ -60,7 +60,7 @@ func (y *SymbolSync) Setup(s *flow.Setup) (err error) {
 	share, err := bandwidthOf(y.Bandwidth, y.Baud)
 	y.proportional, y.integral = loopGains(share)
 	s.Out[0].Rate, s.Out[0].Length = y.Baud, uint64(float64(s.In[0].Length)/y.period)
-	s.Variable, s.OwnLabels, s.History, s.Cost = true, true, cubicHistory, 1+40/y.period
+	s.Variable, s.OwnLabels, s.History, s.Cost = true, true, cubicHistory, 2+50/y.period
 	return err
 }
 
