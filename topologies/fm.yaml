@@ -1,0 +1,36 @@
+# Broadcast FM to stereo audio at 48 kHz. A station with no pilot comes out in mono.
+#
+#   flowrun topologies/fm.yaml --set input=recording.sigmf --set offset=250k --set output=music.wav
+#   rtl_sdr -f 99.5e6 - | flowrun topologies/fm.yaml --set input=- --set output=- | aplay
+vars:
+  input: "-"
+  format: auto     # such as cu8 or cs16, where the file does not tell; cu8 on standard input
+  rate: 0          # where the file does not tell; 2.048M on standard input
+  offset: 0        # of the station from the centre, in hertz
+  output: "-"
+  volume: 0.8
+  width: 280k      # up to 340k for less distortion, or 200k beside a strong neighbour
+  tau: 75us        # 50us outside the Americas and South Korea
+
+blocks:
+  tuner:
+    type: receiver/tuner.yaml
+    input: ${input}
+    format: ${format}
+    rate: ${rate}
+    offset: ${offset}
+    output_rate: 384k
+    width: ${width - 20k}
+  station: {type: fir, taps: {lowpass: "${width / 2}", transition: 40k}}
+  demod: {type: fm_demod, deviation: 75k}
+  stereo: {type: receiver/stereo.yaml}
+  left: {type: deemphasis, tau: "${tau}"}
+  right: {type: deemphasis, tau: "${tau}"}
+  both: {type: interleave, ports: 2}
+  frames: {type: stream_to_vector, size: 2}
+  speaker: {type: receiver/speaker.yaml, output: "${output}", volume: "${volume}"}
+
+connect:
+  - tuner -> station -> demod -> stereo
+  - stereo.left -> left -> both.in0 -> frames -> speaker
+  - stereo.right -> right -> both.in1

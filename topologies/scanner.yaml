@@ -1,0 +1,36 @@
+# Every narrow-band FM channel of a wide band at once, as one WAV file with a track
+# for each, at 12.5 kHz and with no de-emphasis. Track k is k·spacing above the centre;
+# the second half are below it, so the last track is the first channel down.
+#
+#   flowrun topologies/scanner.yaml --set input=band.cu8 --set rate=2.4M --set output=band.wav
+#
+# The input is resampled to channels·spacing. Where that changes its rate, the outer
+# tenth of the narrower band is weakened.
+vars:
+  input: "-"
+  format: auto     # such as cu8 or cs16, where the file does not tell; cu8 on standard input
+  rate: 0          # where the file does not tell; 2.048M on standard input
+  offset: 0        # of any one channel from the centre, in hertz: it becomes track 0
+  output: scanner.wav
+  volume: 0.8
+  spacing: 12.5k
+  channels: "${rate > 0 ? ceil(rate / spacing) : 192}"
+  deviation: 2.5k
+  squelch: -50     # the power in dB below which a channel is silent
+
+blocks:
+  tuner:
+    type: receiver/tuner.yaml
+    input: ${input}
+    format: ${format}
+    rate: ${rate}
+    offset: ${offset}
+    output_rate: ${channels * spacing}
+    width: ${0.9 * channels * spacing}
+  split: {type: channelizer, channels: "${channels}"}
+  squelch: {type: squelch, threshold: "${squelch}"}
+  demod: {type: fm_demod, deviation: "${deviation}"}
+  speaker: {type: receiver/speaker.yaml, output: "${output}", volume: "${volume}"}
+
+connect:
+  - tuner -> split -> squelch -> demod -> speaker
