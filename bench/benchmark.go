@@ -24,7 +24,7 @@ type benchmark struct {
 
 // benchmarks lists every topic. Each has a file.
 func benchmarks() []benchmark {
-	return slices.Concat(linkBenchmarks(), dspBenchmarks(), feedBenchmarks(),
+	return slices.Concat(linkBenchmarks(), dspBenchmarks(), scannerBenchmarks(), feedBenchmarks(),
 		overheadBenchmarks(), startBenchmarks(), sweepBenchmarks())
 }
 
