@@ -67,8 +67,9 @@ def main(folder: str) -> None:
     write("rtl_sdr.bin", 0.7 * resampled, "u1")
     write("voice.bin", 0.1 * moved(narrow(5e3, 700, 2900), -300e3 + 200) + 0.3 * moved(narrow(5e3, 1100), -275e3)
           + 0.02 * moved(am(600, 4100), 99e3 + 150) + 0.2 * moved(am(1300), 109e3), "<f4")
-    write("band_2.4Msps.cf32", sum(0.1 * moved(narrow(2.5e3, tone), channel * 12.5e3)
-                                   for channel, tone in ((0, 500), (1, 800), (57, 1200), (-1, 1500), (-90, 900))), "<f4")
+    stations = ((0, 500), (1, 800), (57, 1200), (-1, 1500), (-90, 900))
+    band = sum(0.1 * moved(narrow(2.5e3, tone), channel * 12.5e3) for channel, tone in stations)
+    write("band_2.4Msps.cf32", band, "<f4")
 
 
 if __name__ == "__main__":
