@@ -1,10 +1,12 @@
 package dma
 
 import (
+	"errors"
 	"fmt"
 	"unsafe"
 
 	"github.com/flowrun/flowrun/cl"
+	"github.com/flowrun/flowrun/internal/shm"
 )
 
 // Memory is a kind of memory.
@@ -16,6 +18,7 @@ const (
 	Pinned   Memory = "pinned" // host memory that a device transfers at full rate
 	Mapped   Memory = "mapped" // one allocation that host and device take turns on
 	OnDevice Memory = "device" // the device's own
+	Shared   Memory = "shared" // host memory that a plugin's process maps too
 )
 
 // View is a range of memory. The host sees it as Bytes and a device as Size
@@ -24,7 +27,11 @@ type View struct {
 	Bytes        []byte
 	Mem          cl.Mem
 	Offset, Size int
+
+	segment // holds Bytes, if they are in shared memory
 }
+
+type segment = shm.Handle
 
 // Slice returns size bytes of v, from offset.
 func (v View) Slice(offset, size int) View {
@@ -47,6 +54,36 @@ func NewHostBuffer(size int) Buffer {
 	return Buffer{View{Bytes: bytes[skip : skip+size : skip+size], Size: size}}
 }
 
+// NewSharedBuffer returns zeroed host memory that another process can map.
+// Unlike the Go heap, it must be released.
+func NewSharedBuffer(size int) (Buffer, error) {
+	s, err := shm.New(size)
+	if err != nil {
+		return Buffer{}, err
+	}
+	return Buffer{View{Bytes: s.Bytes[:size:size], Size: size, segment: shm.Hold(s)}}, nil
+}
+
+// allocateVisible returns device memory that the host can map. If shared is
+// set and the driver accepts that, another process can map it too.
+func (d *Device) allocateVisible(size int, shared bool) (Buffer, error) {
+	if shared {
+		s, err := shm.New(size)
+		if err != nil {
+			return Buffer{}, err
+		}
+		// All of it: some drivers use memory in place only if it is whole pages.
+		if b, err := d.allocate(len(s.Bytes), cl.MemUseHostPtr, unsafe.Pointer(&s.Bytes[0])); err == nil {
+			b.Size, b.segment = size, shm.Hold(s)
+			return b, nil
+		}
+		if err := s.Close(); err != nil {
+			return Buffer{}, err
+		}
+	}
+	return d.allocate(size, cl.MemAllocHostPtr, nil)
+}
+
 // NewBuffer returns device memory with undefined contents.
 func (d *Device) NewBuffer(size int) (Buffer, error) { return d.allocate(size, 0, nil) }
 
@@ -66,7 +103,7 @@ func (d *Device) allocate(size int, flags cl.MemFlags, host unsafe.Pointer) (Buf
 // Release frees the buffer once the commands already queued are done with it.
 // The zero Buffer may be released.
 func (b *Buffer) Release() error {
-	mem := b.Mem
+	mem, shared := b.Mem, shm.Of(b.View)
 	*b = Buffer{}
-	return mem.Release()
+	return errors.Join(mem.Release(), shared.Close())
 }

@@ -25,19 +25,24 @@ func (c *Chunk) Seal() (err error) {
 	switch {
 	case p.Queue == nil:
 		return nil
-	case p.Memory == Pinned || p.Fill == ByMapping:
+	case p.arrives():
 		c.pending.Store(true)
 		c.Retain()
-		p.Queue.waiter.add(c, (*Chunk).arrive)
+		p.Queue.after(c, (*Chunk).arrive)
 		return nil
 	case p.Fill == ByHost:
 		if err := c.unmap(c.buffer.Mem); err != nil {
 			return err
 		}
 	}
-	c.written, err = p.Queue.newest()
+	if p.Queue.mode != Sparing {
+		c.written, err = p.Queue.newest()
+	}
 	return err
 }
+
+// arrives reports whether a command makes the pool's chunks valid on the host.
+func (p *Pool) arrives() bool { return p.Memory == Pinned || p.Fill == ByMapping }
 
 func (c *Chunk) arrive() {
 	c.pending.Store(false)
@@ -62,7 +67,7 @@ func (c *Chunk) Map(src *Chunk, part View) error {
 	})
 	if c.buffer.Bytes != nil {
 		src.Retain()
-		c.mapping, c.buffer.Size = src, part.Size
+		c.mapping, c.buffer.Size, c.buffer.segment = src, part.Size, part.segment
 	}
 	return err
 }
@@ -94,7 +99,7 @@ func (c *Chunk) Release() {
 	case c.mapping != nil:
 		src := c.mapping
 		p.Queue.report(c.unmap(src.buffer.Mem))
-		c.mapping, c.buffer.Bytes = nil, nil
+		c.mapping, c.buffer = nil, Buffer{}
 		src.ReleaseOn(p.Queue)
 	case p.Memory == Mapped && p.Fill == ByHost && c.buffer.Bytes == nil:
 		c.remap()
@@ -108,13 +113,13 @@ func (c *Chunk) remap() {
 	q := c.pool.Queue
 	// A mapping that discards the contents has nothing to transfer, and NVIDIA
 	// may complete it ahead of the commands before it. So wait for those too.
-	q.waiter.add(nil, nil)
+	q.after(nil, nil)
 	q.report(q.Enqueue(func(queue cl.Queue, wait []cl.Event) (event cl.Event, err error) {
 		c.buffer.Bytes, event, err = queue.Map(c.buffer.Mem, cl.MapWriteInvalidate, 0, c.buffer.Size, wait)
 		return event, err
 	}))
 	if c.buffer.Bytes != nil {
-		q.waiter.add(c, func(c *Chunk) { c.pool.put(c) })
+		q.after(c, func(c *Chunk) { c.pool.put(c) })
 	}
 }
 
@@ -130,4 +135,8 @@ func (c *Chunk) ReleaseOn(q *Queue) {
 }
 
 // ReleaseAfter drops a reference once the commands now on q are done.
-func (c *Chunk) ReleaseAfter(q *Queue) { q.waiter.add(c, (*Chunk).Release) }
+func (c *Chunk) ReleaseAfter(q *Queue) {
+	if c.pool.Memory != Pinned || !q.ride(c) {
+		q.after(c, (*Chunk).Release)
+	}
+}

@@ -27,6 +27,7 @@ const (
 type PoolConfig struct {
 	Memory Memory
 	Fill   Fill
+	Shared bool    // what the host sees of the memory, another process can map
 	Device *Device // nil for Host memory
 	Queue  *Queue  // the writer's, unless the host fills Host or Pinned memory
 	// The pool has Depth chunks of Size bytes.
@@ -74,12 +75,14 @@ func NewPool(config PoolConfig) (*Pool, error) {
 func (p *Pool) allocate(c *Chunk) (err error) {
 	switch {
 	case p.Fill == ByMapping:
+	case p.Memory == Host && p.Shared:
+		c.buffer, err = NewSharedBuffer(p.Size)
 	case p.Memory == Host:
 		c.buffer = NewHostBuffer(p.Size)
 	case p.Memory == OnDevice:
 		c.buffer, err = p.Device.NewBuffer(p.Size)
 	default:
-		if c.buffer, err = p.Device.allocate(p.Size, cl.MemAllocHostPtr, nil); err != nil {
+		if c.buffer, err = p.Device.allocateVisible(p.Size, p.Shared); err != nil {
 			break
 		}
 		// Pinned memory is only ever the host side of a transfer, so it stays mapped.

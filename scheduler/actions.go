@@ -14,7 +14,7 @@ import (
 func (t *task) chooseAction() {
 	switch t.plan.Kind {
 	case plan.Work, plan.Gate:
-		t.act = t.callWork
+		t.act, t.shared = t.callWork, t.plan.Kind == plan.Work && t.plan.Isolated()
 	case plan.Kernel:
 		t.act = t.launchKernel
 	case plan.Upload:
@@ -39,7 +39,9 @@ func (t *task) callWork(int) error {
 			}
 		}
 	}
-	t.lend()
+	if err := t.lend(); err != nil {
+		return err
+	}
 	err := t.main.Work(&t.main.env)
 	interrupted := err != nil && t.context.Err() != nil
 	if interrupted && errors.Is(err, context.Canceled) {
@@ -68,7 +70,9 @@ func (t *task) callFlush() (again bool, err error) {
 	for _, w := range t.out {
 		w.made = w.capacity - w.filled
 	}
-	t.lend()
+	if err := t.lend(); err != nil {
+		return false, err
+	}
 	for i, r := range t.in {
 		if r.ended {
 			t.main.In[i].State.Labels = r.labels
@@ -88,7 +92,7 @@ func (t *task) callFlush() (again bool, err error) {
 	return again, err
 }
 
-func (t *task) lend() {
+func (t *task) lend() error {
 	t.lendMail()
 	for i, r := range t.in {
 		p := t.main.In[i].State
@@ -104,6 +108,10 @@ func (t *task) lend() {
 			p.Bytes = w.view(w.made).Bytes
 		}
 	}
+	if t.shared {
+		return t.share()
+	}
+	return nil
 }
 
 // takeBack ends the loan: a slice of mapped memory must not outlive it. free
@@ -124,6 +132,9 @@ func (t *task) takeBack(free, silent bool) (lie error) {
 			usual = 0
 		}
 		w.made, lie = reported(p, "produced", usual, most, free, lie)
+		if t.shared {
+			w.unshare()
+		}
 		p.State.Bytes = nil
 	}
 	if err := t.collectMail(); lie == nil {

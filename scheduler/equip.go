@@ -10,7 +10,7 @@ import (
 
 // queueKey names a queue. A staged region has one each for uploads, kernels
 // and downloads, so that the three overlap. A mapped one has nothing to
-// overlap, and with one queue needs no events.
+// overlap and a serial one too little, and one queue needs fewer events.
 type queueKey struct {
 	region *plan.Region
 	kind   plan.Kind
@@ -28,7 +28,7 @@ func (a *assembly) equip(t *task) (err error) {
 		}
 	}
 	for _, r := range t.in {
-		if r.kept.queue = inDevice; err == nil && t.phase != waiting {
+		if r.kept.queue, r.kept.shared = inDevice, t.shared; err == nil && t.phase != waiting {
 			err = r.lengthen(t.shape.History)
 		}
 	}
@@ -41,12 +41,12 @@ func (a *assembly) equip(t *task) (err error) {
 }
 
 func (a *assembly) queue(user *task, region *plan.Region, kind plan.Kind) (*dma.Queue, error) {
-	if region.Device.Mapped {
+	if region.Device.Mapped || region.Serial {
 		kind = plan.Kernel
 	}
 	key := queueKey{region, kind}
 	if a.queues[key] == nil {
-		q, err := a.run.devices[region.Device.ID].NewQueue(user.part)
+		q, err := a.run.devices[region.Device.ID].NewQueue(user.part, a.run.queueMode(region, kind))
 		if err != nil {
 			return nil, err
 		}
@@ -55,11 +55,24 @@ func (a *assembly) queue(user *task, region *plan.Region, kind plan.Kind) (*dma.
 	if !slices.Contains(user.queues, a.queues[key]) {
 		user.queues = append(user.queues, a.queues[key])
 	}
+	if region.Serial && user.plan.Worker == region.Worker {
+		user.polled = a.queues[key]
+	}
 	return a.queues[key], nil
 }
 
+func (r *Running) queueMode(region *plan.Region, kind plan.Kind) (mode dma.QueueMode) {
+	switch {
+	case region.Serial && !region.Device.Mapped:
+		return dma.Sparing
+	case !region.Serial && kind == plan.Kernel && !region.Device.IsCPU():
+		return dma.Timed // for tuning work-groups
+	}
+	return mode
+}
+
 func (a *assembly) addPool(t *task, w *writer, s *plan.Stream) (err error) {
-	config := dma.PoolConfig{Memory: s.Memory, Fill: dma.ByQueue, Queue: t.queue, Depth: s.Depth, Writer: t.worker, Readers: w}
+	config := dma.PoolConfig{Memory: s.Memory, Shared: s.Shared, Fill: dma.ByQueue, Queue: t.queue, Depth: s.Depth, Writer: t.worker, Readers: w}
 	switch t.plan.Kind {
 	case plan.Work:
 		config.Fill = dma.ByHost
@@ -133,7 +146,10 @@ func (a *assembly) release() error {
 			t.launcher.Release()
 		}
 		for _, r := range t.in {
-			errs = append(errs, r.kept.buffer.Release())
+			errs = append(errs, r.kept.buffer.Release(), r.spare.Release())
+		}
+		for _, w := range t.out {
+			errs = append(errs, w.spare.Release())
 		}
 		for _, pool := range t.pools {
 			errs = append(errs, pool.Close())

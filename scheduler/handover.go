@@ -246,7 +246,7 @@ func (t *task) resume(inputs []carried) error {
 
 // preload makes items the reader's first span.
 func (t *task) preload(r *reader, items []byte) error {
-	config := dma.PoolConfig{Memory: dma.Host, Size: len(items), Depth: 1, Writer: t.worker}
+	config := dma.PoolConfig{Memory: dma.Host, Shared: t.shared, Size: len(items), Depth: 1, Writer: t.worker}
 	queue := r.kept.queue
 	if queue != nil {
 		config.Memory, config.Fill, config.Device, config.Queue = dma.OnDevice, dma.ByQueue, queue.Device(), queue

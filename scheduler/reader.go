@@ -31,8 +31,9 @@ type reader struct {
 	first    int64 // the index of its first item, or of the next span's
 	kept     seam  // holds the window whenever that starts before first
 	labels   []flow.Label
-	trueFrom int64 // history before this index is zeros in the place of lost items
-	ended    bool  // no span will follow front
+	trueFrom int64      // history before this index is zeros in the place of lost items
+	ended    bool       // no span will follow front
+	spare    dma.Buffer // see task.share
 
 	window  dma.View // as of the last offer
 	items   int      // new items in window
@@ -57,7 +58,7 @@ func (r *reader) lengthen(history int) error {
 		}
 	}
 	old, start, more := r.kept, r.start(), history-r.history
-	r.kept, r.history, r.trueFrom = seam{queue: old.queue, size: old.size}, history, max(r.trueFrom, start)
+	r.kept, r.history, r.trueFrom = seam{queue: old.queue, shared: old.shared, size: old.size}, history, max(r.trueFrom, start)
 	r.kept.reset(r.start())
 	err := r.kept.addZeros(more)
 	if err == nil && old.end > start {

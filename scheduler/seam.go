@@ -6,6 +6,7 @@ import "github.com/flowrun/flowrun/dma"
 // device it is only ever touched through the reader's queue, so it needs no events.
 type seam struct {
 	queue      *dma.Queue // nil on the host
+	shared     bool       // a plugin reads it
 	size       int        // bytes in an item
 	buffer     dma.Buffer
 	start, end int64 // the stream indices that it holds, from the buffer's first byte
@@ -73,6 +74,9 @@ func (s *seam) makeRoom(n int, needed int64) (err error) {
 func (s *seam) allocate(size int) (dma.Buffer, error) {
 	if s.queue != nil {
 		return s.queue.Device().NewBuffer(size)
+	}
+	if s.shared {
+		return dma.NewSharedBuffer(size)
 	}
 	return dma.NewHostBuffer(size), nil
 }

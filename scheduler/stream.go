@@ -47,7 +47,8 @@ type writer struct {
 	origin int64        // of the first item that these readers get
 	labels []flow.Label // on items not yet sent, in order
 	closed bool
-	made   int // items written by the current call
+	made   int        // items written by the current call
+	spare  dma.Buffer // see task.share
 }
 
 // Wake tells the readers that a chunk has become ready.

@@ -24,6 +24,7 @@ type task struct {
 	blocks   []*block
 	main     *block // nil in a transfer
 	shape    flow.Shape
+	shared   bool // its block is lent only shared memory
 	in       []*reader
 	out      []*writer
 	routes   []*route

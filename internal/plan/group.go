@@ -37,7 +37,7 @@ func (p *planner) connected(link func(*Feed) *Task) [][]*Task {
 func (p *planner) findRegions() {
 	for _, set := range p.connected(func(f *Feed) *Task { return f.From.keeper() }) {
 		if set[0].Device != nil {
-			region := &Region{Device: set[0].Device}
+			region := &Region{Device: set[0].Device, Worker: -1, tasks: set, depth: crossingDepth}
 			p.Regions = append(p.Regions, region)
 			for _, t := range set {
 				t.Region = region
@@ -67,7 +67,7 @@ func (s *Stream) Region() *Region {
 
 // waits reports whether a task may block its goroutine.
 func (t *Task) waits() bool {
-	return (t.Kind == Work || t.Kind == Gate) && (t.Shape().Cost == 0 || t.Shape().Pace > 0)
+	return (t.Kind == Work || t.Kind == Gate) && (t.Shape().Cost == 0 || t.Isolated() || t.Shape().Pace > 0)
 }
 
 // handOver is what it costs, in nanoseconds a byte, to pass a stream from one
@@ -77,7 +77,6 @@ const handOver = 0.04
 // group deals the tasks to workers: one for a device region, one for a block
 // that may wait, and for connected Go code that never does, as many as pay.
 func (p *planner) group() {
-	regionWorker := map[*Region]int{}
 	neighbour := func(f *Feed) *Task {
 		if f.Task.cheap() && f.From.Writer.cheap() && f.From.Home == nil {
 			return f.From.Writer
@@ -87,14 +86,14 @@ func (p *planner) group() {
 	p.Parts = p.connected(func(f *Feed) *Task { return f.From.Writer })
 	for _, set := range p.connected(neighbour) {
 		t := set[0]
-		switch worker, known := regionWorker[t.Region]; {
+		switch {
 		case t.cheap():
 			p.split(set)
-		case known && !t.waits():
-			t.Worker = worker
+		case t.Region != nil && t.Region.Worker >= 0 && !t.waits():
+			t.Worker = t.Region.Worker
 		default:
 			if t.Worker = p.newWorker(); t.Region != nil && !t.waits() {
-				regionWorker[t.Region] = t.Worker
+				t.Region.Worker = t.Worker
 			}
 		}
 	}

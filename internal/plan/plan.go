@@ -27,6 +27,9 @@ type Config struct {
 	Exposed map[string]bool
 	// Devices is called only if the graph may need one: loading drivers is slow.
 	Devices func() ([]dma.Description, error)
+	// Figures, if not nil, returns what has been measured of a device, or nil.
+	// long says that the run would repay measuring it now.
+	Figures func(d dma.Description, long bool) *Figures
 }
 
 // Kept is what a new plan must respect in a block that keeps running.
@@ -54,6 +57,8 @@ type Plan struct {
 type Device struct {
 	dma.Description
 	Mapped bool // the transfer mode; otherwise staged
+
+	figures *Figures
 }
 
 // Label returns the device's name, or "host".
@@ -137,7 +142,16 @@ func (t *Task) Shape() flow.Shape {
 }
 
 // Region is a connected part of the graph on one device, with queues of its own.
-type Region struct{ Device *Device }
+type Region struct {
+	Device *Device
+	Worker int // that queues its commands, or -1 if all its tasks may wait
+	// Serial says that overlap would gain less than it costs, so there is one
+	// queue, which the worker polls.
+	Serial bool
+
+	tasks []*Task
+	depth int // of the pools between it and the host
+}
 
 // Stream is the chunks that one task writes and any number read.
 type Stream struct {
@@ -148,6 +162,7 @@ type Stream struct {
 	// the memory, which for pinned and mapped memory the host sees as well.
 	Home, Owner *Device
 	Memory      dma.Memory
+	Shared      bool // a plugin's process maps the chunks too
 	// The pool has Depth chunks of Chunk items.
 	Chunk, Depth int
 	// Inline says that writer and readers take turns, on one thread or queue.
@@ -204,8 +219,10 @@ func Make(g *flow.Graph, config Config) (*Plan, error) {
 	}
 	p.fuse()
 	p.wire()
+	p.share()
 	p.findRegions()
 	p.group()
+	p.findFigures()
 	p.size()
 	p.allowSlack()
 	return &p.Plan, errors.Join(p.faults...)

@@ -8,6 +8,8 @@ import (
 	"reflect"
 	"strings"
 	"unicode"
+
+	"github.com/flowrun/flowrun/internal/shm"
 )
 
 // State is a port's identity and what is lent to the block for one call.
@@ -21,6 +23,8 @@ type State[L any] struct {
 	Len    int    // new items, or room in items
 	Index  uint64 // stream index of the first of them
 	Labels []L    // an input's, or those that the block has put on an output
+
+	Segment *shm.Segment // holds Bytes, where the block is a shm.User
 
 	Messages []any // those that wait at a message input, or that the block has sent
 

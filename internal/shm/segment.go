@@ -1,0 +1,48 @@
+package shm
+
+import (
+	"os"
+	"sync/atomic"
+	"unsafe"
+)
+
+// User is a block whose Work needs everything that it is lent to be in segments.
+type User interface{ UsesSharedMemory() }
+
+// Segment is shared memory, mapped into this process.
+type Segment struct {
+	Bytes []byte
+
+	file   *os.File // nil where another process made it
+	closed atomic.Bool
+}
+
+// Offset returns where part starts in the segment, which must hold it.
+func (s *Segment) Offset(part []byte) int {
+	return int(uintptr(unsafe.Pointer(unsafe.SliceData(part))) - uintptr(unsafe.Pointer(unsafe.SliceData(s.Bytes))))
+}
+
+// Closed reports whether the segment is gone. Any goroutine may ask.
+func (s *Segment) Closed() bool { return s.closed.Load() }
+
+// Close unmaps the segment, which may be nil.
+func (s *Segment) Close() error {
+	if s == nil || s.closed.Swap(true) {
+		return nil
+	}
+	if s.file != nil {
+		defer s.file.Close()
+	}
+	return unmap(s.Bytes)
+}
+
+// Handle lets a public type carry a segment without exporting it.
+type Handle struct{ segment *Segment }
+
+func (h Handle) held() *Segment { return h.segment }
+
+// Hold returns a handle on s.
+func Hold(s *Segment) Handle { return Handle{s} }
+
+// Of returns the segment of a value that embeds a Handle, or nil.
+func Of[H interface{ held() *Segment }](holder H) *Segment { return holder.held() }
