@@ -25,9 +25,13 @@ lint:
 	scripts/lint-scripts.sh
 
 generate: build
+	@scripts/setup.sh generate
+	scripts/protos.sh
 	bin/flowrun blocks --markdown > docs/blocks.md
 
 check-generated: build
+	@scripts/setup.sh generate
+	scripts/protos.sh --check
 	@bin/flowrun blocks --markdown | diff -u docs/blocks.md - || { echo 'docs/blocks.md is stale: run make generate' >&2; exit 1; }
 
 bench:

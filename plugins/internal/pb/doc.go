@@ -1,0 +1,2 @@
+// Package pb is generated from plugin.proto.
+package pb

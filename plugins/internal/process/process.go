@@ -1,0 +1,184 @@
+package process
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"os/exec"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/hashicorp/go-hclog"
+	"github.com/hashicorp/go-plugin"
+	"github.com/hashicorp/go-plugin/runner"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/shm"
+	"github.com/flowrun/flowrun/plugins/internal/pb"
+	"github.com/flowrun/flowrun/plugins/internal/wire"
+)
+
+// Patience is how long a plugin has to start, and to answer unless told otherwise.
+const Patience = 10 * time.Second
+
+// Process is a plugin that has finished its handshake.
+type Process struct {
+	pb.PluginClient
+	Socket *net.UnixConn
+	Area   *wire.Area
+
+	*group
+	area    *shm.Segment
+	client  *plugin.Client
+	closing sync.Once
+}
+
+// Start runs the plugin at path. What it prints goes to log.
+func Start(path string, log *slog.Logger) (_ *Process, err error) {
+	p := &Process{group: newGroup(path, log)}
+	defer func() {
+		for _, file := range p.inherited {
+			file.Close()
+		}
+		if err != nil {
+			p.Release()
+		}
+	}()
+	var socket, area *os.File
+	if p.Socket, socket, err = wire.Pair(); err != nil {
+		return nil, err
+	}
+	p.inherited = append(p.inherited, socket)
+	if p.area, err = shm.New(wire.AreaSize); err != nil {
+		return nil, err
+	}
+	if area, err = p.area.Share(true); err != nil {
+		return nil, err
+	}
+	p.inherited, p.Area = append(p.inherited, area), wire.AreaIn(p.area.Bytes)
+	began := time.Now()
+	if err := p.connect(); err != nil {
+		return nil, p.refusal(err, began)
+	}
+	return p, nil
+}
+
+func (p *Process) connect() error {
+	const service = "blocks"
+	p.client = plugin.NewClient(&plugin.ClientConfig{
+		HandshakeConfig: wire.Handshake(), Plugins: plugin.PluginSet{service: &wire.Service{}},
+		AllowedProtocols: []plugin.Protocol{plugin.ProtocolGRPC}, StartTimeout: Patience, Logger: hclog.NewNullLogger(),
+		SyncStdout: p.output, SyncStderr: p.output,
+		GRPCDialOptions: []grpc.DialOption{grpc.WithIdleTimeout(0)}, // it could not dial again
+		RunnerFunc: func(_ hclog.Logger, cmd *exec.Cmd, folder string) (runner.Runner, error) {
+			p.env, p.folder = cmd.Env, folder
+			return p.group, nil
+		},
+	})
+	client, err := p.client.Client()
+	if err != nil {
+		return err
+	}
+	stub, err := client.Dispense(service)
+	if err != nil {
+		return err
+	}
+	p.PluginClient = stub.(pb.PluginClient)
+	if _, err := Ask(p, Patience, p.Describe, &pb.Empty{}); err != nil {
+		return err
+	}
+	return os.RemoveAll(p.folder) // now that it is connected, the socket needs no name
+}
+
+// refusal says why a file did not become a plugin.
+func (p *Process) refusal(err error, began time.Time) error {
+	fault := &flow.Error{Message: p.path + " is not a flowrun plugin: ", Hint: "move it out of the plugin folder, or have its main call plugins.Serve"}
+	switch version := p.output.version(); {
+	case errors.Is(err, syscall.ENOEXEC):
+		fault.Message += "it is no program for this machine"
+	case p.ID() == "":
+		return &flow.Error{Message: fmt.Sprintf("the plugin %s cannot be started: %v", p.path, err)}
+	case version != "" && version != fmt.Sprint(wire.Version):
+		fault.Message = fmt.Sprintf("the plugin %s speaks version %s of the protocol, but this flowrun speaks version %d", p.path, version, wire.Version)
+		fault.Hint = "build the plugin against this version of flowrun"
+	case version != "":
+		return p.Fault(err)
+	case time.Since(began) < Patience && p.endsWithin(time.Second):
+		fault.Message += fmt.Sprintf("it ended without the handshake (%s)", p.state)
+	default:
+		fault.Message += fmt.Sprintf("it gave no handshake in %v", Patience)
+	}
+	if last := p.output.last(); last != "" {
+		fault.Hint += "\n" + last
+	}
+	return fault
+}
+
+// Hang is the error of a plugin that has not answered in this time.
+type Hang time.Duration
+
+func (h Hang) Error() string { return fmt.Sprintf("it hangs: no answer in %v", time.Duration(h)) }
+
+// Ask makes a gRPC call, which ends if the plugin does. A timeout of 0 is none.
+func Ask[Q, A any](p *Process, timeout time.Duration, call func(context.Context, Q, ...grpc.CallOption) (A, error), question Q) (A, error) {
+	ctx := p.life
+	if timeout > 0 {
+		var cancel func()
+		ctx, cancel = context.WithTimeout(ctx, timeout)
+		defer cancel()
+	}
+	answer, err := call(ctx, question)
+	if status.Code(err) == codes.DeadlineExceeded {
+		err = Hang(timeout)
+	}
+	return answer, err
+}
+
+// Fault ends a plugin that has gone wrong. It returns an error that names the
+// plugin, says what happened and has the last lines that it printed.
+func (p *Process) Fault(cause error) error {
+	fault := &flow.Error{}        // without the cause, which may be an io.EOF that is no clean end
+	own, _ := cause.(*flow.Error) //nolint:errorlint // a wrapped fault keeps its wrapper's words
+	switch _, hangs := errors.AsType[Hang](cause); {
+	case own != nil:
+		*fault = *own
+	case hangs:
+		fault.Message, fault.Hint = cause.Error(), "if the block is only slow, give it a longer hang_timeout, or 0 for none"
+	case p.endsWithin(time.Second): // a broken connection is only the symptom
+		fault.Message = "it has died: " + p.state
+	default:
+		fault.Message = cause.Error()
+	}
+	_ = p.Kill(context.Background())
+	fault.Message = fmt.Sprintf("plugin %s: %s", p.path, fault.Message)
+	if last := p.output.last(); last != "" && fault.Hint != "" {
+		fault.Hint += "\n" + last
+	} else if last != "" {
+		fault.Hint = last
+	}
+	return fault
+}
+
+// Alive reports whether the process is still there.
+func (p *Process) Alive() bool { return p.life.Err() == nil }
+
+// Release kills the plugin and its children, and frees all that it held.
+func (p *Process) Release() {
+	p.closing.Do(func() {
+		if _ = p.Kill(context.Background()); p.client != nil {
+			p.client.Kill()
+		}
+		if p.Socket != nil {
+			p.Socket.Close()
+		}
+		_ = p.area.Close()
+		_ = os.RemoveAll(p.folder)
+	})
+}

@@ -1,0 +1,155 @@
+package proxy
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/params"
+	"github.com/flowrun/flowrun/plugins/internal/pb"
+	"github.com/flowrun/flowrun/plugins/internal/process"
+	"github.com/flowrun/flowrun/plugins/internal/wire"
+)
+
+// File is a plugin, and the process that answers questions about its blocks.
+type File struct {
+	Path  string
+	Types []flow.BlockType
+
+	log      *slog.Logger
+	mu       sync.Mutex
+	resolver *process.Process
+	closed   bool
+	forget   []uint64
+}
+
+// Load starts the plugin at path and learns its block types.
+func Load(path string, log *slog.Logger) (_ *File, err error) {
+	f := &File{Path: path, log: log}
+	if f.resolver, err = process.Start(path, log); err != nil {
+		return nil, err
+	}
+	description, err := process.Ask(f.resolver, process.Patience, f.resolver.Describe, &pb.Empty{})
+	for _, about := range description.GetTypes() {
+		if err == nil {
+			err = f.addType(about)
+		}
+	}
+	if err != nil {
+		defer f.Close()
+		return nil, f.resolver.Fault(err)
+	}
+	return f, nil
+}
+
+func (f *File) addType(about *pb.BlockType) error {
+	k := &kind{BlockType: about, file: f}
+	for _, p := range about.Params {
+		if _, fault := params.Find(&options{}, p.Name); fault == nil {
+			return &flow.Error{Message: fmt.Sprintf("%s has a parameter %q, a name that every plugin block has already", about.Name, p.Name), Hint: "rename it"}
+		}
+		k.params = append(k.params, params.Info{
+			Name: p.Name, Type: p.Type, Unit: p.Unit, Default: p.Default, Min: p.Min, Max: p.Max,
+			Choices: p.Choices, Required: p.Required, Live: p.Live, Doc: p.Doc,
+		})
+	}
+	if err := new(block).setPorts(about.Ports); err != nil {
+		return &flow.Error{Message: fmt.Sprintf("%s: %v", about.Name, err)}
+	}
+	doc := fmt.Sprintf("%s\n\nFrom the plugin %s.", strings.TrimSpace(about.Doc), f.Path)
+	f.Types = append(f.Types, flow.BlockType{Name: about.Name, Doc: doc, New: k.newBlock})
+	return nil
+}
+
+// Close ends the process. Blocks that are running go on, but cannot change.
+func (f *File) Close() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.closed = true
+	f.resolver.Release()
+}
+
+// kept is a block that the resolver holds for as long as a proxy refers to this.
+type kept struct {
+	in *process.Process
+	id uint64
+}
+
+// resolve asks about a block, starting from base if that is not nil.
+func (f *File) resolve(config *pb.Config, base *kept, timeout time.Duration) (*pb.Resolved, *kept, error) {
+	p, err := f.prepare(config)
+	if err != nil {
+		return nil, nil, err
+	}
+	if base != nil && base.in == p {
+		config.Base = base.id
+	}
+	resolved, err := process.Ask(p, timeout, p.Resolve, config)
+	if runtime.KeepAlive(base); err != nil {
+		return nil, nil, p.Fault(err)
+	}
+	if resolved.Kept != 0 {
+		base = &kept{p, resolved.Kept}
+		runtime.AddCleanup(base, f.release, *base)
+	}
+	return resolved, base, wire.DecodeFaults(resolved.Faults)
+}
+
+func (f *File) release(k kept) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if k.in == f.resolver {
+		f.forget = append(f.forget, k.id)
+	}
+}
+
+// prepare returns the resolver, which is a new one if the last has died.
+func (f *File) prepare(config *pb.Config) (*process.Process, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.closed {
+		return nil, errors.New("its plugin has been closed")
+	}
+	if !f.resolver.Alive() {
+		p, err := process.Start(f.Path, f.log)
+		if err != nil {
+			return nil, err
+		}
+		f.resolver.Release()
+		f.resolver, f.forget = p, nil
+	}
+	config.Forget, f.forget = slices.Clip(f.forget), nil
+	return f.resolver, nil
+}
+
+// verify holds the file, as it is now, against a pin, which may be empty.
+func (f *File) verify(pin string) error {
+	if pin == "" {
+		return nil
+	}
+	file, err := os.Open(f.Path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	hash := sha256.New()
+	if _, err := io.Copy(hash, file); err != nil {
+		return err
+	}
+	if sum := fmt.Sprintf("%x", hash.Sum(nil)); !strings.EqualFold(sum, strings.TrimSpace(pin)) {
+		return &flow.Error{
+			Param: "sha256", Message: fmt.Sprintf("the plugin %s is not the one that is pinned", f.Path),
+			Hint: "its SHA-256 is " + sum + "; pin that, if you trust it",
+		}
+	}
+	return nil
+}

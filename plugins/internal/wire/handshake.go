@@ -1,0 +1,45 @@
+package wire
+
+import (
+	"context"
+
+	"github.com/hashicorp/go-plugin"
+	"google.golang.org/grpc"
+
+	"github.com/flowrun/flowrun/plugins/internal/pb"
+)
+
+// The handshake.
+const (
+	Version     = 1
+	CookieKey   = "FLOWRUN_PLUGIN"
+	CookieValue = "blocks"
+)
+
+// The descriptors that a plugin inherits.
+const (
+	SocketFD = 3
+	AreaFD   = 4
+)
+
+// Handshake returns the handshake as go-plugin takes it.
+func Handshake() plugin.HandshakeConfig {
+	return plugin.HandshakeConfig{ProtocolVersion: Version, MagicCookieKey: CookieKey, MagicCookieValue: CookieValue}
+}
+
+// Service is the Plugin service as go-plugin takes it.
+type Service struct {
+	plugin.NetRPCUnsupportedPlugin
+	Impl pb.PluginServer // nil in the host
+}
+
+// GRPCServer implements plugin.GRPCPlugin.
+func (s *Service) GRPCServer(_ *plugin.GRPCBroker, server *grpc.Server) error {
+	pb.RegisterPluginServer(server, s.Impl)
+	return nil
+}
+
+// GRPCClient implements plugin.GRPCPlugin.
+func (*Service) GRPCClient(_ context.Context, _ *plugin.GRPCBroker, conn *grpc.ClientConn) (any, error) {
+	return pb.NewPluginClient(conn), nil
+}
