@@ -14,7 +14,7 @@ const batch = 1024
 type mailbox struct {
 	monitor
 	messages []any
-	open     bool // a source's Work is there to take them, so none can be stranded
+	call     context.Context // of a source's Work, while it is there to take them, so that none is stranded
 }
 
 // MessageSource gives the messages that the program sends.
@@ -34,7 +34,7 @@ func (s *MessageSource) Send(ctx context.Context, message any) error {
 	box := s.box
 	box.Lock()
 	defer box.Unlock()
-	if err := box.await(ctx, func() bool { return box.open && len(box.messages) < batch }); err != nil {
+	if err := box.await(ctx, func() bool { return box.call != nil && box.call.Err() == nil && len(box.messages) < batch }); err != nil {
 		return err
 	}
 	if box.closed {
@@ -61,14 +61,14 @@ func (s *MessageSource) Work(env *flow.Env) error {
 	box := s.box
 	box.Lock()
 	defer box.Unlock()
-	box.open = true
+	box.call = env.Context
 	box.signal()
 	err := box.await(env.Context, func() bool { return len(box.messages) > 0 })
 	for _, message := range box.messages {
 		s.Out.Send(message)
 	}
 	clear(box.messages)
-	if box.messages, box.open = box.messages[:0], false; box.closed {
+	if box.messages, box.call = box.messages[:0], nil; box.closed {
 		return io.EOF
 	}
 	return err

@@ -23,7 +23,8 @@ type Source[T flow.Element] struct {
 // inlet holds the room that Work lends to the program.
 type inlet struct {
 	monitor
-	size   int // of an item
+	size   int             // of an item
+	loan   context.Context // of the room: what is pushed after a commit must not join the old graph
 	room   []byte
 	filled int
 	labels []flow.Label // indexed from the start of room
@@ -54,7 +55,7 @@ func (in *inlet) push(ctx context.Context, data []byte, labels []flow.Label) (ta
 	in.Lock()
 	defer in.Unlock()
 	for taken < len(data) {
-		if err := in.await(ctx, func() bool { return in.filled < len(in.room) }); err != nil {
+		if err := in.await(ctx, func() bool { return in.filled < len(in.room) && in.loan.Err() == nil }); err != nil {
 			return taken, err
 		}
 		if in.closed {
@@ -101,7 +102,7 @@ func (s *Source[T]) Work(env *flow.Env) error {
 	in := s.inlet
 	in.Lock()
 	defer in.Unlock()
-	in.room = s.Out.Bytes()
+	in.room, in.loan = s.Out.Bytes(), env.Context
 	in.signal()
 	var due <-chan time.Time
 	for more := true; more && in.filled < len(in.room) && !in.flush && !in.closed; {
