@@ -4,12 +4,15 @@ package blocks
 import (
 	"github.com/flowrun/flowrun/blocks/adsb"
 	"github.com/flowrun/flowrun/blocks/arith"
+	"github.com/flowrun/flowrun/blocks/audio"
 	"github.com/flowrun/flowrun/blocks/files"
 	"github.com/flowrun/flowrun/blocks/filter"
 	"github.com/flowrun/flowrun/blocks/input"
 	"github.com/flowrun/flowrun/blocks/message"
+	"github.com/flowrun/flowrun/blocks/network"
 	"github.com/flowrun/flowrun/blocks/opencl"
 	"github.com/flowrun/flowrun/blocks/radio"
+	"github.com/flowrun/flowrun/blocks/soapy"
 	"github.com/flowrun/flowrun/blocks/spectral"
 	"github.com/flowrun/flowrun/blocks/stream"
 	"github.com/flowrun/flowrun/flow"
@@ -20,12 +23,15 @@ func Registry() *flow.Registry {
 	r := &flow.Registry{}
 	adsb.Register(r)
 	arith.Register(r)
+	audio.Register(r)
 	files.Register(r)
 	filter.Register(r)
 	input.Register(r)
 	message.Register(r)
+	network.Register(r)
 	opencl.Register(r)
 	radio.Register(r)
+	soapy.Register(r)
 	spectral.Register(r)
 	stream.Register(r)
 	return r

@@ -1,19 +1,31 @@
 package input
 
 import (
+	"github.com/flowrun/flowrun/blocks/audio"
 	"github.com/flowrun/flowrun/blocks/files"
+	"github.com/flowrun/flowrun/blocks/network"
+	"github.com/flowrun/flowrun/blocks/soapy"
 	"github.com/flowrun/flowrun/flow"
 )
 
 func sources() map[string]kind {
 	return map[string]kind{
-		"": {func() delegate { return &files.Source{} }, "path"},
+		"":        {func() delegate { return &files.Source{} }, "path"},
+		"soapy":   {func() delegate { return &soapy.Source{} }, "args"},
+		"rtl_tcp": {func() delegate { return &network.RTLTCPSource{} }, "address"},
+		"udp":     {func() delegate { return &network.UDPSource{} }, "address"},
+		"tcp":     {func() delegate { return &network.TCPSource{} }, "address"},
+		"zmq":     {func() delegate { return &network.ZMQSource{} }, "address"},
 	}
 }
 
 func sinks() map[string]kind {
 	return map[string]kind{
-		"": {func() delegate { return &files.Sink{} }, "path"},
+		"":      {func() delegate { return &files.Sink{} }, "path"},
+		"audio": {func() delegate { return &audio.Sink{} }, "card"},
+		"udp":   {func() delegate { return &network.UDPSink{} }, "address"},
+		"tcp":   {func() delegate { return &network.TCPSink{} }, "address"},
+		"zmq":   {func() delegate { return &network.ZMQSink{} }, "address"},
 	}
 }
 

@@ -55,6 +55,9 @@ func (s *Source) Setup(setup *flow.Setup) (err error) {
 		return err
 	}
 	out := &setup.Out[0]
+	if _, fault := params.Find(block, "format"); fault != nil && s.Format != 0 && flow.Type(s.Format) != out.Type {
+		return &flow.Error{Param: "format", Message: fmt.Sprintf("format is %s, but %s gives %s", flow.Type(s.Format), s.Path, out.Type), Hint: "remove format, and convert after the source"}
+	}
 	out.Rate = cmp.Or(float64(s.Rate), out.Rate, float64(s.DefaultRate))
 	out.Frequency = cmp.Or(float64(s.Frequency), out.Frequency, float64(s.DefaultFrequency))
 	s.swap = recording.Encoding{Type: out.Type, Swapped: s.SwapIQ && !isFile}

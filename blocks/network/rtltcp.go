@@ -1,0 +1,145 @@
+package network
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"strings"
+	"time"
+
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/live"
+	"github.com/flowrun/flowrun/internal/params"
+)
+
+// A command to rtl_tcp is one of these bytes and a big-endian 32-bit value.
+const (
+	rtlFrequency  = 0x01
+	rtlRate       = 0x02
+	rtlManualGain = 0x03
+	rtlGain       = 0x04 // in tenths of a decibel
+	rtlCorrection = 0x05
+	rtlBiasTee    = 0x0e
+)
+
+// RTLTCPSource receives from a dongle that rtl_tcp serves.
+type RTLTCPSource struct {
+	Out flow.Output
+
+	Address   string  `param:"address" default:"127.0.0.1:1234" doc:"The server, as HOST or HOST:PORT."`
+	Rate      float64 `param:"rate,required,live" unit:"Hz" min:"0" max:"4294967295" doc:"Sample rate."`
+	Frequency float64 `param:"frequency,live" unit:"Hz" min:"0" max:"4294967295" doc:"Centre frequency; by default the server's."`
+	Gain      string  `param:"gain,live" default:"auto" doc:"Tuner gain in dB, or auto."`
+	PPM       int     `param:"ppm" default:"0" min:"-1000" max:"1000" doc:"The error of the dongle's clock, in parts a million."`
+	BiasTee   bool    `param:"bias_tee" default:"false" doc:"Power an amplifier through the antenna cable."`
+	Buffer    int     `param:"buffer" min:"0" doc:"Items that are kept while the graph is behind; by default about two seconds."`
+
+	address  string
+	tuning   live.Tuning
+	dongle   *dongle
+	receiver *live.Receiver
+}
+
+// Setup states the stream.
+func (s *RTLTCPSource) Setup(setup *flow.Setup) (err error) {
+	if s.address, err = hostPort(s.Address); err != nil {
+		usual, stillBad := hostPort(strings.TrimSuffix(s.Address, "/") + ":1234")
+		if s.address = usual; stillBad != nil {
+			return err
+		}
+	}
+	if s.tuning, err = live.NewTuning(s.Rate, s.Frequency, s.Gain); err != nil {
+		return err
+	}
+	return declare(setup, flow.CU8, s.Rate, s.Frequency)
+}
+
+// Open connects, and tunes the dongle.
+func (s *RTLTCPSource) Open(env *flow.Env) error {
+	conn, err := dial(env.Context, s.address)
+	if err != nil {
+		return err
+	}
+	s.dongle = &dongle{byteStream{conn: conn, size: flow.CU8.Size(), log: env.Log}}
+	err = s.dongle.greet()
+	if err == nil && s.PPM != 0 {
+		err = s.dongle.command(rtlCorrection, float64(s.PPM))
+	}
+	if err == nil && s.BiasTee {
+		err = s.dongle.command(rtlBiasTee, 1)
+	}
+	if err == nil {
+		s.receiver, err = receive(env, s.dongle, live.Config{Type: flow.CU8, Tuning: s.tuning, Buffer: s.Buffer})
+	}
+	if err != nil {
+		return errors.Join(err, conn.Close())
+	}
+	return nil
+}
+
+// Work sends any change to the server, and reads the next items.
+func (s *RTLTCPSource) Work(env *flow.Env) error { return s.receiver.Work(env, &s.Out, s.tuning) }
+
+// Close disconnects.
+func (s *RTLTCPSource) Close() error {
+	s.receiver.Close()
+	return s.dongle.close()
+}
+
+type dongle struct{ byteStream }
+
+// greet reads "RTL0", the tuner's type and its number of gains.
+func (d *dongle) greet() error {
+	var header [12]byte
+	err := d.conn.SetReadDeadline(time.Now().Add(connectTimeout))
+	if err == nil {
+		_, err = io.ReadFull(d.conn, header[:])
+	}
+	if err != nil || string(header[:4]) != "RTL0" {
+		return &flow.Error{
+			Param: "address", Err: err, Message: fmt.Sprintf("%s does not answer as rtl_tcp does", d.conn.RemoteAddr()),
+			Hint: "rtl_tcp serves one client at a time; for a server of raw items, use tcp_source",
+		}
+	}
+	return nil
+}
+
+func (d *dongle) command(code byte, value float64) error {
+	if err := d.conn.SetWriteDeadline(time.Now().Add(connectTimeout)); err != nil {
+		return err
+	}
+	_, err := d.conn.Write(binary.BigEndian.AppendUint32([]byte{code}, uint32(int64(math.Round(value)))))
+	return err
+}
+
+// Read warns of the server's leaving, since a radio has no end of its own.
+func (d *dongle) Read(room []byte, wait time.Duration) (live.Batch, error) {
+	b, err := d.byteStream.Read(room, wait)
+	if errors.Is(err, io.EOF) {
+		d.log.Warn("rtl_tcp has closed the connection")
+	}
+	return b, err
+}
+
+// Tune cannot learn what the dongle made of it: the protocol has no replies.
+func (d *dongle) Tune(old, now live.Tuning) (rate, frequency float64, err error) {
+	if now.Rate != old.Rate {
+		if now.Rate <= 225e3 || now.Rate > 300e3 && now.Rate <= 900e3 || now.Rate > 3.2e6 {
+			d.log.Warn(fmt.Sprintf("an RTL2832U cannot sample at %sS/s and would keep its old rate; it takes 226k to 300k and 901k to 3.2M", params.Format(now.Rate)))
+		}
+		err = d.command(rtlRate, now.Rate)
+	}
+	if now.Frequency != old.Frequency {
+		err = errors.Join(err, d.command(rtlFrequency, now.Frequency))
+	}
+	switch {
+	case old.Rate != 0 && now.Gain == old.Gain && now.Manual == old.Manual:
+	case now.Manual:
+		err = errors.Join(err, d.command(rtlManualGain, 1), d.command(rtlGain, 10*now.Gain))
+	default:
+		err = errors.Join(err, d.command(rtlManualGain, 0))
+	}
+	return now.Rate, now.Frequency, err
+}

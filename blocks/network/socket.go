@@ -1,0 +1,114 @@
+package network
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/live"
+)
+
+const (
+	connectTimeout = 5 * time.Second
+	redial         = 100 * time.Millisecond
+	// stopCheck is how often a blocked sink looks whether to stop, and grace
+	// how long it then still waits for a peer that takes nothing.
+	stopCheck = 50 * time.Millisecond
+	grace     = time.Second
+)
+
+// hostPort completes HOST:PORT, :PORT or PORT. No host is loopback, and * is
+// every interface, as in ZeroMQ.
+func hostPort(address string) (string, error) {
+	text := strings.TrimSuffix(strings.TrimSpace(address), "/")
+	if scheme, rest, ok := strings.Cut(text, "://"); ok && (strings.EqualFold(scheme, "tcp") || strings.EqualFold(scheme, "udp")) {
+		text = rest
+	}
+	if !strings.Contains(text, ":") {
+		text = ":" + text
+	}
+	host, port, err := net.SplitHostPort(text)
+	if number, bad := strconv.ParseUint(port, 10, 16); err != nil || bad != nil || number == 0 {
+		return "", &flow.Error{Param: "address", Message: fmt.Sprintf("%q is not a host and a port from 1 to 65535", address), Hint: "write it like 127.0.0.1:2000, [::1]:2000 or :2000"}
+	}
+	if host == "*" {
+		host = "0.0.0.0"
+	}
+	return net.JoinHostPort(cmp.Or(host, "127.0.0.1"), port), nil
+}
+
+// declare states the stream of a source whose sender does not describe it.
+func declare(setup *flow.Setup, t flow.Type, rate, frequency float64) error {
+	if t == 0 {
+		return &flow.Error{Param: "format", Message: "a socket does not tell its item type", Hint: "state the sender's, as in format: cf32"}
+	}
+	setup.Out[0], setup.Pace = flow.Stream{Type: t, Rate: rate, Frequency: frequency}, rate
+	return nil
+}
+
+// receive starts a receiver on a device that can be read at once.
+func receive(env *flow.Env, device live.Device, c live.Config) (*live.Receiver, error) {
+	r, err := live.Start(env, device, c)
+	if err == nil {
+		r.Drain(env)
+	}
+	return r, err
+}
+
+func dial(ctx context.Context, address string) (*net.TCPConn, error) {
+	conn, err := (&net.Dialer{Timeout: connectTimeout}).DialContext(ctx, "tcp", address)
+	if err != nil {
+		return nil, &flow.Error{Param: "address", Err: err, Hint: "start the server first, or check the address"}
+	}
+	return conn.(*net.TCPConn), nil
+}
+
+func listen(ctx context.Context, address string) (*net.TCPListener, error) {
+	listener, err := (&net.ListenConfig{}).Listen(ctx, "tcp", address)
+	if err != nil {
+		return nil, &flow.Error{Param: "address", Err: err, Hint: "choose a free port, on an address of this machine"}
+	}
+	return listener.(*net.TCPListener), nil
+}
+
+// connector returns a function that waits for the next connection, accepted
+// or, as ZeroMQ does, dialled until it succeeds. It gives nil once ctx ends.
+func connector(ctx context.Context, address string, bind bool) (next func() *net.TCPConn, closer func() error, err error) {
+	attempt, closer := func() (*net.TCPConn, error) { return dial(ctx, address) }, func() error { return nil }
+	if bind {
+		listener, err := listen(ctx, address)
+		if err != nil {
+			return nil, nil, err
+		}
+		attempt, closer = listener.AcceptTCP, listener.Close
+	}
+	return func() *net.TCPConn {
+		for {
+			if conn, err := attempt(); err == nil {
+				return conn
+			}
+			if !pause(ctx) {
+				return nil
+			}
+		}
+	}, closer, nil
+}
+
+// pause waits before another attempt, and reports whether to make it.
+func pause(ctx context.Context) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(redial):
+		return true
+	}
+}
+
+func timedOut(err error) bool { return errors.Is(err, os.ErrDeadlineExceeded) }

@@ -1,0 +1,164 @@
+package network
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"time"
+
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/live"
+)
+
+// TCPSource reads raw items from one TCP connection, and ends with it.
+type TCPSource struct {
+	Out flow.Output
+
+	Address   string    `param:"address,required" doc:"HOST:PORT. No host is loopback, and * every interface."`
+	Listen    bool      `param:"listen" default:"false" doc:"Wait for the sender to connect, rather than connect to it."`
+	Format    flow.Type `param:"format" doc:"Item type."`
+	Rate      float64   `param:"rate" unit:"Hz" min:"0" doc:"Sample rate."`
+	Frequency float64   `param:"frequency" unit:"Hz" doc:"Centre frequency."`
+	Drop      bool      `param:"drop" default:"false" doc:"When the buffer is full, drop items rather than hold the sender up. For a radio."`
+	Buffer    int       `param:"buffer" min:"0" doc:"With drop: items that are kept while the graph is behind; by default about two seconds."`
+
+	address  string
+	stream   *byteStream
+	receiver *live.Receiver
+}
+
+// Setup states the stream.
+func (s *TCPSource) Setup(setup *flow.Setup) (err error) {
+	if s.address, err = hostPort(s.Address); err != nil {
+		return err
+	}
+	return declare(setup, s.Format, s.Rate, s.Frequency)
+}
+
+// Open connects or listens.
+func (s *TCPSource) Open(env *flow.Env) (err error) {
+	s.stream = &byteStream{size: s.Format.Size(), log: env.Log}
+	if s.Listen {
+		s.stream.listener, err = listen(env.Context, s.address)
+	} else {
+		s.stream.conn, err = dial(env.Context, s.address)
+	}
+	if err != nil {
+		return err
+	}
+	tuning := live.Tuning{Rate: s.Rate, Frequency: s.Frequency}
+	if s.receiver, err = receive(env, s.stream, live.Config{Type: s.Format, Tuning: tuning, Buffer: s.Buffer, Lossless: !s.Drop}); err != nil {
+		return errors.Join(err, s.stream.close())
+	}
+	return nil
+}
+
+// Work reads the next items.
+func (s *TCPSource) Work(env *flow.Env) error {
+	return s.receiver.Work(env, &s.Out, live.Tuning{Rate: s.Rate, Frequency: s.Frequency})
+}
+
+// Close closes the socket.
+func (s *TCPSource) Close() error {
+	s.receiver.Close()
+	return s.stream.close()
+}
+
+// byteStream is a TCP connection as a [live.Device].
+type byteStream struct {
+	listener *net.TCPListener // until the sender has connected
+	conn     *net.TCPConn
+	size     int
+	partial  []byte // the start of an item whose end has not arrived
+	log      *slog.Logger
+}
+
+func (s *byteStream) Read(room []byte, wait time.Duration) (b live.Batch, err error) {
+	if s.conn == nil {
+		return b, s.accept(wait)
+	}
+	if err := s.conn.SetReadDeadline(time.Now().Add(wait)); err != nil {
+		return b, err
+	}
+	have := copy(room, s.partial)
+	n, err := s.conn.Read(room[have:])
+	b.Items = (have + n) / s.size
+	s.partial = append(s.partial[:0], room[b.Items*s.size:have+n]...)
+	if timedOut(err) {
+		return b, nil
+	}
+	if errors.Is(err, io.EOF) && len(s.partial) > 0 {
+		s.log.Warn(fmt.Sprintf("ignored the last %d of the sender's bytes, less than one item; check the format", len(s.partial)))
+	}
+	return b, err
+}
+
+func (s *byteStream) accept(wait time.Duration) (err error) {
+	if err := s.listener.SetDeadline(time.Now().Add(wait)); err != nil {
+		return err
+	}
+	if s.conn, err = s.listener.AcceptTCP(); err == nil {
+		return s.listener.Close()
+	} else if timedOut(err) {
+		return nil
+	}
+	return err
+}
+
+func (s *byteStream) close() error {
+	if s.conn == nil {
+		return s.listener.Close()
+	}
+	return s.conn.Close()
+}
+
+// TCPSink writes raw items to a TCP server, or to every client.
+type TCPSink struct {
+	In flow.Input
+
+	Address string `param:"address,required" doc:"HOST:PORT. No host is loopback, and * every interface."`
+	Listen  bool   `param:"listen" default:"false" doc:"Serve clients, and wait while there is none, rather than connect to a server."`
+
+	address string
+	peers   *peers
+	server  *net.TCPConn
+}
+
+// Setup checks the address.
+func (s *TCPSink) Setup(*flow.Setup) (err error) {
+	s.address, err = hostPort(s.Address)
+	return err
+}
+
+// Open connects or listens.
+func (s *TCPSink) Open(env *flow.Env) error {
+	s.peers = newPeers(env)
+	if s.Listen {
+		return s.peers.gather(s.address, true, nil)
+	}
+	conn, err := dial(env.Context, s.address)
+	if err != nil {
+		return errors.Join(err, s.peers.close())
+	}
+	s.server = conn
+	s.peers.join(conn)
+	return nil
+}
+
+// Work writes the items.
+func (s *TCPSink) Work(env *flow.Env) error {
+	if s.Listen {
+		s.peers.send(env, toAll, s.In.Len(), s.In.Bytes())
+		return nil
+	}
+	if err := s.peers.write(env, s.server, s.In.Bytes()); !errors.Is(err, errStopped) {
+		return err
+	}
+	s.peers.abandon(env, s.In.Len())
+	return nil
+}
+
+// Close closes the sockets.
+func (s *TCPSink) Close() error { return s.peers.close() }

@@ -1,0 +1,73 @@
+package network
+
+import (
+	"context"
+	"net"
+
+	"github.com/go-zeromq/zmq4"
+
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/grtags"
+)
+
+// messageBytes bounds a message, since receivers queue them by number.
+const messageBytes = 256 << 10
+
+// ZMQSink sends a stream to GNU Radio's ZeroMQ sources, or to a [ZMQSource].
+type ZMQSink struct {
+	In flow.Input
+
+	Address string `param:"address,required" doc:"HOST:PORT or tcp://HOST:PORT. No host is loopback, and * every interface."`
+	Pattern string `param:"pattern" default:"push" choices:"push|pub" doc:"push waits for a receiver; pub sends to all that are there, and discards while there is none."`
+	Connect bool   `param:"connect" default:"false" doc:"Connect, rather than bind."`
+	Topic   string `param:"topic" doc:"With pub: the key by which receivers filter."`
+	Tags    bool   `param:"tags" default:"false" doc:"Pass labels as tags."`
+
+	address    string
+	size       int
+	peers      *peers
+	head, tags []byte
+}
+
+// Setup checks the address.
+func (s *ZMQSink) Setup(setup *flow.Setup) (err error) {
+	s.size = setup.In[0].Type.Size()
+	s.address, err = hostPort(s.Address)
+	return err
+}
+
+// Open starts to take on receivers.
+func (s *ZMQSink) Open(env *flow.Env) error {
+	as := zmq4.Push
+	if s.Pattern == "pub" {
+		as = zmq4.Pub
+	}
+	s.peers = newPeers(env)
+	return s.peers.gather(s.address, !s.Connect, func(ctx context.Context, conn *net.TCPConn) error { return handshake(ctx, conn, as) })
+}
+
+// Work sends the items. Subscribers filter by topic themselves.
+func (s *ZMQSink) Work(env *flow.Env) error {
+	n := min(s.In.Len(), max(1, messageBytes/s.size))
+	items, how := s.In.Bytes()[:n*s.size], toNext
+	s.In.Consume(n)
+	s.head, s.tags = s.head[:0], s.tags[:0]
+	if s.Pattern == "pub" {
+		if how = toPresent; s.Topic != "" {
+			s.head = append(appendFrameHeader(s.head, frameMore, len(s.Topic)), s.Topic...)
+		}
+	}
+	if s.Tags {
+		labels := s.In.Labels()
+		for len(labels) > 0 && labels[len(labels)-1].Index >= s.In.Index()+uint64(n) {
+			labels = labels[:len(labels)-1]
+		}
+		s.tags = grtags.Append(s.tags, s.In.Index(), labels)
+	}
+	s.head = append(appendFrameHeader(s.head, 0, len(s.tags)+len(items)), s.tags...)
+	s.peers.send(env, how, n, s.head, items)
+	return nil
+}
+
+// Close closes the sockets.
+func (s *ZMQSink) Close() error { return s.peers.close() }

@@ -1,0 +1,214 @@
+package network
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"sync"
+	"time"
+
+	"github.com/go-zeromq/zmq4"
+
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/grtags"
+	"github.com/flowrun/flowrun/internal/live"
+)
+
+// ZMQSource reads a stream from one of GNU Radio's ZeroMQ sinks, or from a [ZMQSink].
+type ZMQSource struct {
+	Out flow.Output
+
+	Address   string    `param:"address,required" doc:"HOST:PORT or tcp://HOST:PORT. No host is loopback, and * every interface."`
+	Pattern   string    `param:"pattern" default:"pull" choices:"pull|sub" doc:"pull holds the sender up when the graph is behind; sub drops, and reports it."`
+	Listen    bool      `param:"listen" default:"false" doc:"Bind, rather than connect."`
+	Topic     string    `param:"topic" doc:"With sub: the sender's key."`
+	Tags      bool      `param:"tags" default:"false" doc:"The sender passes tags. They become labels, and show what it dropped."`
+	Format    flow.Type `param:"format" doc:"Item type."`
+	Rate      float64   `param:"rate" unit:"Hz" min:"0" doc:"Sample rate."`
+	Frequency float64   `param:"frequency" unit:"Hz" doc:"Centre frequency."`
+	Buffer    int       `param:"buffer" min:"0" doc:"With sub: items that are kept while the graph is behind; by default about two seconds."`
+
+	address  string
+	inbox    *inbox
+	receiver *live.Receiver
+}
+
+// Setup states the stream.
+func (s *ZMQSource) Setup(setup *flow.Setup) (err error) {
+	if s.address, err = hostPort(s.Address); err != nil {
+		return err
+	}
+	return declare(setup, s.Format, s.Rate, s.Frequency)
+}
+
+// Open starts to look for the sender, which need not be there yet.
+func (s *ZMQSource) Open(env *flow.Env) error {
+	ctx, end := context.WithCancel(env.Context)
+	next, closer, err := connector(ctx, s.address, s.Listen)
+	if err != nil {
+		end()
+		return err
+	}
+	in := &inbox{
+		itemType: s.Format, tags: s.Tags, as: zmq4.Pull, topic: s.Topic, log: env.Log, end: end, closer: closer,
+		full: make(chan message, messageBuffers), empty: make(chan []byte, messageBuffers), timer: time.NewTimer(0),
+	}
+	if s.Pattern == "sub" {
+		in.as = zmq4.Sub
+	}
+	for range messageBuffers {
+		in.empty <- nil
+	}
+	in.task.Go(func() { in.collect(ctx, next) })
+	config := live.Config{Type: s.Format, Tuning: live.Tuning{Rate: s.Rate, Frequency: s.Frequency}, Buffer: s.Buffer, Lossless: in.as == zmq4.Pull}
+	if s.receiver, err = receive(env, in, config); err != nil {
+		return errors.Join(err, in.close())
+	}
+	s.inbox = in
+	return nil
+}
+
+// Work reads the next items.
+func (s *ZMQSource) Work(env *flow.Env) error {
+	return s.receiver.Work(env, &s.Out, live.Tuning{Rate: s.Rate, Frequency: s.Frequency})
+}
+
+// Close closes the socket.
+func (s *ZMQSource) Close() error {
+	s.receiver.Close()
+	return s.inbox.close()
+}
+
+const messageBuffers = 4
+
+type message struct {
+	bytes  []byte
+	rejoin bool // it is the first since a connection broke
+	err    error
+}
+
+// inbox is a ZeroMQ socket as a [live.Device]. It has one peer at a time.
+type inbox struct {
+	itemType flow.Type
+	tags     bool
+	as       zmq4.SocketType
+	topic    string
+	log      *slog.Logger
+
+	end    context.CancelFunc
+	closer func() error
+	task   sync.WaitGroup
+	full   chan message
+	empty  chan []byte
+	timer  *time.Timer
+
+	buffer, rest []byte       // the current message, and its items that are still to be given
+	labels       []flow.Label // on those, indexed as by the sender
+	next         uint64       // the sender's index of the first of those
+	started      bool
+}
+
+func (in *inbox) collect(ctx context.Context, next func() *net.TCPConn) {
+	heard := false
+	for conn := next(); conn != nil; conn = next() {
+		release := context.AfterFunc(ctx, func() { conn.Close() })
+		err := handshake(ctx, conn, in.as)
+		if err == nil && in.as == zmq4.Sub {
+			_, err = conn.Write(append(append(appendFrameHeader(nil, 0, 1+len(in.topic)), 1), in.topic...))
+		}
+		refused := err != nil && !errors.Is(err, net.ErrClosed)
+		if refused && ctx.Err() == nil {
+			in.log.Warn(err.Error())
+		}
+		for rejoin := heard; err == nil; rejoin = false {
+			var buffer []byte
+			select {
+			case buffer = <-in.empty:
+			case <-ctx.Done():
+				conn.Close()
+				return
+			}
+			buffer, err = readMessage(conn, buffer)
+			if _, tooLarge := errors.AsType[oversized](err); err == nil || tooLarge {
+				in.full <- message{buffer, rejoin, err}
+				heard = true
+			} else {
+				in.empty <- buffer
+			}
+		}
+		release()
+		conn.Close()
+		for range pausesAfter(refused) {
+			if !pause(ctx) {
+				return
+			}
+		}
+	}
+}
+
+// pausesAfter keeps a wrong peer from filling the log.
+func pausesAfter(refusal bool) int {
+	if refusal {
+		return int(connectTimeout / redial)
+	}
+	return 1
+}
+
+func (in *inbox) Read(room []byte, wait time.Duration) (b live.Batch, err error) {
+	if len(in.rest) == 0 {
+		in.timer.Reset(wait)
+		select {
+		case <-in.timer.C:
+			return b, nil
+		case m := <-in.full:
+			if b, err = in.open(m); err != nil {
+				return b, err
+			}
+		}
+	}
+	n := copy(room, in.rest)
+	in.rest, b.Items = in.rest[n:], n/in.itemType.Size()
+	for ; len(in.labels) > 0 && in.labels[0].Index < in.next+uint64(b.Items); in.labels = in.labels[1:] {
+		l := in.labels[0]
+		l.Index = max(l.Index, in.next) - in.next
+		b.Labels = append(b.Labels, l)
+	}
+	if in.next += uint64(b.Items); len(in.rest) == 0 {
+		in.empty <- in.buffer
+	}
+	return b, nil
+}
+
+// open takes a message apart, and finds out what is missing before it.
+func (in *inbox) open(m message) (b live.Batch, err error) {
+	if m.err != nil {
+		return b, m.err
+	}
+	in.buffer, in.rest, b.Overflow = m.bytes, m.bytes, m.rejoin
+	if in.tags {
+		var first uint64
+		if first, in.labels, in.rest, err = grtags.Parse(m.bytes); err != nil {
+			return b, &flow.Error{Param: "tags", Err: err, Hint: "pass tags at both ends, or at neither"}
+		}
+		if b.Overflow = in.started && first != in.next; b.Overflow && first > in.next {
+			b.Lost = first - in.next
+		}
+		in.next = first
+	} else if !in.started && grtags.Begins(m.bytes) {
+		return b, &flow.Error{Param: "tags", Message: "the sender passes tags", Hint: "add tags: true"}
+	}
+	if in.started = true; len(in.rest)%in.itemType.Size() != 0 {
+		return b, &flow.Error{Param: "format", Message: fmt.Sprintf("a message of %d bytes is no whole number of %s items", len(in.rest), in.itemType), Hint: "state the sender's item type"}
+	}
+	return b, nil
+}
+
+func (in *inbox) close() error {
+	in.end()
+	err := in.closer()
+	in.task.Wait()
+	in.timer.Stop()
+	return err
+}
