@@ -162,13 +162,16 @@ func (e *edit) check(p *plan.Plan, kept map[string]*block) error {
 
 // switchTo is the point of no return.
 func (r *Running) switchTo(a *assembly, e *edit) error {
+	for b := range e.changes { // first, since a Set may hold one for as long as a build takes
+		b.editing.Lock()
+		defer b.editing.Unlock()
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.ended || r.stopping.Load() {
 		return ErrEnded
 	}
 	for b, differences := range e.changes {
-		b.editing.Lock()
 		model := e.matched[b].merge(b, a.models[b], differences)
 		for _, d := range differences {
 			b.mu.Lock()
@@ -181,7 +184,6 @@ func (r *Running) switchTo(a *assembly, e *edit) error {
 		}
 		b.model.Store(model)
 		b.given = e.matched[b].given
-		b.editing.Unlock()
 	}
 	a.start()
 	e.old.retire(a)

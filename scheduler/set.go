@@ -31,7 +31,7 @@ func (r *Running) Set(name, param string, value any) error {
 		return err
 	}
 	if main := b.foldedInto(); main != nil {
-		if _, err := r.try(b, param, value); err != nil {
+		if err := r.holdingDevices(func() error { _, err := b.try(param, value); return err }); err != nil {
 			return err
 		}
 		if err := r.replan(func(e *edit) { e.unfold = main }); err != nil {
@@ -73,10 +73,15 @@ func (b *block) foldedInto() *block {
 	return nil
 }
 
+// set takes its locks in a commit's order: the devices, then the block.
 func (r *Running) set(b *block, param string, value any) error {
+	return r.holdingDevices(func() error { return b.set(param, value) })
+}
+
+func (b *block) set(param string, value any) error {
 	b.editing.Lock()
 	defer b.editing.Unlock()
-	model, err := r.try(b, param, value)
+	model, err := b.try(param, value)
 	if err != nil {
 		return err
 	}
@@ -104,8 +109,8 @@ func (r *Running) set(b *block, param string, value any) error {
 	return nil
 }
 
-// try makes a change on a copy of the block, and returns the copy.
-func (r *Running) try(b *block, param string, value any) (*instance.Instance, error) {
+// try makes a change on a copy of the block, and returns the copy. The devices must be held.
+func (b *block) try(param string, value any) (*instance.Instance, error) {
 	if at, ok := value.(flow.At); ok {
 		value = at.Value
 	}
@@ -130,7 +135,7 @@ func (r *Running) try(b *block, param string, value any) (*instance.Instance, er
 		return nil, err
 	}
 	if t := b.task.Load(); t.device != nil {
-		return trial, r.holdingDevices(func() error { return t.rehearse(map[*block]*instance.Instance{b: trial}) })
+		return trial, t.rehearse(map[*block]*instance.Instance{b: trial})
 	}
 	return trial, nil
 }

@@ -7,7 +7,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
+	"time"
 
 	"github.com/flowrun/flowrun/blocks"
 	"github.com/flowrun/flowrun/blocks/app"
@@ -165,4 +167,55 @@ func TestInlineCodeIncludesFilesBesideItsTopology(t *testing.T) {
 	write(t, dir, "k.h", "kernel void k(global uint *out) { out[get_global_id(0)] = 1; }")
 	_, err := scheduler.Explain(reread(t, dir, `{blocks: {k: {type: opencl_kernel, code: '#include "k.h"'}, out: {type: null_sink}}, connect: k -> out}`), scheduler.Options{})
 	must(t, err)
+}
+
+func TestSlotsProbesAndReloadsAtOnce(t *testing.T) {
+	device := flowtest.Device(t)
+	leaks.Check(t)
+	ctx, control := patient(t), app.NewMessageSource()
+	graph := func(edit int) *flow.Graph {
+		g := load(t, fmt.Sprintf(`
+blocks:
+  in: {type: signal_source, wave: constant, rate: 1M}
+  control: {type: message_strobe}
+  steered: {type: multiply_const, value: 1}
+  edited: {type: multiply_const, value: %d}
+  filter: {type: fir, taps: [0.5, 0.5]}
+  out: {type: null_sink}
+connect: [in -> steered -> edited -> filter -> out, control -> steered.value]`, edit))
+		g.Replace("control", control)
+		return g
+	}
+	r := start(ctx, t, graph(1), scheduler.Options{Device: device, Chunk: 256})
+	const edits = 100
+	var others sync.WaitGroup
+	finished := make(chan struct{})
+	others.Go(func() {
+		for i := 0; ; i++ {
+			select {
+			case <-finished:
+				_ = control.Send(ctx, 3) // the level below shows whether it came
+				return
+			default:
+				_ = control.Send(ctx, i%2+1)
+				time.Sleep(100 * time.Microsecond)
+			}
+		}
+	})
+	for edit := 2; edit <= edits; edit++ {
+		must(t, r.Reload(graph(edit)))
+		if edit%25 == 0 {
+			_, err := r.Probe(ctx, "edited", 10)
+			must(t, err)
+		}
+	}
+	close(finished)
+	others.Wait()
+	for level := complex64(0); level != 3*edits; {
+		s, err := r.Probe(ctx, "filter", 1)
+		must(t, err)
+		level = flow.Cast[complex64](s.Bytes)[0]
+	}
+	r.Stop()
+	must(t, r.Wait())
 }
