@@ -23,6 +23,7 @@ type frame struct {
 	value [16]uint64 // as large as the largest OpenCL type, a double16
 	event Event
 	code  Status
+	blind bool // ask for no event
 }
 
 var frames = sync.Pool{New: func() any { return new(frame) }}
@@ -31,7 +32,7 @@ func newFrame() *frame { return frames.Get().(*frame) }
 
 func (f *frame) free() {
 	clear(f.held)
-	f.held = f.held[:0]
+	f.held, f.blind = f.held[:0], false
 	frames.Put(f)
 }
 
@@ -118,7 +119,7 @@ func (f *frame) produce(fn *function, args ...uintptr) (uintptr, error) {
 // enqueue calls a function whose last three arguments, which enqueue adds, are
 // a wait list and the new event.
 func (f *frame) enqueue(fn *function, wait []Event, args ...uintptr) (Event, error) {
-	if err := f.call(fn, f.withEvents(wait, args)...); err != nil {
+	if err := f.call(fn, f.withEvents(wait, args)...); err != nil || f.blind {
 		return 0, err
 	}
 	clhook.Count(clhook.Event, 1)
@@ -136,7 +137,11 @@ func (f *frame) enqueueMap(fn *function, wait []Event, args ...uintptr) (*byte, 
 }
 
 func (f *frame) withEvents(wait []Event, args []uintptr) []uintptr {
-	return append(append(f.args[:0], args...), uintptr(len(wait)), f.waitList(wait), pointer(f, &f.event))
+	var event uintptr
+	if !f.blind {
+		event = pointer(f, &f.event)
+	}
+	return append(append(f.args[:0], args...), uintptr(len(wait)), f.waitList(wait), event)
 }
 
 // foreign turns an address from the driver into a pointer. The memory is the

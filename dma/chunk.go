@@ -35,7 +35,7 @@ func (c *Chunk) Seal() (err error) {
 			return err
 		}
 	}
-	if p.Queue.mode != Sparing {
+	if !p.Private {
 		c.written, err = p.Queue.newest()
 	}
 	return err

@@ -25,11 +25,12 @@ const (
 
 // PoolConfig describes a pool.
 type PoolConfig struct {
-	Memory Memory
-	Fill   Fill
-	Shared bool    // what the host sees of the memory, another process can map
-	Device *Device // nil for Host memory
-	Queue  *Queue  // the writer's, unless the host fills Host or Pinned memory
+	Memory  Memory
+	Fill    Fill
+	Shared  bool    // what the host sees of the memory, another process can map
+	Private bool    // readers use Queue as a rule, so sealing a chunk needs no event
+	Device  *Device // nil for Host memory
+	Queue   *Queue  // the writer's, unless the host fills Host or Pinned memory
 	// The pool has Depth chunks of Size bytes.
 	Size, Depth int
 	// Writer is woken when a chunk is free, and Readers when one is Ready.

@@ -3,6 +3,7 @@ package dma
 import (
 	"errors"
 	"sync"
+	"time"
 
 	"github.com/flowrun/flowrun/cl"
 	"github.com/flowrun/flowrun/internal/clhook"
@@ -21,23 +22,41 @@ type Observer interface {
 // except Finish and Close, and all may be called from any goroutine.
 type Queue struct {
 	device   *Device
-	queue    cl.Queue
 	observer Observer
 	waiter   waiter
+	mode     QueueMode
 
-	mu        sync.Mutex
-	waits     []cl.Event // what the next command must wait for
-	last      cl.Event   // the newest command
-	unflushed bool
+	mu           sync.Mutex
+	plain, timed cl.Queue   // each made when first needed: see chooseLane
+	queue        cl.Queue   // the one in use
+	waits        []cl.Event // what the next command must wait for
+	last         cl.Event   // the newest command, unless blind
+	blind        bool       // the newest command has no event
+	riders       []*Chunk   // to be released with the next event
+	watcher      Watcher
+	unflushed    bool
 }
 
+// QueueMode says what a queue learns about its commands.
+type QueueMode uint8
+
+const (
+	// Sparing asks for no event on uploads and launches, and makes one only
+	// where something waits. On a GPU an event costs as much as a short command.
+	Sparing QueueMode = 1 << iota
+	// Timed suits a queue on which most commands are watched: see [Queue.Watch].
+	Timed
+)
+
 // NewQueue returns an in-order queue.
-func (d *Device) NewQueue(observer Observer) (*Queue, error) {
-	queue, err := d.Context.NewQueue(d.Handle, 0)
-	if err != nil {
+func (d *Device) NewQueue(observer Observer, modes ...QueueMode) (*Queue, error) {
+	q := &Queue{device: d, observer: observer}
+	for _, mode := range modes {
+		q.mode |= mode
+	}
+	if err := q.chooseLane(); err != nil {
 		return nil, err
 	}
-	q := &Queue{device: d, queue: queue, observer: observer}
 	q.waiter.start(q)
 	return q, nil
 }
@@ -46,19 +65,28 @@ func (d *Device) NewQueue(observer Observer) (*Queue, error) {
 func (q *Queue) Device() *Device { return q.device }
 
 // Enqueue queues any one command. command passes wait on to OpenCL and
-// returns the command's event, which the queue then owns.
+// returns the command's event, if it asked for one, which the queue then owns.
 func (q *Queue) Enqueue(command func(queue cl.Queue, wait []cl.Event) (cl.Event, error)) error {
 	q.mu.Lock()
 	defer q.mu.Unlock()
+	if err := q.chooseLane(); err != nil {
+		return err
+	}
 	if delay := clhook.Delay(uintptr(q.device.Context)); delay != 0 {
 		q.waits = append(q.waits, cl.Event(delay))
+	}
+	var queued time.Time
+	if q.watcher != nil {
+		queued = time.Now()
 	}
 	event, err := command(q.queue, q.waits)
 	if err != nil {
 		return err
 	}
-	err = errors.Join(q.dropWaits(), q.last.Release())
-	q.last, q.unflushed = event, true
+	err = errors.Join(q.dropWaits(), q.follow(event))
+	if q.watcher != nil && event != 0 {
+		q.await(completion{watcher: q.watcher, queued: queued})
+	}
 	return err
 }
 
@@ -73,6 +101,9 @@ func (q *Queue) dropWaits() (err error) {
 // Launch queues a kernel whose arguments are set.
 func (q *Queue) Launch(kernel cl.Kernel, over cl.Range) error {
 	return q.Enqueue(func(queue cl.Queue, wait []cl.Event) (cl.Event, error) {
+		if q.spares() {
+			return 0, queue.LaunchBlind(kernel, over, wait)
+		}
 		return queue.Launch(kernel, over, wait)
 	})
 }
@@ -97,6 +128,9 @@ func (q *Queue) Zero(dst View) error {
 // stay as it is until the transfer is done: see [Chunk.ReleaseOn].
 func (q *Queue) Upload(dst, src View) error {
 	return q.Enqueue(func(queue cl.Queue, wait []cl.Event) (cl.Event, error) {
+		if q.spares() {
+			return 0, queue.WriteBlind(dst.Mem, dst.Offset, src.Bytes, wait)
+		}
 		return queue.Write(dst.Mem, dst.Offset, src.Bytes, wait)
 	})
 }
@@ -109,44 +143,39 @@ func (q *Queue) Download(dst, src View) error {
 }
 
 // Await orders the queue's later commands behind the writing of c.
-func (q *Queue) Await(c *Chunk) error {
-	if c.written == 0 || c.pool.Queue == q {
+func (q *Queue) Await(c *Chunk) (err error) {
+	writer, written := c.pool.Queue, c.written
+	switch {
+	case writer == nil || writer == q || c.pool.arrives():
 		return nil
+	case c.pool.Private:
+		written, err = writer.newest()
+	case written != 0:
+		err = written.Retain()
 	}
+	if written == 0 || err != nil {
+		return err
+	}
+	q.mu.Lock()
+	q.waits = append(q.waits, written)
+	q.mu.Unlock()
 	// OpenCL lets a queue wait for another's event only once that is flushed.
-	if err := c.pool.Queue.Flush(); err != nil {
-		return err
-	}
-	if err := c.written.Retain(); err != nil {
-		return err
-	}
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	q.waits = append(q.waits, c.written)
-	return nil
-}
-
-// newest returns a reference to the newest command's event, or 0 if none.
-func (q *Queue) newest() (cl.Event, error) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	if q.last == 0 {
-		return 0, nil
-	}
-	if err := q.last.Retain(); err != nil {
-		return 0, err
-	}
-	return q.last, nil
+	return writer.Flush()
 }
 
 // Then has f called, from another goroutine, once the commands queued so far
 // are done. It must not wait for anything.
-func (q *Queue) Then(f func()) { q.waiter.add(nil, func(*Chunk) { f() }) }
+func (q *Queue) Then(f func()) { q.after(nil, func(*Chunk) { f() }) }
 
 // Flush hands the queued commands to the device.
 func (q *Queue) Flush() error {
 	q.mu.Lock()
 	defer q.mu.Unlock()
+	if len(q.riders) > 0 {
+		if err := q.mark(); err != nil {
+			return err
+		}
+	}
 	if !q.unflushed {
 		return nil
 	}
@@ -157,16 +186,16 @@ func (q *Queue) Flush() error {
 // Finish waits until the queued commands are done, and with them everything
 // that was waiting for one.
 func (q *Queue) Finish() error {
-	q.waiter.add(nil, nil)
+	q.after(nil, nil)
 	q.waiter.drain()
-	return q.queue.Finish()
+	return q.finish()
 }
 
 // Close finishes and releases the queue.
 func (q *Queue) Close() error {
 	err := q.Finish()
 	q.waiter.stop()
-	return errors.Join(err, q.dropWaits(), q.last.Release(), q.queue.Release())
+	return errors.Join(err, q.dropWaits(), q.last.Release(), q.plain.Release(), q.timed.Release())
 }
 
 func (q *Queue) report(err error) {

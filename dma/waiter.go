@@ -13,18 +13,25 @@ import (
 // waiter is the one goroutine that waits for a queue's events, so that no
 // other has to. The queue is in order, so the oldest event is the next to end.
 type waiter struct {
-	queue   *Queue
-	mu      sync.Mutex
-	changed sync.Cond
-	list    fifo.Queue[completion]
-	stopped bool
-	done    chan struct{}
+	queue    *Queue
+	ended    time.Time // the last command that was timed
+	mu       sync.Mutex
+	changed  sync.Cond
+	list     fifo.Queue[completion]
+	busy     bool // someone is seeing to the first of list
+	polled   bool // the goroutine stands aside: see Poll
+	draining int  // callers of Finish, who cannot rely on a poller
+	stopped  bool
+	done     chan struct{}
 }
 
 type completion struct {
-	event cl.Event
-	chunk *Chunk
-	then  func(*Chunk)
+	event   cl.Event
+	err     error // why it has no event
+	chunk   *Chunk
+	then    func(*Chunk)
+	watcher Watcher
+	queued  time.Time
 }
 
 func (w *waiter) start(q *Queue) {
@@ -32,17 +39,13 @@ func (w *waiter) start(q *Queue) {
 	go w.run()
 }
 
-// add calls then(chunk) once the commands queued so far are done.
-func (w *waiter) add(chunk *Chunk, then func(*Chunk)) {
-	event, err := w.queue.newest()
-	if err != nil { // with no event to wait for, wait for everything
-		w.queue.report(errors.Join(err, w.queue.queue.Finish()))
-	}
+func (w *waiter) push(c completion) {
 	w.queue.observer.Pending(+1)
 	w.mu.Lock()
-	w.list.Push(completion{event, chunk, then})
-	w.mu.Unlock()
-	w.changed.Broadcast()
+	defer w.mu.Unlock()
+	if w.list.Push(c); !w.polled {
+		w.changed.Broadcast()
+	}
 }
 
 func (w *waiter) run() {
@@ -50,36 +53,84 @@ func (w *waiter) run() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for {
-		for w.list.Len() == 0 {
+		for w.list.Len() == 0 || w.polled || w.busy {
 			if w.stopped {
 				return
 			}
 			w.changed.Wait()
 		}
-		next := *w.list.At(0)
-		w.mu.Unlock()
-		w.complete(next)
-		w.mu.Lock()
-		if w.list.Pop(); w.list.Len() == 0 {
-			w.changed.Broadcast()
-		}
+		w.next(true)
 	}
+}
+
+// next sees to the oldest completion, and reports whether it was due. It is
+// called with the lock held.
+func (w *waiter) next(wait bool) (due bool) {
+	c := *w.list.At(0)
+	w.busy = true
+	w.mu.Unlock()
+	switch due = true; {
+	case c.event == 0:
+	case wait:
+		c.err = w.wait(c.event)
+	default:
+		var status cl.EventStatus
+		status, c.err = c.event.Status()
+		due = c.err != nil || status == cl.Complete
+	}
+	if due {
+		w.complete(c)
+	}
+	w.mu.Lock()
+	if w.busy = false; due {
+		w.list.Pop()
+	}
+	if !w.polled && (!wait || w.list.Len() == 0) {
+		w.changed.Broadcast()
+	}
+	return due
 }
 
 func (w *waiter) complete(c completion) {
 	q := w.queue
-	if c.event != 0 {
-		if err := w.wait(c.event); err != nil {
-			// The device may still be using the chunk, and its contents are
-			// not to be trusted: say so before anyone is woken.
-			q.report(errors.Join(err, q.queue.Finish()))
-		}
-		q.report(c.event.Release())
+	if c.err != nil {
+		// The device may still be using the chunk, and its contents are
+		// not to be trusted: say so before anyone is woken.
+		q.report(errors.Join(c.err, q.finish()))
+	} else if c.watcher != nil {
+		q.report(w.tell(c))
 	}
+	q.report(c.event.Release())
 	if c.then != nil {
 		c.then(c.chunk)
 	}
 	q.observer.Pending(-1)
+}
+
+// Poll sees to what waits for the commands that are done, on the
+// caller's goroutine, which saves waking another. It reports whether more are
+// to come. From then on the caller must keep polling, or call [Queue.Leave].
+func (q *Queue) Poll() (more bool) {
+	q.report(q.Flush())
+	w := &q.waiter
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.draining > 0 {
+		return false
+	}
+	for w.polled = true; w.polled && w.list.Len() > 0 && !w.busy && w.next(false); {
+	}
+	return w.list.Len() > 0
+}
+
+// Leave ends polling: the queue's own goroutine waits for its commands again.
+func (q *Queue) Leave() {
+	w := &q.waiter
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.polled = false; w.list.Len() > 0 {
+		w.changed.Broadcast()
+	}
 }
 
 // A GPU driver's own wait spins a core for as long as the command takes, and
@@ -114,9 +165,12 @@ func (w *waiter) wait(event cl.Event) error {
 func (w *waiter) drain() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	for w.list.Len() > 0 {
+	w.polled = false
+	w.changed.Broadcast()
+	for w.draining++; w.list.Len() > 0; {
 		w.changed.Wait()
 	}
+	w.draining--
 }
 
 func (w *waiter) stop() {

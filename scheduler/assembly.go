@@ -182,6 +182,7 @@ func (a *assembly) start() {
 		for _, b := range t.blocks {
 			b.task.Store(t)
 		}
+		a.run.profiler.attach(t)
 		for _, r := range t.routes {
 			r.to.mail.join(r)
 		}

@@ -105,6 +105,7 @@ func (r *Running) Stats() Stats {
 		from, to := link.Ends()
 		stats.Links = append(stats.Links, LinkStats{From: from, To: to, Messages: a.counters[[2]string{from, to}].items.Load()})
 	}
+	r.profiler.report(a, &stats)
 	return stats
 }
 

@@ -62,11 +62,11 @@ func (a *assembly) queue(user *task, region *plan.Region, kind plan.Kind) (*dma.
 }
 
 func (r *Running) queueMode(region *plan.Region, kind plan.Kind) (mode dma.QueueMode) {
-	switch {
-	case region.Serial && !region.Device.Mapped:
-		return dma.Sparing
-	case !region.Serial && kind == plan.Kernel && !region.Device.IsCPU():
-		return dma.Timed // for tuning work-groups
+	if r.profiler != nil {
+		mode = dma.Timed
+	}
+	if !region.Device.Mapped && kind == plan.Kernel {
+		mode |= dma.Sparing
 	}
 	return mode
 }
@@ -93,7 +93,7 @@ func (a *assembly) addPool(t *task, w *writer, s *plan.Stream) (err error) {
 			return err
 		}
 	}
-	config.Size = w.capacity * w.size
+	config.Size, config.Private = w.capacity*w.size, s.Home != nil && (s.Inline || s.Home.Mapped || s.Region().Serial)
 	if !s.Inline || config.Memory != dma.Host && config.Memory != dma.OnDevice {
 		w.pool, err = t.newPool(config)
 		return err

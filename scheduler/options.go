@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"cmp"
+	"io"
 	"log/slog"
 	"runtime"
 	"time"
@@ -26,6 +27,12 @@ type Options struct {
 	Latency time.Duration
 	// NoFuse runs each kernel on its own.
 	NoFuse bool
+	// Profile times every block and transfer, for [Stats.Profile]. That slows a
+	// run with small chunks.
+	Profile bool
+	// Trace, if not nil, is sent a timeline of the run in Chrome's trace format,
+	// which Perfetto opens. It is complete when the run is done. It implies Profile.
+	Trace io.Writer
 	// Logger receives the chosen devices and blocks' warnings. Nil means slog.Default().
 	Logger *slog.Logger
 }
@@ -38,6 +45,6 @@ func (o Options) withDefaults() Options {
 func (o Options) config() plan.Config {
 	return plan.Config{
 		Device: o.Device, Transfer: o.Transfer, Chunk: o.Chunk, Latency: o.Latency, NoFuse: o.NoFuse,
-		Cores: runtime.GOMAXPROCS(0), Devices: dma.List,
+		Cores: runtime.GOMAXPROCS(0), Devices: dma.List, Figures: knownFigures,
 	}
 }

@@ -7,6 +7,31 @@ type Stats struct {
 	Blocks  map[string]BlockStats `json:"blocks"`
 	Edges   []EdgeStats           `json:"edges"`
 	Links   []LinkStats           `json:"links,omitempty"`
+	Profile *Profile              `json:"profile,omitempty"` // nil without Options.Profile
+}
+
+// Profile says where a run's time went.
+type Profile struct {
+	Tasks []TaskProfile `json:"tasks"`
+	// Bottleneck is the name of the task that sets the pace, if any does, and
+	// Remedy says why and what would help.
+	Bottleneck string `json:"bottleneck"`
+	Remedy     string `json:"remedy"`
+}
+
+// TaskProfile is the seconds so far of a block, a fused chain or a transfer.
+// Its load between two readings is the growth of Busy over that of Stats.Seconds.
+type TaskProfile struct {
+	Name   string   `json:"name"`             // "a", "a+b" if fused, or "upload a.out"
+	Blocks []string `json:"blocks,omitempty"` // none in a transfer
+	Device string   `json:"device"`
+	Calls  uint64   `json:"calls"`
+	// Busy is spent in Go code or, by OpenCL's own times, on the device.
+	Busy float64 `json:"busy"`
+	// The rest are the host's: queueing commands, and having nothing to do.
+	Queueing        float64 `json:"queueing"`
+	WaitingForInput float64 `json:"waiting_for_input"`
+	WaitingForRoom  float64 `json:"waiting_for_room"`
 }
 
 // LinkStats count the messages from an output to an input or a parameter.
@@ -37,6 +62,9 @@ type EdgeStats struct {
 	BytesUploaded   uint64 `json:"bytes_uploaded"`
 	BytesDownloaded uint64 `json:"bytes_downloaded"`
 	BytesCopied     uint64 `json:"bytes_copied"` // every other copy, history included
+	// Fill is the share of the edge's chunks that are waiting for the reader
+	// now, from 0 to 1. It is taken only with Options.Profile.
+	Fill float64 `json:"fill,omitempty"`
 }
 
 // Plan is what a run will do, and why. Blocks are in the order of the stream.

@@ -27,6 +27,7 @@ type Running struct {
 	unwatch     func() bool // stops listening to Start's context
 	done        chan struct{}
 	current     atomic.Pointer[assembly]
+	profiler    *profiler // nil unless asked for
 
 	committing sync.Mutex // guards the two maps
 	devices    map[string]*dma.Device
@@ -66,7 +67,9 @@ func Start(ctx context.Context, g *flow.Graph, options Options) (*Running, error
 	r := newRunning(ctx, options)
 	r.unwatch = context.AfterFunc(ctx, func() { r.abort(ctx.Err()) })
 	g = copyGraph(g)
-	p, err := plan.Make(g, r.config())
+	config := r.config()
+	config.Figures = r.measuredFigures
+	p, err := plan.Make(g, config)
 	var a *assembly
 	if err == nil {
 		a, err = r.assemble(g, p, nil, nil)
@@ -79,6 +82,7 @@ func Start(ctx context.Context, g *flow.Graph, options Options) (*Running, error
 	}
 	r.announce(p)
 	r.started = time.Now()
+	r.profiler.begin(r.started)
 	a.start()
 	return r, nil
 }
@@ -105,6 +109,9 @@ func newRunning(ctx context.Context, options Options) *Running {
 	r := &Running{
 		options: options.withDefaults(), listDevices: sync.OnceValues(dma.List), done: make(chan struct{}),
 		devices: map[string]*dma.Device{}, exposed: map[string]bool{}, unwatch: func() bool { return false },
+	}
+	if options.Profile || options.Trace != nil {
+		r.profiler = &profiler{out: options.Trace}
 	}
 	// Not ctx's own cancellation: abort must be seen first, or a source that
 	// returns early would pass for the end of the stream.
@@ -192,7 +199,7 @@ func (r *Running) supervise(a *assembly) {
 	}
 	r.inUse.Lock()
 	defer r.inUse.Unlock()
-	r.fail(r.release(a))
+	r.fail(errors.Join(r.release(a), r.profiler.end()))
 	close(r.done)
 }
 

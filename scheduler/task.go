@@ -38,6 +38,7 @@ type task struct {
 	launcher flow.Launcher
 	launch   flow.Launch
 	crew     *crew
+	meter    *meter // nil unless the run is profiled
 	pools    []*dma.Pool
 
 	context   context.Context // its block's Env.Context
@@ -76,6 +77,7 @@ func (t *task) step() (moved bool, err error) {
 	case t.phase == handing || len(t.in) == 0 && t.phase == running && t.stays():
 		return t.handOver()
 	case t.heldUp():
+		t.meter.enter(noRoom)
 		return false, nil
 	case t.lead > 0:
 		return true, t.sendLead()
@@ -222,6 +224,9 @@ func (t *task) room() (steps int, err error) {
 // wait is all that a task can do without input or room: send what it has, and
 // if it is a join, keep a writer from being held up by its other inputs.
 func (t *task) wait() (moved bool, err error) {
+	if t.meter != nil {
+		t.meter.wait(t.blocked.Load())
+	}
 	if err := t.publish(false); err != nil || len(t.in) < 2 {
 		return false, err
 	}
@@ -310,6 +315,7 @@ func (t *task) flush() (moved bool, err error) {
 // finish ends the task's streams, so that the tasks around it end in turn.
 func (t *task) finish(cause error) {
 	t.phase = done
+	t.meter.enter(ready)
 	t.blocked.Store(false)
 	handed := errors.Is(cause, errHandedOver)
 	if !handed && !errors.Is(cause, io.EOF) {

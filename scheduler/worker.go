@@ -3,6 +3,7 @@ package scheduler
 import (
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"github.com/flowrun/flowrun/dma"
 )
@@ -14,6 +15,7 @@ type worker struct {
 	part   *part
 	tasks  []*task
 	queues []*dma.Queue
+	polled *dma.Queue // of a serial region that it runs
 	state  atomic.Int32
 	wake   chan struct{}
 }
@@ -52,13 +54,40 @@ func (w *worker) loop() {
 		moved := w.round()
 		if !moved || round%batchRounds == 0 {
 			w.handOn()
+			w.poll(!moved)
 		}
 		if !moved && w.state.CompareAndSwap(awake, parked) {
 			w.part.Pending(-1)
 			<-w.wake
+			w.poll(false)
 		}
 	}
-	w.handOn()
+	if w.handOn(); w.polled != nil {
+		w.polled.Leave()
+	}
+}
+
+// pollFor is about what it costs to park and be woken through another goroutine.
+const pollFor = 200 * time.Microsecond
+
+// poll sees to the device's finished commands. An idle worker goes on until it
+// has something to do, or else leaves them to the queue so that it can park.
+func (w *worker) poll(idle bool) {
+	if w.polled == nil {
+		return
+	}
+	more := w.polled.Poll()
+	if !idle {
+		return
+	}
+	if !w.polled.Device().IsCPU() { // whose kernels need the core
+		for began := time.Now(); more && w.state.Load() == awake && time.Since(began) < pollFor; {
+			more = w.polled.Poll()
+		}
+	}
+	if w.state.Load() == awake {
+		w.polled.Leave()
+	}
 }
 
 func (w *worker) round() (moved bool) {

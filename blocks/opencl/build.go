@@ -150,6 +150,8 @@ func (k *Kernel) fitGroup(l *launcher, s *signature, d *dma.Device) error {
 	}
 	if size > 0 {
 		l.kernel.Group = size
+	} else if !s.kernel.AsksSizes && s.kernel.Cooperation == "" {
+		l.kernel.Tune(d)
 	}
 	return nil
 }

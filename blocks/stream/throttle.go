@@ -57,7 +57,7 @@ func (b *Throttle) Work(env *flow.Env) error {
 	if b.clock.rate != b.pace {
 		b.clock = clock{origin: time.Now(), first: at, rate: b.pace}
 	}
-	n := int(max(1, min(float64(b.In.Len()), b.pace*env.Latency.Seconds()/2)))
+	n := int(max(1, min(float64(b.In.Len()), b.pace*env.Latency.Seconds())))
 	b.In.Consume(n)
 	wait := time.Until(b.clock.due(at + uint64(n)))
 	if wait <= 0 {

@@ -104,6 +104,6 @@ func (p *planner) use(d dma.Description) *Device {
 		}
 	}
 	mapped := p.Transfer == "mapped" || p.Transfer == auto && (d.UnifiedMemory || d.IsCPU())
-	p.Plan.Devices = append(p.Plan.Devices, &Device{d, mapped})
+	p.Plan.Devices = append(p.Plan.Devices, &Device{Description: d, Mapped: mapped})
 	return p.Plan.Devices[len(p.Plan.Devices)-1]
 }

@@ -16,8 +16,7 @@ const (
 	hostBytes      = 512 << 10 // between threads: hides the cost of waking one
 	laneBytes      = 512 << 10 // for each core of a Parallel block
 	cpuDeviceBytes = 2 << 20   // between kernels on the CPU: stays in the shared cache
-	linkBytes      = 8 << 20   // across the bus
-	gpuBytes       = 256 << 20 // within a GPU: hides the cost of a launch
+	gpuBytes       = 256 << 20 // within a GPU: see Figures
 )
 
 const (
@@ -52,6 +51,7 @@ func (p *planner) size() {
 			s.Chunk = max(s.Chunk, shape.Produce)
 		}
 	}
+	p.chooseQueues()
 	for _, s := range p.Streams {
 		s.chooseDepth(granule[s])
 	}
@@ -74,7 +74,7 @@ func (p *planner) limits() (map[*Stream]int, map[*component]float64) {
 		if onDevice[s.Owner]++; s.Owner != nil && s.Owner.IsCPU() {
 			limit = cpuDeviceBytes
 		} else if s.Owner != nil {
-			limit = linkBytes
+			limit = s.Owner.figures.linkBytes()
 		}
 		hostLimit[c] = max(hostLimit[c], limit)
 	}
@@ -84,7 +84,7 @@ func (p *planner) limits() (map[*Stream]int, map[*component]float64) {
 		bytes := int64(hostLimit[c])
 		if d := s.Owner; d != nil {
 			if s.Memory == dma.OnDevice && !d.IsCPU() {
-				bytes = gpuBytes
+				bytes = int64(d.figures.residentBytes())
 			}
 			// Short of memory, shrink: a chunk may grow to twice its limit, and half the memory is left alone.
 			bytes = min(bytes, d.MaxAllocation/2, d.GlobalMemory/(4*crossingDepth*onDevice[d]))
@@ -167,7 +167,7 @@ func (s *Stream) chooseDepth(granule int) {
 		inline = inline && r.Worker == w.Worker && (r.Kind == w.Kind || r.Kind == Gate)
 		history, lanes = max(history, r.Shape().History), max(lanes, r.Lanes)
 	}
-	if s.Depth = crossingDepth; !inline || w.Kind != Work && w.Kind != Kernel {
+	if s.Depth = s.crossingDepth(); !inline || w.Kind != Work && w.Kind != Kernel {
 		return
 	}
 	s.Inline, s.Depth = true, inlineDepth

@@ -33,11 +33,12 @@ func keyOf(d dma.Description, source, options string) (key digest) {
 type disk struct {
 	dir   string // empty: nothing is kept
 	limit int64
+	notes bool // it keeps those, and not binaries
 }
 
-// ownFile matches binaries and their temporary files: nothing else in the
+// ownFile matches binaries, notes and their temporary files: nothing else in the
 // folder is ever removed.
-var ownFile = regexp.MustCompile(`^[0-9a-f]{64}\.clbin(\.\d+)?$`)
+var ownFile = regexp.MustCompile(`^[0-9a-f]{64}\.(clbin|tuned)(\.\d+)?$`)
 
 func openDisk() disk {
 	dir := os.Getenv("FLOWRUN_CACHE_DIR")
@@ -47,7 +48,12 @@ func openDisk() disk {
 	return disk{dir: dir, limit: diskLimit}
 }
 
-func (d disk) path(key digest) string { return filepath.Join(d.dir, fmt.Sprintf("%x.clbin", key)) }
+func (d disk) path(key digest) string {
+	if d.notes {
+		return filepath.Join(d.dir, fmt.Sprintf("%x.tuned", key))
+	}
+	return filepath.Join(d.dir, fmt.Sprintf("%x.clbin", key))
+}
 
 // checksum covers the key too, so that a file under another's name is refused.
 func checksum(key digest, binary []byte) []byte {

@@ -21,7 +21,9 @@ type Kernel struct {
 	// device, and may be set to any up to MaxSize.
 	Group int
 
-	cpu bool
+	cpu             bool
+	source, variant string // what it is, for remembering its Group
+	tuner           *tuner
 }
 
 // NewKernel builds source as [Build] does, and makes one of its kernels.
@@ -30,7 +32,7 @@ func NewKernel(d *dma.Device, source, options, name string) (*Kernel, error) {
 	if err != nil {
 		return nil, err
 	}
-	k := &Kernel{cpu: d.IsCPU(), Group: groupOnGPU}
+	k := &Kernel{cpu: d.IsCPU(), Group: groupOnGPU, source: source, variant: name + " " + options}
 	if k.Kernel, err = p.Kernel(name); err != nil {
 		return nil, err
 	}
@@ -57,7 +59,9 @@ func NewKernel(d *dma.Device, source, options, name string) (*Kernel, error) {
 func (k *Kernel) Release() {
 	if k != nil {
 		_ = k.Kernel.Release() // fails only for a handle that is not a kernel
-		k.Kernel = 0
+		if k.Kernel = 0; k.tuner != nil {
+			k.tuner.remember()
+		}
 	}
 }
 
@@ -72,6 +76,9 @@ func (k *Kernel) Run(q *dma.Queue, n int) error {
 // RunRange is [Kernel.Run] along the first dimension of a range, whose other
 // dimensions are passed on as they are.
 func (k *Kernel) RunRange(q *dma.Queue, over cl.Range) error {
+	if k.tuner != nil && !k.tuner.settled {
+		defer k.try(q, over.Global[0])()
+	}
 	rest := over.Global[0] % k.Group
 	over.Global[0], over.Local[0] = over.Global[0]-rest, k.Group
 	if over.Global[0] > 0 {

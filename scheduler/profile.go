@@ -1,0 +1,211 @@
+package scheduler
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/flowrun/flowrun/internal/plan"
+	"github.com/flowrun/flowrun/internal/timeline"
+)
+
+// profiler times a run's tasks. A nil one does nothing.
+type profiler struct {
+	out   io.Writer
+	trace *timeline.Writer // nil unless there is an out
+}
+
+func (p *profiler) begin(origin time.Time) {
+	if p != nil && p.out != nil {
+		p.trace = timeline.New(p.out, origin)
+	}
+}
+
+func (p *profiler) end() error {
+	if p == nil || p.trace == nil {
+		return nil
+	}
+	if err := p.trace.Close(); err != nil {
+		return fmt.Errorf("write the trace: %w", err)
+	}
+	return nil
+}
+
+// activity is what a task is doing on the host.
+type activity uint8
+
+const (
+	ready activity = iota // between calls, or waiting for its turn on the thread
+	calling
+	noInput
+	noRoom
+	activities
+)
+
+// account is a task's time so far.
+type account struct {
+	host   [activities]time.Duration
+	device time.Duration
+	calls  uint64
+}
+
+// meter keeps an account. That of a task with the same name in the plan before
+// goes on in it.
+type meter struct {
+	name    string
+	earlier *meter
+
+	mu sync.Mutex
+	account
+	doing activity
+	since time.Time
+}
+
+// enter returns when the activity before it began, and how long that lasted.
+func (m *meter) enter(a activity) (began time.Time, took time.Duration) {
+	if m == nil {
+		return began, 0
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if a == m.doing {
+		return began, 0
+	}
+	began, m.since = m.since, time.Now()
+	took = m.since.Sub(began)
+	if m.host[m.doing] += took; a == calling {
+		m.calls++
+	}
+	m.doing = a
+	return began, took
+}
+
+func (m *meter) wait(blocked bool) {
+	if blocked {
+		m.enter(noRoom)
+	} else {
+		m.enter(noInput)
+	}
+}
+
+func (m *meter) read() (total account) {
+	for ; m != nil; m = m.earlier {
+		m.mu.Lock()
+		for a, d := range m.host {
+			total.host[a] += d
+		}
+		total.host[m.doing] += time.Since(m.since)
+		total.device, total.calls = total.device+m.device, total.calls+m.calls
+		m.mu.Unlock()
+	}
+	return total
+}
+
+func blockNames(t *plan.Task) (names []string) {
+	for _, b := range t.Blocks {
+		names = append(names, b.Name)
+	}
+	return names
+}
+
+func taskName(t *plan.Task) string {
+	if t.Edge == nil {
+		return strings.Join(blockNames(t), "+")
+	}
+	from, _ := t.Edge.Ends()
+	return fmt.Sprint(t.Kind, " ", from)
+}
+
+// attach puts a meter round the task's action, which is all that it costs.
+func (p *profiler) attach(t *task) {
+	if p == nil {
+		return
+	}
+	m := &meter{name: taskName(t.plan), since: time.Now()}
+	if previous := t.assembly.previous.Load(); previous != nil {
+		if i := slices.IndexFunc(previous.tasks, func(old *task) bool { return old.meter.name == m.name }); i >= 0 {
+			m.earlier = previous.tasks[i].meter
+		}
+	}
+	onHost, onDevice := p.tracks(t, m.name)
+	watcher := func(began time.Time, took time.Duration) {
+		m.mu.Lock()
+		m.device += took
+		m.mu.Unlock()
+		onDevice(began, took)
+	}
+	act := t.act
+	t.meter, t.act = m, func(steps int) error {
+		m.enter(calling)
+		defer func() { onHost(m.enter(ready)) }()
+		if t.queue != nil {
+			t.queue.Watch(watcher)
+			defer t.queue.Watch(nil)
+		}
+		return act(steps)
+	}
+}
+
+// tracks returns where the task's spans go: to its thread, and to its queue.
+func (p *profiler) tracks(t *task, name string) (onHost, onDevice func(time.Time, time.Duration)) {
+	onHost = func(time.Time, time.Duration) {}
+	if onDevice = onHost; p.trace == nil {
+		return onHost, onDevice
+	}
+	var generation string // two plans run side by side during a commit
+	if n := t.assembly.generation; n > 0 {
+		generation = fmt.Sprint(", commit ", n)
+	}
+	if t.queue != nil {
+		track := fmt.Sprint("queue ", slices.Index(t.assembly.plan.Regions, t.plan.Region))
+		if r := t.plan.Region; !r.Serial && !r.Device.Mapped {
+			track += fmt.Sprintf(" %ss", t.plan.Kind)
+		}
+		onDevice = p.trace.Activity(t.plan.Device.Name+" "+t.plan.Device.ID, track+generation, name)
+		name = "queue " + name
+	}
+	return p.trace.Activity("host", fmt.Sprint("thread ", t.plan.Worker, generation), name), onDevice
+}
+
+// report adds the profile and the edges' fill to stats.
+func (p *profiler) report(a *assembly, stats *Stats) {
+	if p == nil {
+		return
+	}
+	stats.Profile = &Profile{}
+	fill := map[*plan.Edge]float64{}
+	for _, t := range a.tasks {
+		spent := t.meter.read()
+		about := TaskProfile{
+			Name: t.meter.name, Blocks: blockNames(t.plan), Device: t.plan.Device.Label(), Calls: spent.calls, Busy: spent.host[calling].Seconds(),
+			WaitingForInput: spent.host[noInput].Seconds(), WaitingForRoom: spent.host[noRoom].Seconds(),
+		}
+		if t.queue != nil {
+			about.Busy, about.Queueing = spent.device.Seconds(), about.Busy
+		}
+		stats.Profile.Tasks = append(stats.Profile.Tasks, about)
+		for i, feed := range t.plan.In {
+			edge := feed.Edge
+			if edge == nil {
+				edge = t.plan.Edge
+			}
+			fill[edge] = max(fill[edge], min(1, float64(t.in[i].inbox.waiting())/float64(feed.From.Depth)))
+		}
+	}
+	for i, e := range a.plan.Edges {
+		stats.Edges[i].Fill = fill[e]
+	}
+	stats.Profile.blame(a.tasks, stats.Seconds)
+}
+
+func (in *inbox) waiting() int {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if in.detached { // its reader is emptying it, without the lock
+		return 0
+	}
+	return in.spans.Len()
+}
