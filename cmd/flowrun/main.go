@@ -18,6 +18,7 @@ import (
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/console"
 	"github.com/flowrun/flowrun/internal/suggest"
+	"github.com/flowrun/flowrun/plugins"
 )
 
 // The exit statuses other than 0.
@@ -33,6 +34,7 @@ type failure struct{ error }
 type app struct {
 	registry *flow.Registry
 	console  *console.Console // standard error
+	plugins  *plugins.Host    // nil until they are loaded
 }
 
 func main() {
@@ -40,7 +42,8 @@ func main() {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
 	a := &app{registry: blocks.Registry(), console: console.New(os.Stderr)}
-	if err := a.rootCommand().Execute(); err != nil {
+	err := a.rootCommand().Execute()
+	if a.closePlugins(); err != nil {
 		a.console.Print(err.Error())
 		if errors.As(err, new(failure)) {
 			os.Exit(exitFailed)
@@ -58,6 +61,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.Args = fileOrCommand
 	root.SetFlagErrorFunc(flagFault)
+	root.PersistentPreRunE = a.loadPlugins
 	root.AddCommand(
 		a.runCommand(),
 		a.checkCommand(),
@@ -65,6 +69,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.blocksCommand(),
 		a.devicesCommand(),
 		a.infoCommand(),
+		a.newCommand(),
 		a.filterCommand(),
 		a.spectrumCommand(),
 	)

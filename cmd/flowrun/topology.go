@@ -31,6 +31,7 @@ func (a *app) topologyFlags(cmd *cobra.Command) *topology {
 	flags.Var(positive[int]{&t.options.Chunk, "N"}, "chunk", "at most N items a chunk from each source, such as 64Ki")
 	flags.Var(positive[time.Duration]{&t.options.Latency, "TIME"}, "latency", "the longest that an item waits for its chunk to fill (default 50ms)")
 	flags.BoolVar(&t.options.NoFuse, "no-fuse", false, "run each kernel on its own")
+	pluginFlag(cmd)
 	return t
 }
 
