@@ -110,7 +110,7 @@ func (a *assembly) running(node *flow.Node) (*block, error) {
 		return nil, nil
 	}
 	b := a.byValue[node.Block]
-	if b != nil && (b.Name != node.Name || b.Node.Device != node.Device) {
+	if b != nil && (b.Name != node.Name || b.Device != node.Device) {
 		return nil, node.Blame(&flow.Error{Message: fmt.Sprintf("it is running as %q, and keeps its name and device", b.Name), Hint: "replace it with a new block"})
 	}
 	return b, nil

@@ -70,7 +70,7 @@ var errHandedOver = errors.New("handed over")
 // Its outputs close first, since in a loop the inputs are waiting for that.
 func (t *task) handOver() (moved bool, err error) {
 	if t.phase != handing {
-		t.phase, moved = handing, true
+		t.phase = handing
 		t.blocked.Store(false)
 		if err := t.closeOutputs(true); err != nil {
 			return true, err
@@ -116,7 +116,7 @@ func (t *task) carryOver(r *reader, kind flow.Type) (c carried, err error) {
 		if err != nil {
 			return c, err
 		}
-		defer own.Release()
+		defer own.Release() //nolint:errcheck // the download below reports a failed device
 		items = own.View
 		for i := range c.labels {
 			c.labels[i].Index -= uint64(t.skews()[0])

@@ -47,7 +47,7 @@ func (e *edit) match(node *flow.Node) {
 	}
 	model := b.model.Load()
 	same := func(x, y any) bool { return reflect.TypeOf(x) == reflect.TypeOf(y) }
-	if node.Type != model.Type || node.Device != model.Node.Device || !same(node.Block, model.Block) || !same(params.Unwrap(node.Block), params.Unwrap(model.Block)) {
+	if node.Type != model.Type || node.Device != model.Device || !same(node.Block, model.Block) || !same(params.Unwrap(node.Block), params.Unwrap(model.Block)) {
 		return
 	}
 	own := *node

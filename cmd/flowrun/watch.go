@@ -98,7 +98,8 @@ func (w *watcher) follow(running *scheduler.Running) {
 			if w.watched[e.Name] && e.Op != fsnotify.Chmod {
 				settled = time.After(settling)
 			}
-		case <-w.events.Errors: // events were lost, and a save may be among them
+		case err := <-w.events.Errors: // events were lost, and a save may be among them
+			w.options.Logger.Warn("--watch", "error", err)
 			settled = time.After(settling)
 		case <-settled:
 			switch err := w.reload(running); {
