@@ -1,0 +1,106 @@
+// A SoapySDR driver with no hardware. It receives the CS16 items of a file and
+// then nothing, transmits into a file, and logs how it is set.
+//
+//   file=PATH log=PATH   what it replays or records, and its log
+//   overflow=N lose=M    it overflows at item N, and skips M items
+//   clock=NS             it stamps items, from that time on
+//   fail=N               it breaks at item N
+#include <SoapySDR/Device.hpp>
+#include <SoapySDR/Registry.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <stdexcept>
+#include <unistd.h>
+
+using SoapySDR::Kwargs;
+using SoapySDR::Stream;
+
+class Replay : public SoapySDR::Device {
+	Kwargs args;
+	FILE *file = nullptr;
+	double rate = 1e6, frequency = 0;
+	long long item = 0, overflow, fail;
+	bool underflowed = false;
+
+	long long number(const char *key) { return args.count(key) ? std::stoll(args[key]) : -1; }
+
+	void log(const std::string &what, double value) {
+		if (FILE *f = std::fopen(args["log"].c_str(), "a")) {
+			std::fprintf(f, "%s %.10g\n", what.c_str(), value);
+			std::fclose(f);
+		}
+	}
+
+public:
+	explicit Replay(const Kwargs &given) : args(given), overflow(number("overflow")), fail(number("fail")) { log("open", 1); }
+	~Replay() override { log("open", 0); }
+
+	size_t getNumChannels(int) const override { return 1; }
+	std::string getNativeStreamFormat(int, size_t, double &fullScale) const override {
+		fullScale = 32768;
+		return "CS16";
+	}
+
+	void setSampleRate(int, size_t, double hertz) override {
+		if (hertz > 1e8) throw std::runtime_error("rate out of range");
+		log("rate", rate = hertz);
+	}
+	double getSampleRate(int, size_t) const override { return rate; }
+	// Its synthesiser has steps of 1 kHz.
+	void setFrequency(int, size_t, double hertz, const Kwargs &) override { log("frequency", frequency = std::round(hertz / 1e3) * 1e3); }
+	double getFrequency(int, size_t) const override { return frequency; }
+	bool hasGainMode(int, size_t) const override { return true; }
+	void setGainMode(int, size_t, bool automatic) override { log("automatic", automatic); }
+	void setGain(int, size_t, double decibels) override { log("gain", decibels); }
+	void setAntenna(int, size_t, const std::string &name) override { log("antenna " + name, 1); }
+	void setBandwidth(int, size_t, double hertz) override { log("bandwidth", hertz); }
+	void writeSetting(const std::string &key, const std::string &value) override { log(key + "=" + value, 1); }
+
+	Stream *setupStream(int direction, const std::string &format, const std::vector<size_t> &, const Kwargs &) override {
+		if (format != "CS16") throw std::runtime_error("only CS16, not " + format);
+		file = std::fopen(args["file"].c_str(), direction == SOAPY_SDR_RX ? "rb" : "wb");
+		if (!file) throw std::runtime_error("no file");
+		return reinterpret_cast<Stream *>(file);
+	}
+	void closeStream(Stream *) override { std::fclose(file); }
+	int activateStream(Stream *, int, long long, size_t) override { return log("active", 1), 0; }
+	int deactivateStream(Stream *, int, long long) override { return log("active", 0), 0; }
+
+	int readStream(Stream *, void *const *buffers, size_t room, int &flags, long long &time, long microseconds) override {
+		if (item == fail) return SOAPY_SDR_STREAM_ERROR;
+		if (item == overflow) {
+			item += number("lose");
+			overflow = -1;
+			std::fseek(file, 4 * item, SEEK_SET);
+			return SOAPY_SDR_OVERFLOW;
+		}
+		for (long long stop : {overflow, fail})
+			if (stop > item) room = std::min<size_t>(room, stop - item);
+		std::clearerr(file);
+		const size_t n = std::fread(buffers[0], 4, std::min<size_t>(room, 1000), file);
+		if (n == 0) return usleep(microseconds), SOAPY_SDR_TIMEOUT;
+		flags = args.count("clock") ? SOAPY_SDR_HAS_TIME : 0;
+		time = number("clock") + std::llround(item * 1e9 / rate);
+		item += n;
+		return n;
+	}
+
+	int writeStream(Stream *, const void *const *buffers, size_t items, int &flags, long long, long) override {
+		const size_t n = std::fwrite(buffers[0], 4, std::min<size_t>(items, 777), file);
+		item += n;
+		if (n == items && (flags & SOAPY_SDR_END_BURST)) log("burst", item);
+		return n;
+	}
+
+	int readStreamStatus(Stream *, size_t &, int &, long long &, long) override {
+		if (underflowed) return SOAPY_SDR_TIMEOUT;
+		underflowed = true;
+		return SOAPY_SDR_UNDERFLOW;
+	}
+};
+
+static SoapySDR::KwargsList find(const Kwargs &args) { return {args}; }
+static SoapySDR::Device *make(const Kwargs &args) { return new Replay(args); }
+static SoapySDR::Registry registry("replay", find, make, SOAPY_SDR_ABI_VERSION);
