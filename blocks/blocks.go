@@ -5,12 +5,14 @@ import (
 	"github.com/flowrun/flowrun/blocks/adsb"
 	"github.com/flowrun/flowrun/blocks/arith"
 	"github.com/flowrun/flowrun/blocks/audio"
+	"github.com/flowrun/flowrun/blocks/burst"
 	"github.com/flowrun/flowrun/blocks/files"
 	"github.com/flowrun/flowrun/blocks/filter"
 	"github.com/flowrun/flowrun/blocks/input"
 	"github.com/flowrun/flowrun/blocks/message"
 	"github.com/flowrun/flowrun/blocks/network"
 	"github.com/flowrun/flowrun/blocks/opencl"
+	"github.com/flowrun/flowrun/blocks/packet"
 	"github.com/flowrun/flowrun/blocks/radio"
 	"github.com/flowrun/flowrun/blocks/soapy"
 	"github.com/flowrun/flowrun/blocks/spectral"
@@ -23,6 +25,7 @@ func Registry() *flow.Registry {
 	r := &flow.Registry{}
 	adsb.Register(r)
 	arith.Register(r)
+	burst.Register(r)
 	audio.Register(r)
 	files.Register(r)
 	filter.Register(r)
@@ -30,6 +33,7 @@ func Registry() *flow.Registry {
 	message.Register(r)
 	network.Register(r)
 	opencl.Register(r)
+	packet.Register(r)
 	radio.Register(r)
 	soapy.Register(r)
 	spectral.Register(r)

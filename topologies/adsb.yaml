@@ -1,37 +1,51 @@
-# Aircraft messages (Mode S and ADS-B) from 1090 MHz at 2 MS/s, one *HEX; line a frame.
+# Aircraft messages (Mode S and ADS-B) from 1090 MHz, one *HEX; line a frame.
 #
 #   flowrun topologies/adsb.yaml --set input=recording.cu8
+#   flowrun topologies/adsb.yaml --set input=recording.cs16 --set rate=2.4M --set json=true
 #   rtl_sdr -f 1090e6 -s 2e6 - | flowrun topologies/adsb.yaml
 #
-# The three kernels use integers only, so every device gives the same lines.
-# The samples stay on the device: 16 bytes come back for every 256 sent.
+# The kernels use integers only, so every device gives the same lines. The
+# samples stay on the device: 16 bytes come back for every 128 sent.
 vars:
-  input: "-"
+  input: "-"       # a file, - or a radio
   output: "-"
+  format: auto     # cu8 where the input does not tell
+  rate: 0          # 2M unless stated; 2.4M, or another multiple of 400k up to 4M
+  gain: auto
+  fix: 1           # wrong bits to mend in a frame from an aircraft already heard
   replies: false   # true adds radar replies from aircraft already heard
+  json: false      # true gives JSON lines with address, callsign and altitude
+  chip: "${rate > 0 ? max(5, min(10, round(rate / 400k))) : 5}"   # 0.5 us, in fifths of a sample
 
 blocks:
-  in: {type: file_source, path: "${input}", format: cu8, rate: 2M, frequency: 1090M}
-
+  in:
+    {type: source, path: "${input}", format: "${format}", rate: "${rate}", gain: "${gain}",
+     default_format: cu8, default_rate: 2M, default_frequency: 1090M}
+  wide: {type: convert, to: ci16}
   magnitude: {type: opencl_kernel, source: adsb/magnitude.cl}
 
-  # Looks back over a preamble (16 samples) and the frame's first bit (2).
-  preamble: {type: opencl_kernel, source: adsb/preamble.cl, history: 17}
+  # Looks back over a preamble, which is 16 chips.
+  preamble:
+    type: opencl_kernel
+    source: adsb/preamble.cl
+    defines: {CHIP: "${chip}"}
+    history: "${floor(16 * chip / 5)}"
 
-  # Looks back over a long frame's bits (224 samples). Padding the last step
+  # Looks back over a long frame, which is 240 chips. Padding the last step
   # keeps a frame that ends with the file.
   slice:
     type: opencl_kernel
     source: adsb/slice.cl
+    defines: {CHIP: "${chip}"}
     consume: 128
     produce: 16
-    history: 223
+    history: "${48 * chip}"
     tail: pad
 
-  check: {type: adsb_check, replies: "${replies}"}
-  out: {type: file_sink, path: "${output}"}
+  check: {type: adsb_check, rate: "${chip * 400k}", fix: "${fix}", replies: "${replies}", json: "${json}"}
+  out: {type: sink, path: "${output}"}
 
 connect:
-  - in -> magnitude -> preamble -> slice.score
+  - in -> wide -> magnitude -> preamble -> slice.score
   - magnitude -> slice.level
   - slice -> check -> out

@@ -1,4 +1,4 @@
 // Package adsb has the host's part of a Mode S and ADS-B receiver: the parity
-// check, and frames as text. It sees sliced frames and never samples; the
-// kernels that find them are in topologies/adsb.
+// check, error correction, and frames as text. It never sees samples; the
+// kernels that slice frames are in topologies/adsb.
 package adsb

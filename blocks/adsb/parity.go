@@ -1,5 +1,7 @@
 package adsb
 
+import "sync"
+
 // generator is Mode S's parity polynomial without its x²⁴ term.
 const generator = 0xFFF409
 
@@ -27,3 +29,28 @@ func overlay(frame []byte) uint32 {
 }
 
 func uint24(b []byte) uint32 { return uint32(b[0])<<16 | uint32(b[1])<<8 | uint32(b[2]) }
+
+// errorPatterns has, by the remainder that they leave, every set of one or two
+// bits of a long frame. The code's distance is 6, so no two sets share one.
+var errorPatterns = sync.OnceValue(func() map[uint32][]uint8 {
+	var single [8 * longFrame]uint32
+	patterns := map[uint32][]uint8{}
+	for i := range uint8(len(single)) {
+		var frame [longFrame]byte
+		frame[i/8] = 0x80 >> (i % 8)
+		single[i] = overlay(frame[:])
+		patterns[single[i]] = []uint8{i}
+		for j := range i {
+			patterns[single[i]^single[j]] = []uint8{j, i}
+		}
+	}
+	return patterns
+})
+
+// wrongBits returns the bits, at most limit, that explain a long frame's remainder.
+func wrongBits(remainder uint32, limit int) []uint8 {
+	if bits := errorPatterns()[remainder]; len(bits) <= limit {
+		return bits
+	}
+	return nil
+}

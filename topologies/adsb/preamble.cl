@@ -1,25 +1,31 @@
+// Time is counted in fifths of a sample, and a chip of 0.5 us lasts CHIP of them.
+#define SAMPLES (16 * CHIP / 5)
+
+// The level summed over chip k, which touches at most three samples.
+#define PART(k, n) (s[min(n, SAMPLES - 1)] * max(min(5 * (n) + 5, (k + 1) * CHIP) - max(5 * (n), k * CHIP), 0))
+#define SUM(k) (PART(k, k * CHIP / 5) + PART(k, k * CHIP / 5 + 1) + PART(k, k * CHIP / 5 + 2))
+
 // A Mode S frame opens with pulses at 0, 1, 3.5 and 4.5 us, and its bits begin
-// at 8 us. A sample lasts 0.5 us:
+// at 8 us:
 //
-//   sample  0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 | 16 17
-//   pulse   #   #         #   #                   | first bit
+//   chip   0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15
+//   pulse  #   #         #   #
 //
-// Pulses spill into the sample before or the sample after, so 3 or 6 is quiet,
-// and so is every sample that is not beside a pulse. A frame's bits are never
-// quiet for three samples, so a strong frame cannot pass for a preamble and
-// hide a weak one. Nor can its end, which looks like the first two pulses alone:
-// they count for no more than the last two.
+// Pulses spill into the chip before or the chip after, so 3 or 6 is quiet, and
+// so is every chip that is not beside a pulse. A frame's bits are never quiet
+// for three chips, so a strong frame cannot pass for a preamble and hide a weak
+// one. Nor can its end, which looks like the first two pulses alone: they count
+// for no more than the last two.
 //
 // The score is how far the pulses' mean level stands above the loudest quiet
-// sample, or 0. Its sign is the first bit, which tells the frame's length:
-// positive for 112 bits, negative for 56.
-kernel void preamble(global const ushort *in, global short *out)
+// chip, or 0. It comes with the first sample after the preamble.
+kernel void preamble(global const ushort *in, global ushort *out)
 {
     size_t n = get_global_id(0);
     global const ushort *s = in + n;
-    int pulses = min(s[0] + s[2], s[7] + s[9]) + s[7] + s[9];
-    int early = max(min(s[3], s[6]), max(s[4], s[5]));
-    int late = max(max(s[11], s[12]), max(s[13], s[14]));
-    int score = max(pulses - 4 * max(early, late), 0) >> 3;
-    out[n] = s[16] > s[17] ? score : -score;
+    int last = SUM(7) + SUM(9);
+    int pulses = min(SUM(0) + SUM(2), last) + last;
+    int early = max(min(SUM(3), SUM(6)), max(SUM(4), SUM(5)));
+    int late = max(max(SUM(11), SUM(12)), max(SUM(13), SUM(14)));
+    out[n] = max(pulses - 4 * max(early, late), 0) / (4 * CHIP);
 }

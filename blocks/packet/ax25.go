@@ -1,0 +1,171 @@
+package packet
+
+import (
+	"bytes"
+	"math"
+	"math/cmplx"
+
+	"github.com/flowrun/flowrun/flow"
+)
+
+const ax25Doc = `Decodes AX.25 packet radio and APRS, a line for each frame.
+
+Takes demodulated audio as f32, of either polarity, with 4 or more items a bit. Up to 600 baud the tones are 1600 and 1800 Hz, and up to 1200 baud 1200 and 2200 Hz; anything faster is G3RUH's scrambled FSK. Gives text as u8, such as "N0CALL-1>APRS,WIDE1-1*:hello", for each frame with the right checksum and well-formed addresses. Bytes that do not print are written like <0x0a>.
+
+    {type: ax25, baud: 9600}`
+
+// AX25 decodes AX.25 frames.
+type AX25 struct {
+	In  flow.In[float32]
+	Out flow.Out[uint8]
+
+	Baud float64 `param:"baud" default:"0" min:"0" doc:"Bits a second; 0 listens at 1200 and 9600 at once."`
+
+	receiver receiver
+}
+
+// Setup makes a decoder for each baud rate.
+func (a *AX25) Setup(s *flow.Setup) error {
+	return a.receiver.setup(s, a.Baud, []float64{1200, 9600}, func(baud, rate float64) decoder {
+		switch {
+		case baud <= 600:
+			return newAFSK(1600, 1800, baud, rate)
+		case baud <= 1200:
+			return newAFSK(1200, 2200, baud, rate)
+		}
+		return newG3RUH(baud, rate)
+	})
+}
+
+// Work decodes the audio.
+func (a *AX25) Work(env *flow.Env) error {
+	a.receiver.work(env, &a.In, &a.Out)
+	return nil
+}
+
+// Flush gives a frame that ends with the input.
+func (a *AX25) Flush(env *flow.Env) error {
+	a.receiver.flush(env, &a.Out)
+	return nil
+}
+
+// slicers are several tries at one signal, each with its own threshold. The
+// checksum tells which were right.
+type slicers struct {
+	tries     []slicer
+	scrambled bool
+	now       float64 // in bits
+	last      []byte  // the last frame given
+	lastAt    float64
+}
+
+type slicer struct {
+	clock
+	hdlc
+	bias    float64
+	history uint32 // the bits on the air, the newest lowest
+	level   uint32 // the last bit after descrambling
+}
+
+func newSlicers(step float64, scrambled bool, biases ...float64) slicers {
+	s := slicers{scrambled: scrambled}
+	for _, bias := range biases {
+		s.tries = append(s.tries, slicer{clock: clock{step: step}, bias: bias})
+	}
+	return s
+}
+
+// slice gives each try x − bias·scale.
+func (s *slicers) slice(x, scale float64, out *lines) {
+	s.now += s.tries[0].step
+	for i := range s.tries {
+		t, pull := &s.tries[i], 0.2
+		if len(t.frame) > 2 {
+			pull = 0.08
+		}
+		level, ok := t.clock.next(x-t.bias*scale, pull)
+		if !ok {
+			continue
+		}
+		if t.history <<= 1; level > 0 {
+			t.history |= 1
+		}
+		bit := t.history & 1
+		if s.scrambled { // by 1 + x¹² + x¹⁷
+			bit ^= (t.history>>12 ^ t.history>>17) & 1
+		}
+		frame := t.hdlc.next(bit == t.level) // NRZI: no change is a 1
+		t.level = bit
+		// A real repeat cannot end within the time of the shortest frame.
+		if frame == nil || s.now-s.lastAt < 8*shortestFrame && bytes.Equal(frame, s.last) {
+			continue
+		}
+		if line, ok := describe(frame); ok {
+			s.last, s.lastAt = append(s.last[:0], frame...), s.now
+			out.add(line)
+		}
+	}
+}
+
+func (*slicers) finish(*lines) {}
+
+// tone measures the amplitude at one frequency.
+type tone struct {
+	phasor, turn complex128
+	re, im       smoother
+}
+
+func (t *tone) next(x float64) float64 {
+	t.phasor *= t.turn // its size drifts by 1e-5 in a month
+	re, im := t.re.next(x*real(t.phasor)), t.im.next(x*imag(t.phasor))
+	return math.Sqrt(re*re + im*im)
+}
+
+// afsk compares two tones. Emphasis in the sender or the receiver makes either
+// up to three times as loud as the other, which the biases cover.
+type afsk struct {
+	slicers
+	tones        [2]tone
+	smoothers    [2]smoother
+	mean, weight float64
+}
+
+func newAFSK(mark, space, baud, rate float64) *afsk {
+	a := &afsk{slicers: newSlicers(baud/rate, false, 0, -0.1, 0.1, -0.2, 0.2, -0.35, 0.35, -0.5, 0.5), weight: 600 / rate}
+	for i, hertz := range []float64{mark, space} {
+		a.tones[i] = tone{
+			phasor: 1, turn: cmplx.Rect(1, 2*math.Pi*hertz/rate),
+			re: newSmoother(1.2*rate/baud, 0.4*rate/baud), im: newSmoother(1.2*rate/baud, 0.4*rate/baud),
+		}
+		a.smoothers[i] = newSmoother(0.5*rate/baud, 1)
+	}
+	return a
+}
+
+func (a *afsk) next(x float64, out *lines) {
+	x -= a.mean
+	a.mean += a.weight * x
+	mark, space := a.smoothers[0].next(a.tones[0].next(x)), a.smoothers[1].next(a.tones[1].next(x))
+	a.slice(mark-space, mark+space, out)
+}
+
+// g3ruh slices the audio itself. Scrambling makes its mean the middle level.
+type g3ruh struct {
+	slicers
+	smoother
+	mean, swing, weight float64
+}
+
+func newG3RUH(baud, rate float64) *g3ruh {
+	return &g3ruh{
+		slicers:  newSlicers(baud/rate, true, 0, -0.08, 0.08, -0.2, 0.2, -0.4, 0.4),
+		smoother: newSmoother(0.6*rate/baud, 0.4*rate/baud), weight: baud / rate / 200,
+	}
+}
+
+func (g *g3ruh) next(x float64, out *lines) {
+	x = g.smoother.next(x) - g.mean
+	g.mean += g.weight * x
+	g.swing += g.weight * (math.Abs(x) - g.swing)
+	g.slice(x, g.swing, out)
+}
