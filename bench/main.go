@@ -15,7 +15,9 @@ func main() { os.Exit(command(os.Args[1:], os.Stdout)) }
 
 func command(args []string, out io.Writer) int {
 	var err error
-	if request := os.Getenv(childVariable); request != "" {
+	if os.Getenv(pluginVariable) != "" {
+		servePlugin()
+	} else if request := os.Getenv(childVariable); request != "" {
 		err = serve(request)
 	} else {
 		err = execute(args, out)

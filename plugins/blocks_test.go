@@ -211,9 +211,9 @@ func (f *faulty) Work(*flow.Env) error {
 	}
 	fmt.Fprintln(os.Stderr, "last words")
 	switch f.How {
-	case "exit", "always":
+	case "exit":
 		os.Exit(0)
-	case "kill":
+	case "kill", "always":
 		_ = syscall.Kill(os.Getpid(), syscall.SIGKILL)
 	case "crash":
 		go panic("elsewhere")

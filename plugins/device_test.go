@@ -60,7 +60,7 @@ func TestADriverThatRefusesSharedMemoryCostsOneCountedCopy(t *testing.T) {
 			r := load(t)
 			r.options.Device, r.options.Transfer, r.options.Chunk = flowtest.Device(t), transfer, n
 			copies := map[string]uint64{}
-			for nth := 4; len(copies) < 2; nth += 4 { // a pool has four, and hands out its last first
+			for nth := 1; len(copies) < 2; nth++ {
 				fault, out := clhook.FailCall("clCreateBuffer", nth, cl.InvalidHostPtr), &sink{}
 				stats, err := r.try(chain(source(n), kernel(2), r.block("gain", values{"factor": 3}), kernel(5), out))
 				if fault.Stop(); fault.Fired() == "" {

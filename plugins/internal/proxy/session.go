@@ -42,7 +42,7 @@ func (w *worker) start() (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &session{worker: w, process: p, bell: wire.Bell{Socket: p.Socket}, posted: make([]int, len(w.states)), unwatch: func() bool { return false }}
+	s := &session{worker: w, process: p, bell: wire.Bell{Socket: p.Socket, Crowded: true}, posted: make([]int, len(w.states)), unwatch: func() bool { return false }}
 	s.unlive = s.watch(w.opened.Context, 0)
 	opened, err := process.Ask(p, w.options.HangTimeout, p.Open, &pb.Opening{Config: w.config, LatencyNs: int64(w.opened.Latency)})
 	if err == nil {
@@ -56,7 +56,7 @@ func (w *worker) start() (*session, error) {
 		return nil, s.fail(err)
 	}
 	if opened.Spins {
-		s.bell.Own, s.bell.Other = &p.Area.ReplyBell, &p.Area.CallBell
+		s.bell.Own, s.bell.Other = &p.Area.Host, &p.Area.Plugin
 	}
 	return s, nil
 }

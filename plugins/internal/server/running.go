@@ -47,7 +47,7 @@ func (r *running) open() (err error) {
 		return err
 	}
 	r.area = wire.AreaIn(area.Bytes)
-	r.bell.Own, r.bell.Other = &r.area.CallBell, &r.area.ReplyBell
+	r.bell.Own, r.bell.Other = &r.area.Plugin, &r.area.Host
 	if r.bell.Socket, err = wire.Socket(os.NewFile(wire.SocketFD, "host socket")); err != nil {
 		return err
 	}

@@ -2,7 +2,6 @@ package wire
 
 import (
 	"fmt"
-	"sync/atomic"
 	"unsafe"
 
 	"google.golang.org/protobuf/proto"
@@ -34,13 +33,9 @@ const (
 	Failed      = 3 // the notes say why
 )
 
-// Area is the start of the memory through which calls and replies pass. Each
-// bell has a cache line to itself.
+// Area is the start of the memory through which calls and replies pass.
 type Area struct {
-	CallBell  atomic.Uint64
-	_         [7]uint64
-	ReplyBell atomic.Uint64
-	_         [7]uint64
+	Plugin, Host Listener
 
 	Operation, Epoch, Status, NotesSize uint64
 	_                                   [12]uint64

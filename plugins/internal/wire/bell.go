@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// The states of a bell word.
+// The states of a bell.
 const (
 	quiet  = 0
 	rung   = 1
@@ -17,12 +17,21 @@ const (
 // spinFor is several times what it costs to sleep and be woken.
 const spinFor = 100 * time.Microsecond
 
+// Listener is where one process listens, on a cache line of its own.
+type Listener struct {
+	state atomic.Uint64
+	core  atomic.Uint64 // that it last spun on, from 1
+	_     [6]uint64
+}
+
 // Bell lets each of two processes tell the other that it is its turn.
 type Bell struct {
 	Socket *net.UnixConn
-	// Own and Other are the words in the call area, or nil if the plugin uses
-	// only the socket.
-	Own, Other *atomic.Uint64
+	// Own and Other are in the call area, or nil if the plugin uses only the socket.
+	Own, Other *Listener
+	// Crowded says that other goroutines have work to do during a wait. Giving
+	// way wakes a thread, which in a plugin would only take a core from the host.
+	Crowded bool
 
 	rest, penalty int // waits to go without spinning, now and after the next vain spin
 	buffer        [1]byte
@@ -30,7 +39,7 @@ type Bell struct {
 
 // Ring gives the turn to the other process.
 func (b *Bell) Ring() error {
-	if b.Other != nil && b.Other.Swap(rung) != asleep {
+	if b.Other != nil && b.Other.state.Swap(rung) != asleep {
 		return nil
 	}
 	_, err := b.Socket.Write(b.buffer[:])
@@ -50,18 +59,27 @@ func (b *Bell) Spin() (ours bool) {
 		const longestRest = 256
 		b.rest, b.penalty = b.penalty, min(2*b.penalty+1, longestRest)
 	}
-	if b.Own.CompareAndSwap(quiet, asleep) {
+	if b.Own.state.CompareAndSwap(quiet, asleep) {
 		return false
 	}
-	b.Own.Store(quiet)
+	b.Own.state.Store(quiet)
 	return true
 }
 
-// spin gives way to goroutines and to threads, since one may be what it waits for.
+// spin gives up its core only where the other process needs that one. Yielding
+// always would hand it to idle threads, and cost a third of the rate.
 func (b *Bell) spin() (inTime bool) {
-	for start := time.Now(); b.Own.Load() != rung; {
-		runtime.Gosched()
-		if yield(); time.Since(start) > spinFor {
+	for start := time.Now(); b.Own.state.Load() != rung; {
+		here := core()
+		if b.Own.core.Load() != here {
+			b.Own.core.Store(here)
+		}
+		if b.Other.core.Load() == here {
+			yield()
+		} else if b.Crowded {
+			runtime.Gosched()
+		}
+		if time.Since(start) > spinFor {
 			return false
 		}
 	}
@@ -75,7 +93,7 @@ func (b *Bell) Sleep() error {
 		return err
 	}
 	if b.Own != nil {
-		b.Own.Swap(quiet) // the load orders this side behind the other's writes
+		b.Own.state.Swap(quiet) // its load orders this side behind the other's writes
 	}
 	return nil
 }

@@ -9,6 +9,8 @@ import (
 
 func yield() {}
 
+func core() uint64 { return 0 }
+
 // Pair fails on this system.
 func Pair() (*net.UnixConn, *os.File, error) { return nil, nil, ErrUnsupported }
 
