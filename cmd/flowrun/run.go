@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/describe"
 	"github.com/flowrun/flowrun/internal/faults"
 	"github.com/flowrun/flowrun/scheduler"
 )
@@ -17,6 +18,7 @@ type runner struct {
 	*topology
 	duration time.Duration
 	stats    statsFile
+	trace    traceFile
 	watch    bool
 }
 
@@ -30,6 +32,8 @@ func (a *app) runCommand() *cobra.Command {
 	r := &runner{topology: a.topologyFlags(cmd)}
 	cmd.Flags().Var(positive[time.Duration]{&r.duration, "TIME"}, "duration", "stop after this long, such as 10s or 1h30m")
 	cmd.Flags().StringVar((*string)(&r.stats), "stats", "", "write the counters to `FILE` as JSON when the run ends")
+	cmd.Flags().BoolVar(&r.options.Profile, "profile", false, "print where the time went, and name the bottleneck")
+	cmd.Flags().StringVar(&r.trace.path, "trace", "", "write a timeline to `FILE`, for ui.perfetto.dev")
 	cmd.Flags().BoolVar(&r.watch, "watch", false, "apply the topology and its kernels to the running stream whenever they are saved")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error { return r.run(cmd.Context(), args[0]) }
 	return cmd
@@ -44,8 +48,11 @@ func (r *runner) run(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	if err := r.stats.check(append(r.files, pathsIn(graph)...)); err != nil {
+	if err := r.checkReports(append(r.files, pathsIn(graph)...)); err != nil {
 		return err
+	}
+	if r.trace.path != "" {
+		r.options.Trace = &r.trace
 	}
 	watcher, err := r.newWatcher(path, graph)
 	if err != nil {
@@ -69,7 +76,10 @@ func (r *runner) run(ctx context.Context, path string) error {
 		err = nil
 	}
 	display.finish(stats, err)
-	if err := errors.Join(err, r.stats.write(stats)); err != nil {
+	if r.options.Profile {
+		r.console.Print(describe.Profile(stats))
+	}
+	if err := errors.Join(err, r.stats.write(stats), r.trace.close()); err != nil {
 		return failure{err}
 	}
 	return nil

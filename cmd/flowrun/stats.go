@@ -15,12 +15,23 @@ import (
 // statsFile is the path given to --stats, or "".
 type statsFile string
 
-// check finds a path that cannot be written, or that is one of the run's own
+// checkReports checks the files of --stats and --trace.
+func (r *runner) checkReports(used []string) error {
+	return errors.Join(checkOutput("--stats", string(r.stats), used), checkOutput("--trace", r.trace.path, used), r.checkApart())
+}
+
+func (r *runner) checkApart() error {
+	if r.stats == "" || r.trace.path == "" || !sameFile(string(r.stats), r.trace.path) {
+		return nil
+	}
+	return &flow.Error{Message: "--stats and --trace name the same file", Hint: "name another file"}
+}
+
+// checkOutput finds a path that cannot be written, or that is one of the run's own
 // files, before the run. It leaves the file as it was.
-func (f statsFile) check(used []string) error {
-	path := string(f)
+func checkOutput(flag, path string, used []string) error {
 	refuse := func(problem any, hint string) error {
-		return &flow.Error{Message: fmt.Sprintf("--stats %s: %v", path, problem), Hint: hint}
+		return &flow.Error{Message: fmt.Sprintf("%s %s: %v", flag, path, problem), Hint: hint}
 	}
 	switch path {
 	case "":

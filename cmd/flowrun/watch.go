@@ -122,7 +122,7 @@ func (w *watcher) reload(running *scheduler.Running) error {
 		return err
 	}
 	w.addKernels(graph)
-	if err := w.stats.check(slices.Concat(files, pathsIn(graph))); err != nil {
+	if err := w.checkReports(slices.Concat(files, pathsIn(graph))); err != nil {
 		return err
 	}
 	return running.Reload(graph)
