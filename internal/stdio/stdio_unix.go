@@ -5,6 +5,7 @@ package stdio
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -53,7 +54,7 @@ func awaitReader(ctx context.Context, path string) (*os.File, error) {
 		}
 		select {
 		case <-ctx.Done():
-			return nil, errors.New("no program opened the FIFO for reading")
+			return nil, fmt.Errorf("no program opened the FIFO for reading: %w", ctx.Err())
 		case <-time.After(20 * time.Millisecond):
 		}
 	}
