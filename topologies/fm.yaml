@@ -2,12 +2,15 @@
 #
 #   flowrun topologies/fm.yaml --set input=recording.sigmf --set offset=250k --set output=music.wav
 #   rtl_sdr -f 99.5e6 - | flowrun topologies/fm.yaml --set input=- --set output=- | aplay
+#   flowrun topologies/fm.yaml --set input=soapy:driver=rtlsdr --set frequency=99.5M --set output=audio:
 vars:
-  input: "-"
+  input: "-"       # a file, - or a radio
   format: auto     # such as cu8 or cs16, where the file does not tell; cu8 on standard input
-  rate: 0          # where the file does not tell; 2.048M on standard input
+  rate: 0          # where the file does not tell; 2.048M on standard input or a radio
+  frequency: 0     # of the centre, to which a radio is tuned
+  gain: auto       # of a radio, in dB
   offset: 0        # of the station from the centre, in hertz
-  output: "-"
+  output: "-"      # a file, - or audio:
   volume: 0.8
   width: 280k      # up to 340k for less distortion, or 200k beside a strong neighbour
   tau: 75us        # 50us outside the Americas and South Korea
@@ -18,6 +21,8 @@ blocks:
     input: ${input}
     format: ${format}
     rate: ${rate}
+    frequency: ${frequency}
+    gain: ${gain}
     offset: ${offset}
     output_rate: 384k
     width: ${width - 20k}

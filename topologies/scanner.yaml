@@ -7,9 +7,11 @@
 # The input is resampled to channels·spacing. Where that changes its rate, the outer
 # tenth of the narrower band is weakened.
 vars:
-  input: "-"
+  input: "-"       # a file, - or a radio
   format: auto     # such as cu8 or cs16, where the file does not tell; cu8 on standard input
-  rate: 0          # where the file does not tell; 2.048M on standard input
+  rate: 0          # where the file does not tell; 2.048M on standard input or a radio
+  frequency: 0     # of the centre, to which a radio is tuned
+  gain: auto       # of a radio, in dB
   offset: 0        # of any one channel from the centre, in hertz: it becomes track 0
   output: scanner.wav
   volume: 0.8
@@ -24,6 +26,8 @@ blocks:
     input: ${input}
     format: ${format}
     rate: ${rate}
+    frequency: ${frequency}
+    gain: ${gain}
     offset: ${offset}
     output_rate: ${channels * spacing}
     width: ${0.9 * channels * spacing}

@@ -68,6 +68,9 @@ func Start(env *flow.Env, device Device, c Config) (*Receiver, error) {
 	if err := r.retune(c.Tuning); err != nil {
 		return nil, err
 	}
+	if _, tunes := device.(Tuner); tunes && c.Tuning.Frequency == 0 {
+		env.Log.Warn("no frequency is stated, so the radio stays tuned as it was")
+	}
 	if !c.Lossless {
 		bytes := int(min(max(c.Tuning.Rate*ringSeconds*float64(r.size), leastRing), mostRing))
 		items := cmp.Or(c.Buffer, max(1, bytes/r.size))

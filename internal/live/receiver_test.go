@@ -83,7 +83,7 @@ func allow(r *livetest.Run, c *counter, items int64) {
 func TestStalledGraphLosesNothingWithinTheRing(t *testing.T) {
 	leaks.Check(t)
 	radio := &counter{end: 50_000}
-	r := livetest.Held(t, &source{radio: radio, buffer: 50_000}, nil, 64)
+	r := livetest.Held(t, &source{radio: radio, Frequency: 100, buffer: 50_000}, nil, 64)
 	allow(r, radio, radio.end)
 	r.Release()
 	r.Finish()

@@ -10,7 +10,7 @@ ports:
 blocks:
   volume: {type: multiply_const, value: "${volume}"}
   samples: {type: convert, to: i16}
-  out: {type: file_sink, path: "${output}", container: "${output == '-' ? 'wav' : 'auto'}"}
+  out: {type: sink, path: "${output}", container: "${output == '-' ? 'wav' : 'auto'}"}
 
 connect:
   - volume -> samples -> out

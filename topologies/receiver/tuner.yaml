@@ -1,9 +1,11 @@
-# The front end of a receiver: IQ samples of any type and rate from a file or a
-# pipe, with one station moved to the centre, as cf32 at output_rate.
+# The front end of a receiver: IQ samples of any type and rate from a file, a pipe or
+# a radio, with one station moved to the centre, as cf32 at output_rate.
 vars:
   input:
   format:          # auto: as the file tells, or cu8 on standard input
-  rate:            # 0: as the file tells, or rtl_sdr's 2.048M on standard input
+  rate:            # 0: as the file tells, or rtl_sdr's 2.048M on standard input or a radio
+  frequency:       # of the centre; 0: as the file tells
+  gain:            # of a radio
   offset:          # of the station from the centre
   output_rate:
   width:           # of the band that must pass unharmed
@@ -13,10 +15,15 @@ ports:
 
 blocks:
   in:
-    type: file_source
+    type: source
     path: ${input}
-    format: "${input == '-' && format == 'auto' ? 'cu8' : format}"
-    rate: "${input == '-' && rate == 0 ? 2.048M : rate}"
+    format: ${format}
+    rate: ${rate}
+    frequency: ${frequency}
+    gain: ${gain}
+    # A file that does not tell is refused rather than guessed at.
+    default_format: "${input == '-' ? 'cu8' : 'auto'}"
+    default_rate: "${input == '-' || input startsWith 'soapy:' || input startsWith 'rtl_tcp:' ? 2.048M : 0}"
   float: {type: convert, to: cf32}
   tune: {type: mixer, frequency: "${0 - offset}"}
   resample: {type: resample, rate: "${output_rate}", bandwidth: "${width / output_rate}"}

@@ -11,10 +11,10 @@ from gnuradio import gr, zeromq
 
 
 class Marker(gr.sync_block):
-    def __init__(self):
+    def __init__(self) -> None:
         gr.sync_block.__init__(self, "marker", ["int32"], ["int32"])
 
-    def work(self, inputs, outputs):
+    def work(self, inputs: list, outputs: list) -> int:
         outputs[0][:] = inputs[0]
         for tag in self.get_tags_in_window(0, 0, len(inputs[0]), pmt.intern("mark")):
             for key, value in [
