@@ -144,10 +144,10 @@ type tap struct {
 func newTap() *tap { return &tap{allow: make(chan int, 100)} }
 
 func (s *tap) Work(env *flow.Env) error {
-	for more := true; s.left == 0; {
+	if s.left == 0 {
 		select {
-		case s.left, more = <-s.allow:
-			if !more {
+		case s.left = <-s.allow:
+			if s.left == 0 {
 				return io.EOF
 			}
 		case <-env.Context.Done():

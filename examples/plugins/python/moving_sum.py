@@ -18,7 +18,7 @@ import grpc
 import numpy as np
 
 sys.path.insert(0, os.path.join(os.path.dirname(os.path.realpath(__file__)), "lib"))
-from plugins import plugin_pb2 as pb  # noqa: E402
+from plugins import plugin_pb2 as pb  # type: ignore[attr-defined]  # noqa: E402
 
 PORTS = [pb.Port(name="in", type="f32"), pb.Port(name="out", type="f32", output=True)]
 BLOCK = pb.BlockType(
