@@ -88,7 +88,8 @@ func (b *Instance) Close() error {
 func (b *Instance) Elementwise() bool {
 	_, ok := As[flow.Elementwise](b.Block)
 	s := b.Setup
-	return ok && len(b.In) > 0 && len(b.Out) == 1 && s.Consume == 1 && s.Produce == 1 && s.History == 0 && !s.Variable
+	return ok && len(b.In) > 0 && len(b.Out) == 1 && s.Consume == 1 && s.Produce == 1 && s.History == 0 && !s.Variable &&
+		s.In[0].Type.Len() == s.Out[0].Type.Len()
 }
 
 // Inline returns an Elementwise block as a part of a kernel.
