@@ -17,13 +17,13 @@ type MultiplyConst struct {
 func (b *MultiplyConst) Setup(s *flow.Setup) error {
 	const realCode, complexCode = "y = x * k;", "y = cmul(x, k);"
 	z, re := b.Value, real(b.Value)
-	single := variant{run: with(simd.Scale, float32(re)), cost: 0.06, code: realCode, args: constant(float32(re))}
+	single := variant{run: with(simd.Scale, float32(re)), cost: 0.09, code: realCode, args: constant(float32(re))}
 	double := variant{run: with(scale, re), cost: 0.4, code: realCode, args: constant(re)}
 	takes := variants{flow.F32: single, flow.F64: double}
 	single.cost, double.cost = 2*single.cost, 2*double.cost
 	// A real factor scales the parts alone, so an infinity in one spares the other.
 	if imag(z) != 0 {
-		single = variant{run: with(simd.ScaleComplex, complex64(z)), cost: 0.12, code: complexCode, args: constant(complex64(z))}
+		single = variant{run: with(simd.ScaleComplex, complex64(z)), cost: 0.18, code: complexCode, args: constant(complex64(z))}
 		double = variant{run: each1(func(x complex128) complex128 { return x * z }), cost: callCost, code: complexCode, args: constant(z)}
 	}
 	takes[flow.CF32], takes[flow.CF64] = single, double
@@ -47,8 +47,8 @@ func (b *AddConst) Setup(s *flow.Setup) error {
 	const code = "y = x + k;"
 	z, re := b.Value, real(b.Value)
 	return b.chooseConstant(s, variants{
-		flow.F32:  {run: with(simd.Offset, float32(re)), cost: 0.06, code: code, args: constant(float32(re))},
-		flow.CF32: {run: with(simd.OffsetComplex, complex64(z)), cost: 0.12, code: code, args: constant(complex64(z))},
+		flow.F32:  {run: with(simd.Offset, float32(re)), cost: 0.09, code: code, args: constant(float32(re))},
+		flow.CF32: {run: with(simd.OffsetComplex, complex64(z)), cost: 0.18, code: code, args: constant(complex64(z))},
 		flow.F64:  {run: each1(func(x float64) float64 { return x + re }), cost: callCost, code: code, args: constant(re)},
 		flow.CF64: {run: each1(func(x complex128) complex128 { return x + z }), cost: callCost, code: code, args: constant(z)},
 	}, sum, z)

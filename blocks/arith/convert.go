@@ -5,6 +5,7 @@ import (
 
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/convert"
+	"github.com/flowrun/flowrun/internal/fuse"
 )
 
 // Convert changes the type of a stream's elements. Integers are fractions of
@@ -12,6 +13,8 @@ import (
 type Convert struct {
 	unary
 	To flow.Type `param:"to,required" doc:"The element type to give, such as cf32 or i16."`
+
+	from flow.Type
 }
 
 // Setup chooses the code for the two types.
@@ -26,7 +29,7 @@ func (b *Convert) Setup(s *flow.Setup) error {
 		return &flow.Error{
 			Param:   "to",
 			Message: fmt.Sprintf("%s is complex and %s is real, so a part would be lost", in, to),
-			Hint:    "convert to cf32, and then say which part with " + toReal,
+			Hint:    "convert to cf32, and then say which part with real, imag, magnitude, power or phase",
 		}
 	case b.To.Len() > 1 && b.To.Len() != length:
 		return &flow.Error{
@@ -36,15 +39,18 @@ func (b *Convert) Setup(s *flow.Setup) error {
 		}
 	}
 	run, cost := convert.Host(to, from)
+	code, out := convert.Code(to, from, "x"), to.Vector(length)
 	if iq {
 		run, cost = convert.Parts(to, from)
+		code, out = convert.PartCode(to, from, "y", "x"), to
 	}
-	err := b.choose(s, variants{from: {
-		out: to, cost: cost, code: convert.Code(to, from, "x"),
-		run: func(dst, src, _ []byte) { run(dst, src) },
-	}})
-	if iq {
-		s.Out[0].Type = to
-	}
-	return err
+	b.from, b.chosen = in, variant{code: code, run: func(dst, src, _ []byte) { run(dst, src) }}
+	s.Out[0].Type, s.Cost = out, cost*float64(length)
+	return nil
+}
+
+// Build serves I and Q, where the runtime cannot use the formula because two
+// elements become one. To this kernel the output is a vector of two parts.
+func (b *Convert) Build(target *flow.Target) (flow.Launcher, error) {
+	return fuse.Build(target.Device, []flow.Inline{{Formula: b.Formula(), In: []flow.Type{b.from}, Out: b.To.Part().Vector(2)}})
 }

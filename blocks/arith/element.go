@@ -1,12 +1,8 @@
 package arith
 
 import (
-	"fmt"
-	"maps"
-	"slices"
-	"strings"
-
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/instance"
 )
 
 // loop is a block's work on the host. A block with one input is given no b.
@@ -37,7 +33,7 @@ func (e *element) choose(s *flow.Setup, takes variants) error {
 	in := s.In[0].Type
 	v, ok := takes[in.Elem()]
 	if !ok {
-		return refuse(in, takes)
+		return refuse(0, in, takes)
 	}
 	if v.out == 0 {
 		v.out = in
@@ -47,29 +43,17 @@ func (e *element) choose(s *flow.Setup, takes variants) error {
 	return nil
 }
 
-// refuse names the types that a block takes, and the way to the nearest.
-func refuse(given flow.Type, takes variants) error {
-	var names []string
-	for _, t := range slices.Sorted(maps.Keys(takes)) {
-		names = append(names, t.String())
-	}
+// refuse asks for the nearest type that the block takes. The planner words
+// the fault, since it knows the names at both ends of the edge.
+func refuse(input int, given flow.Type, takes variants) error {
 	_, takesReal := takes[flow.F32]
 	_, takesComplex := takes[flow.CF32]
-	hint := "put a block {type: convert, to: f32} before it"
-	switch {
-	case given.IsComplex() && !takesComplex:
-		hint = "put " + toReal + " before it"
-	case given.IsComplex() || !takesReal:
-		hint = "put a block {type: convert, to: cf32} before it"
+	want := flow.F32
+	if takesComplex && (given.IsComplex() || !takesReal) {
+		want = flow.CF32
 	}
-	last := len(names) - 1
-	return &flow.Error{
-		Message: fmt.Sprintf("it takes %s or %s, but is given %s", strings.Join(names[:last], ", "), names[last], given),
-		Hint:    hint,
-	}
+	return &instance.Mismatch{Input: input, Want: want.Vector(given.Len()), Got: given}
 }
-
-const toReal = "a block of type real, imag, magnitude, power or phase"
 
 // unary is the ports and work of a block with one input.
 type unary struct {
@@ -103,22 +87,14 @@ func (e *element) choosePair(s *flow.Setup, takes variants) error {
 		return err
 	}
 	a, b := s.In[0].Type, s.In[1].Type
-	if _, ok := takes[b.Elem()]; !ok {
-		return refuse(b, takes)
-	}
-	if a == b {
-		return nil
-	}
-	fault := &flow.Error{Message: fmt.Sprintf("it takes two inputs of one type, but is given %s and %s", a, b)}
+	_, ok := takes[b.Elem()]
 	switch {
-	case a.Len() != b.Len():
-		fault.Hint = "give them one length, with stream_to_vector or vector_to_stream"
-	case b.IsComplex() && !a.IsComplex() || b.IsComplex() == a.IsComplex() && b.IsFloat() && !a.IsFloat():
-		fault.Hint = fmt.Sprintf("put a block {type: convert, to: %s} before the first", b.Elem())
-	default:
-		fault.Hint = fmt.Sprintf("put a block {type: convert, to: %s} before the second", a.Elem())
+	case a == b:
+		return nil
+	case ok && b.IsComplex() && !a.IsComplex(), ok && b.IsComplex() == a.IsComplex() && b.IsFloat() && !a.IsFloat():
+		return &instance.Mismatch{Input: 0, Want: b, Got: a} // converting this way loses nothing
 	}
-	return fault
+	return &instance.Mismatch{Input: 1, Want: a, Got: b}
 }
 
 // slices1 and slices2 make a loop of a function on slices. The slices may be

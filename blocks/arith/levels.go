@@ -28,7 +28,7 @@ func (b *Clamp) Setup(s *flow.Setup) error {
 	}
 	low, high := float32(b.Min), float32(b.Max)
 	single, double := clamped(low, high), clamped(b.Min, b.Max)
-	single.run, single.cost = slices1(func(dst, src []float32) { simd.Clamp(dst, src, low, high) }), 0.06
+	single.run, single.cost = slices1(func(dst, src []float32) { simd.Clamp(dst, src, low, high) }), 0.09
 	takes := variants{flow.F32: single, flow.F64: double}
 	for t, v := range (variants{flow.CF32: single, flow.CF64: double}) {
 		v.cost, v.code = 2*v.cost, clampCode(".x")+clampCode(".y")
@@ -62,7 +62,7 @@ type Threshold struct {
 // Setup chooses the code for the input's type.
 func (b *Threshold) Setup(s *flow.Setup) error {
 	single := above(float32(b.Level))
-	single.run, single.cost = with(simd.Threshold, float32(b.Level)), 0.06
+	single.run, single.cost = with(simd.Threshold, float32(b.Level)), 0.09
 	takes := variants{flow.F32: single, flow.F64: above(b.Level)}
 	for t, i := range integers() {
 		takes[t] = i.threshold(b.Level)
@@ -94,7 +94,7 @@ func (b *DB) Setup(s *flow.Setup) error {
 		k *= 2
 	}
 	return b.choose(s, variants{
-		flow.F32: {run: with(simd.Log, float32(k)), cost: 0.3, code: realCode, args: constant(float32(k))},
+		flow.F32: {run: with(simd.Log, float32(k)), cost: 0.6, code: realCode, args: constant(float32(k))},
 		flow.F64: {
 			run:  each1(func(x float64) float64 { return k * math.Log(math.Abs(x)) }),
 			cost: functionCost, code: realCode, args: constant(k),
@@ -104,7 +104,7 @@ func (b *DB) Setup(s *flow.Setup) error {
 				simd.Power(dst, src)
 				simd.Log(dst, dst, float32(k))
 			}),
-			out: flow.F32, cost: 0.4, code: complexCode, args: constant(float32(k)),
+			out: flow.F32, cost: 0.8, code: complexCode, args: constant(float32(k)),
 		},
 		flow.CF64: {
 			run: each1(func(x complex128) float64 { return k * math.Log(squared(x)) }),

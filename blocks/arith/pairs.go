@@ -33,8 +33,8 @@ func (b *Subtract) Setup(s *flow.Setup) error {
 // parts alike.
 func partwise(code string, single func(dst, a, b []float32), double func(dst, a, b []float64)) variants {
 	return variants{
-		flow.F32:  {run: slices2(single), cost: 0.08, code: code},
-		flow.CF32: {run: slices2(single), cost: 0.16, code: code},
+		flow.F32:  {run: slices2(single), cost: 0.13, code: code},
+		flow.CF32: {run: slices2(single), cost: 0.26, code: code},
 		flow.F64:  {run: slices2(double), cost: 0.5, code: code},
 		flow.CF64: {run: slices2(double), cost: 1, code: code},
 	}
@@ -47,8 +47,8 @@ type Multiply struct{ binary }
 func (b *Multiply) Setup(s *flow.Setup) error {
 	const realCode, complexCode = "y = x0 * x1;", "y = cmul(x0, x1);"
 	return b.choosePair(s, variants{
-		flow.F32:  {run: slices2(simd.Multiply), cost: 0.08, code: realCode},
-		flow.CF32: {run: slices2(simd.MultiplyComplex), cost: 0.18, code: complexCode},
+		flow.F32:  {run: slices2(simd.Multiply), cost: 0.13, code: realCode},
+		flow.CF32: {run: slices2(simd.MultiplyComplex), cost: 0.27, code: complexCode},
 		flow.F64:  {run: each2(func(a, b float64) float64 { return a * b }), cost: callCost, code: realCode},
 		flow.CF64: {run: each2(func(a, b complex128) complex128 { return a * b }), cost: callCost, code: complexCode},
 	}.withIntegers(product))
@@ -61,8 +61,8 @@ type Divide struct{ binary }
 func (b *Divide) Setup(s *flow.Setup) error {
 	const realCode, complexCode = "y = x0 / x1;", "y = cdiv(x0, x1);"
 	return b.choosePair(s, variants{
-		flow.F32:  {run: slices2(simd.Divide), cost: 0.12, code: realCode},
-		flow.CF32: {run: slices2(simd.DivideComplex), cost: 0.3, code: complexCode},
+		flow.F32:  {run: slices2(simd.Divide), cost: 0.15, code: realCode},
+		flow.CF32: {run: slices2(simd.DivideComplex), cost: 0.38, code: complexCode},
 		flow.F64:  {run: each2(func(a, b float64) float64 { return a / b }), cost: callCost, code: realCode},
 		flow.CF64: {run: each2(quotient), cost: 2 * callCost, code: complexCode},
 	})

@@ -7,7 +7,7 @@ import (
 )
 
 // copyCost is the nanoseconds that a byte takes to copy, within the cache.
-const copyCost = 0.015
+const copyCost = 0.022
 
 // copier is the ports and work of a block whose output has its input's bytes.
 type copier struct {

@@ -26,7 +26,7 @@ Takes any type, and copies nothing.
 Usage: {type: delay, items: 16}`)
 	add[Throttle](r, "throttle", `Holds a stream to a rate by the wall clock.
 
-Item n passes n/rate seconds after the first came, in slices of half the run's latency. Pacing stops once the run is told to stop. A stream with no rate gets this one.
+Item n passes n/rate seconds after the first came, in slices no longer than the run's latency. Pacing stops once the run is told to stop. A stream with no rate gets this one.
 Takes any type, and copies nothing.
 Usage: {type: throttle, rate: 48k}`)
 	add[NullSink](r, "null_sink", `Discards a stream.

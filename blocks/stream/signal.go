@@ -29,7 +29,7 @@ type SignalSource struct {
 	step    uint64       // the phase of one element, in 2^-64 turns
 
 	oscillator simd.Oscillator
-	next       uint64 // the first element not yet launched on a device
+	next       uint64 // the first element not yet made or launched
 	scratch    *scratch
 }
 
@@ -88,7 +88,9 @@ func (b *SignalSource) cost() float64 {
 	case b.Wave == "tone":
 		return 15
 	case b.Wave == "noise" && b.working.IsComplex():
-		return 1.6
+		return 3.8
+	case b.Wave == "noise":
+		return 2
 	case b.working.IsComplex():
 		return 2
 	}

@@ -25,6 +25,7 @@ func (b *SignalSource) Work(*flow.Env) error {
 		b.scratch = new(scratch)
 	}
 	b.oscillator.Tune(b.step, first)
+	b.next = first + uint64(len(dst)/size)
 	if b.Wave == "constant" {
 		b.render(dst[:size], first)
 		for done := size; done < len(dst); {

@@ -13,20 +13,20 @@ import (
 func Code(to, from flow.Type, x string) string {
 	switch {
 	case from.IsComplex():
-		return part(to, from, "y.x", x+".x") + "\n" + part(to, from, "y.y", x+".y")
+		return PartCode(to, from, "y.x", x+".x") + "\n" + PartCode(to, from, "y.y", x+".y")
 	case to.Elem() == flow.CU8:
-		return part(to, from, "y.x", x) + "\ny.y = 128;"
+		return PartCode(to, from, "y.x", x) + "\ny.y = 128;"
 	case to.IsComplex():
-		return part(to, from, "y.x", x) + "\ny.y = 0;"
+		return PartCode(to, from, "y.x", x) + "\ny.y = 0;"
 	}
-	return part(to, from, "y", x)
+	return PartCode(to, from, "y", x)
 }
 
 // Rounding x·127.5 + 127.5 to even is flooring the product and adding 128, as
-// only 0 gives a tie within range. The fma tells where the product was itself
-// rounded up to a whole number, by more than a float64 sum would hide.
+// only 0 gives a tie within range. The remainder tells where the product was
+// itself rounded up. A float64 sum would hide 2^-47, so this does too.
 const floatToCU8 = `{
-	float whole = floor($x * 127.5f);
+	float whole = floor(fma($x, 127.5f, 0x1p-47f));
 	whole -= fma($x, 127.5f, -whole) < -0x1p-47f ? 1.0f : 0.0f;
 	$y = isnan($x) ? 0 : convert_uchar_sat(whole + 128.0f);
 }`
@@ -35,7 +35,8 @@ const floatToCU8 = `{
 // which OpenCL does not promise of a division.
 const cu8ToFloat = `$y = fma($x - 127.5f, 0x1.010102p-7f, ($x - 127.5f) * -0x1.fdfdfep-32f);`
 
-func part(to, from flow.Type, y, x string) string {
+// PartCode is Code for one real or imaginary part, and sets the variable y.
+func PartCode(to, from flow.Type, y, x string) string {
 	d, s := describe(to), describe(from)
 	centred := fmt.Sprintf("as_%s((%s)($x ^ %s))", s.signed, s.name, s.zero)
 	var code string

@@ -75,10 +75,10 @@ func typed[D, S flow.Element](f func(dst []D, src []S)) Func {
 
 // Parts returns the loop over real and imaginary parts alike, and its cost.
 func Parts(to, from flow.Type) (Func, float64) {
-	const vector, scalar, rounding = 0.05, 0.5, 2
+	const vector, scalar, rounding = 0.1, 1, 6
 	switch d, s := to.Part(), from.Part(); {
 	case d == s:
-		return func(dst, src []byte) { copy(dst, src) }, 0.015 * float64(d.Size())
+		return func(dst, src []byte) { copy(dst, src) }, 0.022 * float64(d.Size())
 	case d == flow.F32 && from.Elem() == flow.CU8:
 		return typed(simd.FromCU8), vector
 	case d == flow.F32 && s == flow.I8:
