@@ -50,6 +50,10 @@ type Launch struct {
 	// First and FirstOut are the stream indices of the first new input item
 	// and of the first output item. In a source both are the output's.
 	First, FirstOut uint64
+	// Count is one uint in device memory, for a Variable shape. The launch uses
+	// all its input, and leaves here how many items it wrote to the start of
+	// every output.
+	Count dma.View
 }
 
 // Elementwise is a block whose one output element depends only on the same

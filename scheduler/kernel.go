@@ -8,11 +8,14 @@ import (
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/fuse"
 	"github.com/flowrun/flowrun/internal/instance"
+	"github.com/flowrun/flowrun/internal/sanitize"
 )
 
 // build makes the task's launcher, for its blocks as they are now.
 func (t *task) build() error {
-	launcher, err := build(t.device, t.instances(), slices.Index(t.blocks, t.main), t.skews())
+	launcher, err := sanitize.Wrap(t.run.stopped, t.main.Node, t.main.Setup.Reads, func() (flow.Launcher, error) {
+		return build(t.device, t.instances(), slices.Index(t.blocks, t.main), t.skews())
+	})
 	if err != nil {
 		return err
 	}
@@ -86,6 +89,13 @@ func blame(chain []*instance.Instance, main int, err error) error {
 }
 
 func (t *task) launchKernel(steps int) error {
+	if t.shape.Variable {
+		return t.launchVarying(steps)
+	}
+	return t.launchSteps(steps)
+}
+
+func (t *task) launchSteps(steps int) error {
 	l := &t.launch
 	l.Queue, l.Steps, l.Padding, l.In, l.Out = t.queue, steps, 0, l.In[:0], l.Out[:0]
 	for _, w := range t.out {

@@ -37,6 +37,7 @@ type task struct {
 	queue    *dma.Queue  // where its commands go
 	launcher flow.Launcher
 	launch   flow.Launch
+	tally    *tally // of a kernel with a Variable shape
 	crew     *crew
 	meter    *meter // nil unless the run is profiled
 	pools    []*dma.Pool
@@ -72,6 +73,8 @@ func (t *task) step() (moved bool, err error) {
 	switch {
 	case t.phase == waiting:
 		return t.takeOver()
+	case t.tally.open():
+		return t.settle()
 	case t.run.aborted.Load() || t.unwanted():
 		return true, io.EOF
 	case t.phase == handing || len(t.in) == 0 && t.phase == running && t.stays():
@@ -133,7 +136,7 @@ func (t *task) call(steps int) error {
 		w.made = steps * t.shape.Produce
 	}
 	err := t.act(steps)
-	if err != nil && !errors.Is(err, io.EOF) && len(t.in) > 0 {
+	if t.tally.open() || err != nil && !errors.Is(err, io.EOF) && len(t.in) > 0 {
 		return err
 	}
 	idle, failed := t.advance()
@@ -284,6 +287,9 @@ func (t *task) refuse(steps int) error {
 
 // publish sends the outputs' chunks; those that batch only if all is set.
 func (t *task) publish(all bool) error {
+	if t.tally.open() { // its items are in those chunks
+		return nil
+	}
 	for _, w := range t.out {
 		if all || !w.batch || w.filled == w.capacity {
 			if err := w.publish(); err != nil {

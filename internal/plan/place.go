@@ -7,6 +7,7 @@ import (
 
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/instance"
+	"github.com/flowrun/flowrun/internal/params"
 )
 
 // What the automatic choice assumes, in nanoseconds.
@@ -47,8 +48,13 @@ func (p *planner) placeFixed(b *Block) {
 	}
 	switch {
 	case b.Setup.Gate: // it follows its input: see wire
-	case !host && (b.Setup.Variable || len(b.MessagesIn)+len(b.MessagesOut) > 0):
-		p.fault(b.Blame(&flow.Error{Message: "a block with message ports or a Variable shape needs a Work method"}))
+	case !host && len(b.MessagesIn)+len(b.MessagesOut) > 0:
+		p.fault(b.Blame(&flow.Error{Message: "a block with message ports needs a Work method"}))
+	case !host && p.garbled(b) != nil:
+		p.fault(b.Blame(&flow.Error{
+			Message: fmt.Sprintf("its kernel prints to standard output, which %q writes to", p.garbled(b).Name),
+			Hint:    "give the sink a file, or take the printf out",
+		}))
 	case !device && own != "" && own != auto && own != hostCPU:
 		p.fault(b.Blame(&flow.Error{Param: "device", Message: "it runs only on the host", Hint: "remove its device"}))
 	case !device || host && b.Setup.Variable:
@@ -63,6 +69,18 @@ func (p *planner) placeFixed(b *Block) {
 			b.Reason = "it is a kernel, and this is the best device"
 		}
 	}
+}
+
+// garbled returns the sink whose standard output a kernel would print into, if any.
+func (p *planner) garbled(kernel *Block) *Block {
+	for _, b := range p.Blocks {
+		if len(b.Out) == 0 && slices.Contains(kernel.Setup.Writes, "-") {
+			if _, err := params.Find(b.Block, "path"); err == nil && slices.Contains([]string{"-", "/dev/stdout"}, fmt.Sprint(params.Get(b.Block, "path"))) {
+				return b
+			}
+		}
+	}
+	return nil
 }
 
 // freeGroup returns the unplaced blocks that are connected to first, as
