@@ -1,6 +1,7 @@
 package opencl
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -24,6 +25,9 @@ const (
 	table
 	state
 	local
+	scratch
+	counts
+	sampler
 	itemCount // n_items
 	firstItem // first_item
 )
@@ -33,6 +37,22 @@ type argument struct {
 	role  role
 	value []byte // of a scalar or table
 	size  int    // bytes of state or local memory
+	// step is the values for each step of a port, of scratch or of counts, and
+	// history those before an input's first.
+	step, history int
+	picture       picture // of a table that is an image
+	sampling      sampling
+}
+
+// streams reports whether the argument can have new memory in each launch.
+func (a *argument) streams() bool { return a.Offset || a.Type.Dims() == 2 }
+
+// valueSize returns the bytes of one of the kernel's values, or of a pixel.
+func (a *argument) valueSize() int { return cmp.Or(a.Type.Size(), flow.F32.Size()) }
+
+// rows returns the image of a stream: a row for each step, after those of history.
+func (a *argument) rows(steps int) picture {
+	return picture{extent{[3]int{a.step, a.history/a.step + steps, 1}, 2}, 1}
 }
 
 // mention is the user's naming of an argument in one of the block's parameters.
@@ -40,47 +60,81 @@ type mention struct{ list, name string }
 
 func (m mention) fault(message, hint string) error {
 	param := m.list
-	if m.list == "args" || m.list == "state" {
+	if m.list == "args" || m.list == "state" || m.list == "scratch" {
 		param += "." + m.name
 	}
 	return &flow.Error{Param: param, Message: message, Hint: hint}
 }
 
+// gather makes one argument of all the parameters with the same name. It is
+// const only if no kernel writes it.
+func (s *signature) gather() (errs []error) {
+	index := map[string]int{}
+	for i := range s.stages {
+		st := &s.stages[i]
+		for _, p := range st.kernel.Params {
+			at, known := index[p.Name]
+			if !known || p.Name == "" {
+				at, index[p.Name], s.arguments = len(s.arguments), len(s.arguments), append(s.arguments, argument{Param: p})
+			}
+			a := &s.arguments[at]
+			if sameType := a.Type == p.Type || p.Type.Struct != nil && a.Type.Struct == p.Type.Struct; !sameType || a.Pointer != p.Pointer || a.Space != p.Space {
+				errs = append(errs, p.Fault(fmt.Sprintf("the argument %q is a %s here, but a %s in an earlier kernel", p.Name, p, a.Param),
+					"a block's kernels share the arguments of the same name, so give it one type or two names"))
+			}
+			a.Const, st.uses = a.Const && p.Const, append(st.uses, at)
+		}
+	}
+	return errs
+}
+
 // assign gives each argument its role and value, and returns every fault.
-func (k *Kernel) assign(kernel *clc.Kernel) ([]argument, error) {
-	mentions, errs := k.mentions(kernel)
-	var arguments []argument
-	for _, p := range kernel.Params {
-		a := argument{Param: p}
-		err := supported(p)
-		if m, ok := mentions[p.Name]; err == nil && ok {
-			err = k.assignMentioned(&a, m)
+func (k *Kernel) assign(s *signature) error {
+	errs := s.gather()
+	mentions, unknown := k.mentions(s)
+	errs = append(errs, unknown...)
+	for i := range s.arguments {
+		a := &s.arguments[i]
+		err := supported(a.Param)
+		if m, ok := mentions[a.Name]; err == nil && ok {
+			err = k.assignMentioned(a, m)
 		} else if err == nil {
-			err = k.assignOther(&a)
+			err = k.assignOther(a)
 		}
-		if (a.role == input || a.role == output) && p.Type.Item() == 0 {
-			err = p.Fault(fmt.Sprintf("the port %q cannot be a %s, which has a gap after each three values", p.Name, p),
-				fmt.Sprintf("declare it as %s* with a step of 3 items, and use vload3 or vstore3", p.Type.Part.OpenCL()))
+		if a.role == output {
+			a.step = max(1, k.Produce)
+		} else if a.role == input {
+			a.step, a.history = max(1, k.Consume), k.History
 		}
-		arguments, errs = append(arguments, a), append(errs, err)
+		if a.role == input && a.Type.Dims() > 0 && a.history%a.step != 0 {
+			err = &flow.Error{
+				Param: "history", Message: fmt.Sprintf("the image %q has a row for each step, so history must be whole rows", a.Name),
+				Hint: fmt.Sprintf("make it a multiple of consume, which is %d", a.step),
+			}
+		}
+		errs = append(errs, err)
 	}
 	err := errors.Join(errs...)
-	if err == nil && !slices.ContainsFunc(arguments, func(a argument) bool { return a.role == input || a.role == output }) {
+	if kernel := s.stages[0].kernel; err == nil && len(s.ports()) == 0 {
 		err = kernel.Fault(fmt.Sprintf("the kernel %q has no input and no output", kernel.Name),
 			"a global const T* argument is an input, and a global T* an output")
 	}
-	return arguments, err
+	return err
 }
 
 // mentions finds the argument that each name in the block's parameters means.
-func (k *Kernel) mentions(kernel *clc.Kernel) (map[string]mention, []error) {
+func (k *Kernel) mentions(s *signature) (map[string]mention, []error) {
 	var names, pointers []string
-	for _, p := range kernel.Params {
-		if p.Offset {
-			pointers = append(pointers, p.Name)
+	for _, a := range s.arguments {
+		if a.Offset {
+			pointers = append(pointers, a.Name)
 		} else {
-			names = append(names, p.Name)
+			names = append(names, a.Name)
 		}
+	}
+	lacking := fmt.Sprintf("the kernel %q has", s.stages[0].kernel.Name)
+	if len(s.stages) > 1 {
+		lacking = "the kernels have"
 	}
 	names = append(names, pointers...) // of two equally likely names, the first is suggested
 	mentions := map[string]mention{}
@@ -90,7 +144,7 @@ func (k *Kernel) mentions(kernel *clc.Kernel) (map[string]mention, []error) {
 			m := mention{list, name}
 			meant, found := match(name, names)
 			if earlier, twice := mentions[meant]; !found {
-				errs = append(errs, m.fault(fmt.Sprintf("the kernel %q has no argument %q", kernel.Name, name), suggest.Name(name, "arguments", names)))
+				errs = append(errs, m.fault(fmt.Sprintf("%s no argument %q", lacking, name), suggest.Name(name, "arguments", names)))
 			} else if twice {
 				errs = append(errs, m.fault(fmt.Sprintf("the argument %q is named in %s and again in %s", meant, earlier.list, list), "keep one"))
 			} else {
@@ -100,6 +154,8 @@ func (k *Kernel) mentions(kernel *clc.Kernel) (map[string]mention, []error) {
 	}
 	note("args", slices.Sorted(maps.Keys(k.Args)))
 	note("state", slices.Sorted(maps.Keys(k.State)))
+	note("scratch", slices.Sorted(maps.Keys(k.Scratch)))
+	note("counts", strings.Fields(k.Counts))
 	note("inputs", k.Inputs)
 	note("outputs", k.Outputs)
 	return mentions, errs
@@ -121,9 +177,12 @@ func supported(p clc.Param) error {
 	switch {
 	case p.Name == "":
 		return p.Fault("this argument lacks a type or a name", "write it like global const float *in")
+	case p.Type.Dims()%2 == 1 && !p.Const:
+		return p.Fault(fmt.Sprintf("the %s %q is written, but only an image2d_t can be an output", p.Type.Name, p.Name), "write to an image2d_t or to a global pointer")
+	case !p.Pointer && (p.Type.Dims() > 0 || p.Type.IsSampler()):
 	case p.Type.Part == 0:
 		return p.Fault(fmt.Sprintf("the argument %q has the type %s, which a block cannot pass", p.Name, p.Type.Name),
-			"use char, short, int, long, their unsigned forms, float, double, or a vector of one of them")
+			"use a number or a vector, a struct of those and of arrays of them, image1d_t, image2d_t, image3d_t or sampler_t")
 	case p.Pointer && p.Space == "":
 		return p.Fault(fmt.Sprintf("the pointer %q has no address space", p.Name), "declare it as global "+p.String())
 	}
@@ -137,7 +196,7 @@ func (k *Kernel) assignMentioned(a *argument, m mention) error {
 		if err := a.set(k.Args[m.name]); err != nil {
 			return m.fault(fmt.Sprintf("%s: %s", is, err.Message), err.Hint)
 		}
-	case !a.Offset:
+	case !a.streams() || m.list == "state" && !a.Offset:
 		return m.fault(fmt.Sprintf("%s, so it cannot be in %s", is, m.list), "declare it as a global pointer, or give it a value in args")
 	case m.list == "inputs":
 		a.role = input
@@ -145,6 +204,16 @@ func (k *Kernel) assignMentioned(a *argument, m mention) error {
 		return m.fault(fmt.Sprintf("%s, which the kernel cannot write, so it cannot be in %s", is, m.list), "take away its const")
 	case m.list == "outputs":
 		a.role = output
+	case m.list == "counts":
+		if a.role, a.step = counts, 1; a.Type != clc.Builtin("uint") && a.Type != clc.Builtin("int") {
+			return m.fault(is+", so it cannot be the counts", "declare it as global uint*")
+		}
+	case m.list == "scratch":
+		items, most := k.Scratch[m.name], mostBufferBytes/a.valueSize()
+		if items < 1 || items > most {
+			return m.fault(fmt.Sprintf("the scratch %q has %d items a step", a.Name, items), fmt.Sprintf("give it 1 to %d, which is 1 GiB", most))
+		}
+		a.role, a.step = scratch, items
 	default:
 		items, most := k.State[m.name], mostBufferBytes/a.Type.Size()
 		if items < 1 || items > most {
@@ -158,9 +227,9 @@ func (k *Kernel) assignMentioned(a *argument, m mention) error {
 // assignOther serves an argument that no parameter names.
 func (k *Kernel) assignOther(a *argument) error {
 	switch {
-	case a.Offset && (a.Const || len(k.Outputs) > 0):
+	case a.streams() && (a.Const || len(k.Outputs) > 0):
 		a.role = input
-	case a.Offset:
+	case a.streams():
 		a.role = output
 	case a.filled() != 0:
 		a.role = a.filled()
@@ -181,7 +250,7 @@ func (k *Kernel) assignOther(a *argument) error {
 // filled returns the role of an argument that the runtime fills, or 0.
 func (a *argument) filled() role {
 	switch {
-	case a.Pointer || a.Type.Lanes != 1:
+	case a.Pointer || a.Type.Lanes != 1 || a.Type.Struct != nil || a.Type.Half:
 	case a.Name == "n_items":
 		return itemCount
 	case a.Name == "first_item":
@@ -193,10 +262,16 @@ func (a *argument) filled() role {
 // example returns a value of the argument, as it is written.
 func (a *argument) example() string {
 	one := "1"
-	if a.Type.Lanes > 1 {
+	if layout := a.Type.Struct; layout != nil {
+		one = fmt.Sprintf("{%s: 1, ...}", layout.Fields[0].Name)
+	} else if a.Type.Lanes > 1 {
 		one = "[1" + strings.Repeat(", 0", a.Type.Lanes-1) + "]"
 	}
-	switch {
+	switch dims := a.Type.Dims(); {
+	case dims > 0:
+		return strings.Repeat("[", dims) + "1, 2, ..." + strings.Repeat("]", dims)
+	case a.Type.IsSampler():
+		return "{filter: linear, address: clamp_to_edge, normalized: true}"
 	case !a.Pointer:
 		return one
 	case a.Space == "local":
@@ -211,6 +286,14 @@ func (a *argument) set(value any) *flow.Error {
 	switch {
 	case a.filled() != 0:
 		return &flow.Error{Message: "the runtime fills it in", Hint: "take it out of args, or give it another name"}
+	case a.Type.IsSampler():
+		a.role = sampler
+		a.sampling, err = readSampling(value)
+	case a.Type.Dims() > 0 && !a.Const:
+		return &flow.Error{Message: "the kernel writes it, so it takes no value", Hint: "declare it read_only"}
+	case a.Type.Dims() > 0:
+		a.role = table
+		a.picture, a.value, err = imageBytes(a.Type.Dims(), value)
 	case !a.Pointer:
 		a.role = scalar
 		a.value, err = appendValue(nil, a.Type, value)

@@ -21,18 +21,24 @@ type Kernel struct {
 	Source flow.Path `param:"source,live" doc:"The .cl file, which may #include others. Give this or code."`
 	Code   string    `param:"code,live" doc:"The OpenCL C text itself. Give this or source."`
 	Kernel string    `param:"kernel,live" doc:"The kernel's name; optional where the program has one."`
+	Then   []Stage   `param:"then,live" doc:"Further kernels of the program, run in order over the same steps. Each is a name, or {kernel, work_items, local_size}. Arguments of the same name are shared."`
+	Binary flow.Path `param:"binary,live" doc:"A compiled program or SPIR-V to run. The source then only declares the kernels."`
 	// Args takes Go numbers, complex numbers for two-lane vectors, slices or
-	// arrays for vectors and tables, and [Local].
-	Args      map[string]any `param:"args,live" doc:"Values by argument name: scalars, vectors, tables (a list) for pointers, and {local: ITEMS} for local memory."`
-	State     map[string]int `param:"state" doc:"{NAME: ITEMS}: zeroed device buffers that last from launch to launch."`
-	Inputs    []string       `param:"inputs" doc:"The arguments that are inputs, for a kernel that does not mark them const."`
-	Outputs   []string       `param:"outputs" doc:"The arguments that are outputs; other ports are then inputs."`
-	Consume   int            `param:"consume" default:"1" min:"1" max:"1Gi" doc:"Items that one step reads from each input."`
-	Produce   int            `param:"produce" default:"1" min:"1" max:"1Gi" doc:"Items that one step writes to each output."`
-	WorkItems int            `param:"work_items" default:"1" min:"1" max:"1Gi" doc:"Work-items that one step runs."`
+	// arrays for vectors, tables and images, [Local], maps for samplers, and
+	// maps or bytes for structs.
+	Args    map[string]any `param:"args,live" doc:"Values by argument name: scalars, vectors, structs and samplers (a mapping), tables (a list) for pointers and images, and {local: ITEMS} for local memory."`
+	State   map[string]int `param:"state" doc:"{NAME: ITEMS}: zeroed device buffers that last from launch to launch."`
+	Scratch map[string]int `param:"scratch" doc:"{NAME: ITEMS}: device buffers with that many items a step, which last for one launch."`
+	Counts  string         `param:"counts" doc:"The global uint* argument in which each step says how many of its produce items it wrote. Only those are passed on."`
+	Inputs  []string       `param:"inputs" doc:"The arguments that are inputs, for a kernel that does not mark them const."`
+	Outputs []string       `param:"outputs" doc:"The arguments that are outputs; other ports are then inputs."`
+	Consume int            `param:"consume" default:"1" min:"1" max:"1Gi" doc:"Items that one step reads from each input."`
+	Produce int            `param:"produce" default:"1" min:"1" max:"1Gi" doc:"Items that one step writes to each output."`
+	// WorkItems and LocalSize are an int, or a []int with one for each dimension.
+	WorkItems any            `param:"work_items" default:"1" doc:"Work-items that one step runs: a number, a list with one for each dimension, or task for one work-item a launch."`
 	History   int            `param:"history" min:"0" max:"1Gi" doc:"Earlier items that precede the new ones in each input; zeros at the start."`
 	Tail      string         `param:"tail" default:"drop" choices:"drop|pad" doc:"Whether a last, partial step is dropped with a warning or padded with zeros."`
-	LocalSize int            `param:"local_size" min:"0" doc:"Work-items in a work-group; chosen for the device when absent."`
+	LocalSize any            `param:"local_size" doc:"Work-items in a work-group, as a number or a list; chosen for the device when absent."`
 	Defines   map[string]any `param:"defines,live" doc:"Macros by name, as with -D. A value is a number, a name or an expression."`
 	Options   string         `param:"options,live" doc:"Build options, such as -cl-fast-relaxed-math."`
 	Include   []flow.Path    `param:"include" doc:"Folders searched for an #include, after the including file's own."`
@@ -42,6 +48,8 @@ type Kernel struct {
 	// Texts has, by path, what Init found on the disk. A file in it is not read
 	// again, so a change to another parameter cannot pick up a half-made edit.
 	Texts clc.Snapshot `param:"texts,live,hidden"`
+	// Compiled is what Init found in Binary.
+	Compiled string `param:"compiled,live,hidden"`
 
 	signature *signature
 	frame     frame
@@ -52,13 +60,12 @@ type Kernel struct {
 // memory: how many values each work-group gets.
 type Local int
 
-// signature is a kernel with a meaning given to each of its arguments.
+// signature is a block's kernels, with a meaning given to each of their arguments.
 type signature struct {
 	program   *clc.Program
-	kernel    *clc.Kernel
-	options   string // for the compiler
-	arguments []argument
-	localSize int // 0 leaves it to the device
+	stages    []stage
+	options   string     // for the compiler
+	arguments []argument // one for each name
 }
 
 // Init reads the kernel's signature and makes the ports.
@@ -68,9 +75,14 @@ func (k *Kernel) Init() error {
 	if k.Texts = seen; err != nil {
 		return err
 	}
+	if k.Compiled = ""; k.Binary != "" {
+		if k.Compiled, err = readBinary(k.Binary); err != nil {
+			return err
+		}
+	}
 	if ports := s.ports(); k.signature == nil || !slices.Equal(ports, k.signature.ports()) {
 		if k.resident != nil {
-			return s.kernel.Fault("the kernel's ports cannot change while it runs", "keep the names, types and order of its inputs and outputs")
+			return s.stages[0].kernel.Fault("the kernel's ports cannot change while it runs", "keep the names, types and order of its inputs and outputs")
 		}
 		k.In, k.Out = nil, nil
 		for _, p := range ports {
@@ -99,32 +111,45 @@ func (k *Kernel) read(macros map[string]string, seen clc.Snapshot) (*signature, 
 	if s.program, err = clc.Read(input); err != nil {
 		return nil, err
 	}
-	if s.kernel, err = k.choose(s.program); err != nil {
-		return nil, err
+	var errs []error
+	for i, written := range append([]Stage{{Kernel: k.Kernel}}, k.Then...) {
+		st := stage{later: i > 0}
+		if st.kernel, err = k.choose(s.program, written.Kernel, st.param("kernel")); err != nil {
+			return nil, err
+		}
+		if written.WorkItems == nil && written.LocalSize == nil {
+			written.LocalSize = k.LocalSize
+		}
+		if written.WorkItems == nil {
+			written.WorkItems = k.WorkItems
+		}
+		errs = append(errs, st.arrange(written))
+		s.stages = append(s.stages, st)
 	}
-	var errArguments, errGroups error
-	s.arguments, errArguments = k.assign(s.kernel)
-	s.localSize, errGroups = k.groups(s.kernel)
-	return s, errors.Join(errArguments, errGroups)
+	return s, errors.Join(k.assign(s), errors.Join(errs...))
 }
 
-func (k *Kernel) choose(p *clc.Program) (*clc.Kernel, error) {
+func (k *Kernel) choose(p *clc.Program, name, param string) (*clc.Kernel, error) {
 	var names []string
-	for _, kernel := range p.Kernels {
-		if kernel.Name == k.Kernel || k.Kernel == "" && len(p.Kernels) == 1 {
+	kernels := p.Kernels
+	if k.Binary != "" {
+		kernels = slices.Concat(kernels, p.Prototypes)
+	}
+	for _, kernel := range kernels {
+		if kernel.Name == name || name == "" && len(kernels) == 1 {
 			return kernel, nil
 		}
 		names = append(names, kernel.Name)
 	}
-	fault := &flow.Error{Param: "kernel", Hint: suggest.Name(k.Kernel, "kernels", names)}
+	fault := &flow.Error{Param: param, Hint: suggest.Name(name, "kernels", names)}
 	switch {
 	case len(names) == 0:
 		fault.Param, fault.Message = k.sourceParam(), "the source defines no kernel"
 		fault.Hint = "write one like kernel void scale(global const float *in, global float *out) { ... }"
-	case k.Kernel == "":
+	case name == "":
 		fault.Message = fmt.Sprintf("the source defines %d kernels, so the parameter \"kernel\" must name one", len(names))
 	default:
-		fault.Message = fmt.Sprintf("the source has no kernel %q", k.Kernel)
+		fault.Message = fmt.Sprintf("the source has no kernel %q", name)
 	}
 	return nil, fault
 }

@@ -11,59 +11,215 @@ import (
 )
 
 type launcher struct {
-	kernel    *program.Kernel
-	arguments []argument
-	held      []cl.Mem
-	frame     frame
-	consume   int // what n_items counts for a step: in a source, its output
-	workItems int
-	tellSizes bool // the kernel was built with workitems.cl
+	stages   []builtStage
+	streams  []stream // by argument
+	counts   *stream  // nil unless the outputs vary in length
+	packer   packer
+	held     []cl.Mem
+	samplers []cl.Sampler
+	frame    frame
+	consume  int // what n_items counts for a step: in a source, its output
+	produce  int
+	most     int  // steps in a piece, which is what the kernels see as a launch
+	plain    bool // the kernels take no offsets
+	prints   bool
+}
+
+type builtStage struct {
+	stage
+	built     *program.Kernel
+	tellSizes bool // it was built with workitems.cl
+	singly    bool // what does not fill a group runs in groups of one, or PoCL would compile for each size
+}
+
+// stream is an argument with the memory that it has in a launch.
+type stream struct {
+	*argument
+	port  dma.View // the runtime's
+	whole dma.View // the port, or a stand-in with the kernel's layout
+	piece dma.View // the part of whole for the piece
+	given dma.View // what the kernels get: the piece, or a copy of it
+
+	standIn, copied spare
+	images          canvases
 }
 
 func (l *launcher) Launch(launch *flow.Launch) error {
-	steps := launch.Steps * l.frame.steps
+	q, steps, first := launch.Queue, launch.Steps*l.frame.steps, launch.First*uint64(l.frame.values)
 	in, out := launch.In, launch.Out
-	offsets := l.kernel.Args(len(l.arguments))
-	var room [8]byte
-	for i := range l.arguments {
-		a, args := &l.arguments[i], l.kernel.Args(i)
-		var view dma.View
-		switch a.role {
-		case input:
-			view, in = in[0], in[1:]
-			view.Offset += l.frame.surplus * a.Type.Size()
-			args.Mem(view.Mem)
-		case output:
-			view, out = out[0], out[1:]
-			args.Mem(view.Mem)
-		case itemCount:
-			args.Bytes(countBytes(&room, a.Type.Part, uint64(steps*l.consume)))
-		case firstItem:
-			args.Bytes(countBytes(&room, a.Type.Part, launch.First*uint64(l.frame.values)))
+	for i := range l.streams {
+		s := &l.streams[i]
+		if s.role == input {
+			skip := l.frame.surplus * s.Type.Item().Size()
+			s.port, in = in[0].Slice(skip, in[0].Size-skip), in[1:]
+		} else if s.role == output {
+			s.port, out = out[0], out[1:]
 		}
-		if a.Offset {
-			if view.Offset%a.Type.Size() != 0 {
-				return fmt.Errorf("the port %q starts at byte %d, which is not aligned to a %s", a.Name, view.Offset, a.Type.Name)
-			}
-			program.Value(&offsets, uint64(view.Offset/a.Type.Size()))
+		if err := l.begin(q, s, steps); err != nil {
+			return err
+		}
+	}
+	for from := 0; from < steps; from += l.most {
+		if err := l.launchPiece(q, from, min(l.most, steps-from), first+uint64(from*l.consume)); err != nil {
+			return err
+		}
+	}
+	if l.prints {
+		q.Then(flushPrintf)
+	}
+	return l.end(launch, steps)
+}
+
+// begin finds a stream's memory for the whole launch.
+func (l *launcher) begin(q *dma.Queue, s *stream, steps int) (err error) {
+	if s.step == 0 || s.role == scratch {
+		return nil
+	}
+	if s.whole = s.port; !s.Type.Gapped() && (s.role == input || l.counts == nil) {
+		return nil
+	}
+	values := s.history + steps*s.step
+	switch s.whole, err = s.standIn.take(q.Device(), values*s.valueSize()); {
+	case err == nil && s.role == input:
+		return l.packer.copySpaced(q, s.whole, s.port, values)
+	case err == nil && s.role == counts:
+		return q.Zero(s.whole)
+	}
+	return err
+}
+
+// end moves what the kernels wrote in stand-ins to the outputs.
+func (l *launcher) end(launch *flow.Launch, steps int) (err error) {
+	q := launch.Queue
+	if l.counts != nil {
+		err = l.packer.scan(q, l.counts.whole, l.produce, launch.Count)
+	}
+	for i := 0; i < len(l.streams) && err == nil; i++ {
+		switch s := &l.streams[i]; {
+		case s.role != output:
+		case l.counts != nil:
+			err = l.packer.pack(q, s.port, s.whole, l.counts.whole, s.argument)
+		case s.Type.Gapped():
+			err = l.packer.copySpaced(q, s.port, s.whole, steps*s.step)
+		}
+	}
+	return err
+}
+
+func (l *launcher) launchPiece(q *dma.Queue, from, steps int, first uint64) (err error) {
+	for i := 0; i < len(l.streams) && err == nil; i++ {
+		if s := &l.streams[i]; s.step > 0 {
+			err = l.give(q, s, from, steps)
+		}
+	}
+	for i := 0; i < len(l.stages) && err == nil; i++ {
+		if err = l.setArguments(&l.stages[i], steps, first); err == nil {
+			err = l.stages[i].run(q, steps)
+		}
+	}
+	for i := 0; i < len(l.streams) && err == nil; i++ {
+		switch s := &l.streams[i]; {
+		case s.role != output && s.role != counts || s.given.Mem == s.piece.Mem:
+		case s.Type.Dims() > 0:
+			err = q.Enqueue(func(queue cl.Queue, wait []cl.Event) (cl.Event, error) {
+				return queue.CopyImageToBuffer(s.piece.Mem, s.piece.Offset, s.given.Mem, cl.Region{Size: s.rows(steps).size}, wait)
+			})
+		default:
+			err = q.Copy(s.piece, s.given)
+		}
+	}
+	return err
+}
+
+// give puts a stream's piece where the kernels can reach it.
+func (l *launcher) give(q *dma.Queue, s *stream, from, steps int) (err error) {
+	size := (s.history + steps*s.step) * s.valueSize()
+	if s.role != scratch {
+		s.piece = s.whole.Slice(from*s.step*s.valueSize(), size)
+	}
+	switch {
+	case s.Type.Dims() > 0:
+		if s.given.Mem, err = s.images.get(q.Device(), s.rows(steps)); err == nil && s.role == input {
+			return q.Enqueue(func(queue cl.Queue, wait []cl.Event) (cl.Event, error) {
+				return queue.CopyBufferToImage(s.given.Mem, cl.Region{Size: s.rows(steps).size}, s.piece.Mem, s.piece.Offset, wait)
+			})
+		}
+	case s.role == scratch || l.plain && s.piece.Offset != 0:
+		if s.given, err = s.copied.take(q.Device(), size); err == nil && (s.role == input || s.role == counts) {
+			return q.Copy(s.given, s.piece)
+		}
+	case s.piece.Offset%s.valueSize() != 0:
+		return fmt.Errorf("the port %q starts at byte %d, which is not aligned to a %s", s.Name, s.piece.Offset, s.Type.Name)
+	default:
+		s.given = s.piece
+	}
+	return err
+}
+
+// setArguments sets those that change from piece to piece.
+func (l *launcher) setArguments(st *builtStage, steps int, first uint64) error {
+	offsets := st.built.Args(len(st.uses))
+	var room [8]byte
+	for i, used := range st.uses {
+		s, args := &l.streams[used], st.built.Args(i)
+		switch {
+		case s.step > 0:
+			args.Mem(s.given.Mem)
+		case s.role == itemCount:
+			args.Bytes(countBytes(&room, s.Type.Part, uint64(steps*l.consume)))
+		case s.role == firstItem:
+			args.Bytes(countBytes(&room, s.Type.Part, first))
+		}
+		if s.Offset && !l.plain {
+			program.Value(&offsets, uint64(s.given.Offset/s.valueSize()))
 		}
 		if err := errors.Join(args.Err(), offsets.Err()); err != nil {
 			return err
 		}
 	}
-	n := steps * l.workItems
-	if l.tellSizes {
-		return l.kernel.RunRange(launch.Queue, cl.Range{
-			Dims: 3, Offset: [3]int{0, n, l.kernel.Group}, Global: [3]int{n, 1, 1}, Local: [3]int{0, 1, 1},
-		})
+	return nil
+}
+
+func (st *builtStage) run(q *dma.Queue, steps int) error {
+	over := cl.Range{Dims: st.items.dims, Global: st.items.size, Local: st.group.size}
+	if !st.task {
+		over.Global[over.Dims-1] *= steps
 	}
-	return l.kernel.Run(launch.Queue, n)
+	switch n := over.Global[0]; {
+	case over.Dims > 1:
+		return q.Launch(st.built.Kernel, over)
+	case st.tellSizes:
+		return st.built.RunRange(q, cl.Range{Dims: 3, Offset: [3]int{0, n, st.built.Group}, Global: [3]int{n, 1, 1}, Local: [3]int{0, 1, 1}})
+	case st.singly && n%st.built.Group > 0:
+		rest := n % st.built.Group
+		return errors.Join(st.built.Run(q, n-rest), q.Launch(st.built.Kernel, cl.Range{Offset: [3]int{n - rest}, Global: [3]int{rest}, Local: [3]int{1}}))
+	default:
+		return st.built.Run(q, n)
+	}
 }
 
 func (l *launcher) Release() {
-	l.kernel.Release()
-	for _, mem := range l.held {
-		_ = mem.Release() // fails only for a handle that is not a buffer
+	if l.prints { // a driver may print only when its queue is finished
+		flushPrintf()
 	}
-	l.held = nil
+	// A release fails only for a handle of another kind.
+	for _, st := range l.stages {
+		st.built.Release()
+	}
+	for i := range l.streams {
+		s := &l.streams[i]
+		s.standIn.release()
+		s.copied.release()
+		for _, image := range s.images {
+			_ = image.mem.Release()
+		}
+	}
+	for _, mem := range l.held {
+		_ = mem.Release()
+	}
+	for _, sampler := range l.samplers {
+		_ = sampler.Release()
+	}
+	l.packer.release()
+	*l = launcher{}
 }

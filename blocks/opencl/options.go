@@ -35,6 +35,11 @@ func (k *Kernel) input(macros map[string]string) (clc.Input, string, error) {
 	}
 	var errs []error
 	switch {
+	case k.Source == "" && k.Code == "" && k.Binary != "":
+		errs = append(errs, &flow.Error{
+			Param: "binary", Message: "a binary does not tell its ports before a device is chosen",
+			Hint: `add its source, or declare the kernel, like code: "kernel void scale(global const float *in, global float *out);"`,
+		})
 	case k.Source == "" && k.Code == "":
 		errs = append(errs, &flow.Error{Param: "source", Message: "there is no kernel to run", Hint: "add source (a .cl file) or code (its text)"})
 	case k.Source != "" && k.Code != "":

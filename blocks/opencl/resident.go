@@ -3,6 +3,8 @@ package opencl
 import (
 	"bytes"
 	"errors"
+	"fmt"
+	"slices"
 
 	"github.com/flowrun/flowrun/cl"
 	"github.com/flowrun/flowrun/dma"
@@ -17,9 +19,10 @@ type resident struct {
 }
 
 type buffer struct {
-	mem   cl.Mem
-	size  int    // of state
-	value []byte // of a table
+	mem     cl.Mem
+	size    int    // of state
+	value   []byte // of a table
+	picture picture
 }
 
 func (r *resident) release() (err error) {
@@ -35,9 +38,12 @@ func (r *resident) release() (err error) {
 // has, if that is still right, or else a fresh one.
 func (r *resident) reference(a argument, d *dma.Device) (cl.Mem, error) {
 	if r != nil && r.device == d {
-		if b, ok := r.buffers[a.Name]; ok && b.size == a.size && bytes.Equal(b.value, a.value) {
+		if b, ok := r.buffers[a.Name]; ok && b.size == a.size && b.picture == a.picture && bytes.Equal(b.value, a.value) {
 			return b.mem, b.mem.Retain()
 		}
+	}
+	if a.picture.dims > 0 {
+		return a.picture.create(d, a.value)
 	}
 	data := a.value
 	if a.role == state {
@@ -51,8 +57,8 @@ func (r *resident) reference(a argument, d *dma.Device) (cl.Mem, error) {
 // are the same in every launch. On failure the block keeps what it had.
 func (k *Kernel) load(l *launcher, d *dma.Device) error {
 	next := &resident{device: d, buffers: map[string]buffer{}}
-	for i, a := range l.arguments {
-		if err := k.loadOne(l, next, i, a); err != nil {
+	for i, s := range l.streams {
+		if err := k.loadOne(l, next, i, *s.argument); err != nil {
 			return errors.Join(err, next.release())
 		}
 	}
@@ -62,23 +68,39 @@ func (k *Kernel) load(l *launcher, d *dma.Device) error {
 }
 
 func (k *Kernel) loadOne(l *launcher, next *resident, index int, a argument) error {
-	args := l.kernel.Args(index)
+	var set func(kernel cl.Kernel, i int) error
 	switch a.role {
 	case scalar:
-		args.Bytes(a.value)
+		set = func(kernel cl.Kernel, i int) error { return kernel.SetBytes(i, a.value) }
 	case local:
-		args.Local(a.size)
+		set = func(kernel cl.Kernel, i int) error { return kernel.SetLocal(i, a.size) }
+	case sampler:
+		s, err := a.sampling.create(next.device)
+		if err != nil {
+			return err
+		}
+		l.samplers = append(l.samplers, s)
+		set = func(kernel cl.Kernel, i int) error { return kernel.SetSampler(i, s) }
 	case table, state:
 		mem, err := k.resident.reference(a, next.device)
 		if err != nil {
 			return err
 		}
-		next.buffers[a.Name] = buffer{mem, a.size, a.value}
+		next.buffers[a.Name] = buffer{mem, a.size, a.value, a.picture}
 		if err := mem.Retain(); err != nil {
 			return err
 		}
 		l.held = append(l.held, mem)
-		args.Mem(mem)
+		set = func(kernel cl.Kernel, i int) error { return kernel.SetMem(i, mem) }
+	default:
+		return nil
 	}
-	return args.Err()
+	for _, st := range l.stages {
+		if i := slices.Index(st.uses, index); i >= 0 {
+			if err := set(st.built.Kernel, i); err != nil {
+				return fmt.Errorf("set the argument %q: %w", a.Name, err)
+			}
+		}
+	}
+	return nil
 }

@@ -4,12 +4,17 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"reflect"
+	"slices"
 	"strings"
+
+	"github.com/x448/float16"
 
 	"github.com/flowrun/flowrun/blocks/opencl/internal/clc"
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/suggest"
 )
 
 var goTypes = map[flow.Type]reflect.Type{
@@ -39,11 +44,85 @@ func appendNumber(data []byte, t flow.Type, value any) ([]byte, error) {
 	return binary.Append(data, binary.LittleEndian, number)
 }
 
-// appendValue appends a scalar or a vector. One number is refused for a vector:
-// it could mean every lane, or the real part.
-func appendValue(data []byte, t clc.Type, value any) (_ []byte, err error) {
-	if t.Lanes == 1 {
+func appendLane(data []byte, t clc.Type, value any) ([]byte, error) {
+	if !t.Half {
 		return appendNumber(data, t.Part, value)
+	}
+	var f float32
+	if err := flow.DecodeParam(&f, value); err != nil {
+		return nil, err
+	}
+	half := float16.Fromfloat32(f)
+	if half.IsInf(0) && !math.IsInf(float64(f), 0) {
+		return nil, fmt.Errorf("%v is beyond a half, which reaches 65504", value)
+	}
+	return binary.LittleEndian.AppendUint16(data, half.Bits()), nil
+}
+
+// appendStruct takes a mapping of its fields, or its bytes.
+func appendStruct(data []byte, t clc.Type, value any) ([]byte, error) {
+	if v := reflect.ValueOf(value); v.Kind() != reflect.Map {
+		var raw []byte
+		if !isList(v) || flow.DecodeParam(&raw, value) != nil || len(raw) != t.Size() {
+			return nil, fmt.Errorf("a %s is a mapping of its fields, or a list of its %d bytes", t.Name, t.Size())
+		}
+		return append(data, raw...), nil
+	}
+	var given map[string]any
+	if err := flow.DecodeParam(&given, value); err != nil {
+		return nil, err
+	}
+	if t.Struct.Union && len(given) != 1 {
+		return nil, errors.New("a union takes one of its fields")
+	}
+	var names []string
+	for _, f := range t.Struct.Fields {
+		names = append(names, f.Name)
+	}
+	values := map[string]any{}
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		meant, found := match(name, names)
+		if !found {
+			return nil, fmt.Errorf("a %s has no field %q; %s", t.Name, name, suggest.Name(name, "fields", names))
+		}
+		values[meant] = given[name]
+	}
+	whole := make([]byte, t.Size())
+	for _, f := range t.Struct.Fields {
+		if value, ok := values[f.Name]; ok {
+			field, err := appendArray(nil, f.Type, f.Lengths, value)
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", f.Name, err)
+			}
+			copy(whole[f.Offset:], field)
+		} else if !t.Struct.Union {
+			return nil, fmt.Errorf("the field %q has no value", f.Name)
+		}
+	}
+	return append(data, whole...), nil
+}
+
+func appendArray(data []byte, t clc.Type, lengths []int, value any) (_ []byte, err error) {
+	if len(lengths) == 0 {
+		return appendValue(data, t, value)
+	}
+	v := reflect.ValueOf(value)
+	if !isList(v) || v.Len() != lengths[0] {
+		return nil, fmt.Errorf("it is a list of %d values", lengths[0])
+	}
+	for i := 0; i < v.Len() && err == nil; i++ {
+		data, err = appendArray(data, t, lengths[1:], v.Index(i).Interface())
+	}
+	return data, err
+}
+
+// appendValue appends a scalar, a vector or a struct. One number is refused for
+// a vector: it could mean every lane, or the real part.
+func appendValue(data []byte, t clc.Type, value any) (_ []byte, err error) {
+	if t.Struct != nil {
+		return appendStruct(data, t, value)
+	} else if t.Lanes == 1 {
+		return appendLane(data, t, value)
 	}
 	v := reflect.ValueOf(value)
 	if v.CanComplex() {
@@ -53,7 +132,7 @@ func appendValue(data []byte, t clc.Type, value any) (_ []byte, err error) {
 		return nil, fmt.Errorf("a %s is a list of %d numbers", t.Name, t.Lanes)
 	}
 	for i := 0; i < t.Lanes && err == nil; i++ {
-		data, err = appendNumber(data, t.Part, v.Index(i).Interface())
+		data, err = appendLane(data, t, v.Index(i).Interface())
 	}
 	return append(data, make([]byte, t.Size()-t.Lanes*t.Part.Size())...), err
 }
@@ -63,7 +142,8 @@ func tableBytes(t clc.Type, value any) (data []byte, err error) {
 	switch {
 	case !isList(v) || v.Len() == 0:
 		return nil, errors.New("a table is a list of at least one value")
-	case t.Lanes == 1 && v.Type().Elem() == goTypes[t.Part], t.Item() == flow.CF32 && v.Type().Elem().Kind() == reflect.Complex64:
+	case t.Struct != nil && v.Type().Elem() == goTypes[flow.U8] && v.Len()%t.Size() == 0,
+		t.Lanes == 1 && !t.Half && v.Type().Elem() == goTypes[t.Part], t.Item() == flow.CF32 && v.Type().Elem().Kind() == reflect.Complex64:
 		return binary.Append(nil, binary.LittleEndian, value)
 	}
 	for i := range v.Len() {

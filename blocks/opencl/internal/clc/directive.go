@@ -125,6 +125,9 @@ func (r *reader) directive(u *unit, line []Token, branches []branch) ([]branch, 
 	case "include":
 		err = r.include(u, line, top.active)
 	case "pragma":
+		if top.active && textAt(line, 3) == "EXTENSION" && textAt(line, 6) == "enable" {
+			r.program.Extensions = append(r.program.Extensions, line[4].Text)
+		}
 		if textAt(line, 2) == "once" {
 			u.once = u.once || top.active
 			u.edits = append(u.edits, edit{start: start, end: end})

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/flowrun/flowrun/flow"
 )
 
 // Kernel is a kernel that the source defines.
@@ -20,7 +22,34 @@ type Kernel struct {
 	GroupSize int
 	// AsksSizes says that it calls a work-item function other than get_global_id.
 	AsksSizes bool
+	// Uses has the first word by which it uses each optional feature.
+	Uses map[Feature]string
 	Place
+}
+
+// Feature is a part of OpenCL C that needs more than a compiler.
+type Feature int
+
+// The features.
+const (
+	Doubles Feature = iota + 1
+	Images
+	SubGroups
+	Printf
+)
+
+func featureOf(word string, called bool) Feature {
+	switch t := Builtin(word); {
+	case t.Part == flow.F64:
+		return Doubles
+	case t.Dims() > 0 || t.IsSampler():
+		return Images
+	case called && strings.Contains(word, "sub_group"):
+		return SubGroups
+	case called && word == "printf":
+		return Printf
+	}
+	return 0
 }
 
 // function is a definition or a prototype, as indices of tokens.
@@ -36,6 +65,10 @@ type scanner struct {
 	typedefs  map[string]Param
 	functions map[string][]function
 	defined   []function
+	tags      map[string]*Struct // by names such as "struct hit"
+	layouts   map[int]*Struct    // by opening brace
+	depth     int                // of structs within structs
+	announced []function         // the first prototype of each kernel
 }
 
 // outline returns the tokens from start up to end or a stop, as indices,
@@ -55,7 +88,10 @@ func (s *scanner) outline(start, end int, stop func(outline []int, text string) 
 }
 
 func (p *Program) parse() error {
-	s := &scanner{Program: p, partner: partners(p.tokens), typedefs: map[string]Param{}, functions: map[string][]function{}}
+	s := &scanner{
+		Program: p, partner: partners(p.tokens), typedefs: map[string]Param{}, functions: map[string][]function{},
+		tags: map[string]*Struct{}, layouts: map[int]*Struct{},
+	}
 	for at := 0; at < len(p.tokens); {
 		outline, end := s.outline(at, len(p.tokens), func(outline []int, text string) bool {
 			return text == ";" || text == "{" && len(outline) > 0 && p.tokens[outline[len(outline)-1]].Text == "("
@@ -77,6 +113,11 @@ func (p *Program) parse() error {
 		p.Kernels = append(p.Kernels, s.kernel(f))
 	}
 	s.passOffsets()
+	for _, f := range s.announced[:min(len(s.announced), maxKernels)] {
+		if !slices.ContainsFunc(s.functions[p.tokens[f.name].Text], func(f function) bool { return f.body > 0 }) {
+			p.Prototypes = append(p.Prototypes, s.kernel(f))
+		}
+	}
 	return nil
 }
 
@@ -98,6 +139,9 @@ func (s *scanner) declaration(start int, outline []int, end int) error {
 			return Place{s.tokens[outline[keyword]].site}.Fault("this kernel's declaration is incomplete, or its brackets do not match",
 				"write it like kernel void scale(global const float *in, global float *out) { ... }")
 		}
+		if index("struct", "union") >= 0 {
+			s.declared(outline) // for the tag that it defines
+		}
 		return nil
 	}
 	f := function{start: start, name: outline[last-1], open: outline[last], kernel: keyword >= 0}
@@ -107,6 +151,8 @@ func (s *scanner) declaration(start int, outline []int, end int) error {
 		if !slices.ContainsFunc(s.functions[name], func(f function) bool { return f.body > 0 }) {
 			s.defined = append(s.defined, f)
 		}
+	} else if f.kernel && s.functions[name] == nil {
+		s.announced = append(s.announced, f)
 	}
 	s.functions[name] = append(s.functions[name], f)
 	return nil
@@ -114,27 +160,24 @@ func (s *scanner) declaration(start int, outline []int, end int) error {
 
 func (s *scanner) typedef(outline []int, tokens []Token) {
 	// An array, or a vector made by an attribute, is not the type that it names.
-	opaque := slices.ContainsFunc(tokens, func(t Token) bool { return t.Text == "[" || isKeyword(t.Text, "ext_vector_type", "vector_size") })
-	var specifiers []int
-	for len(outline) > 0 {
-		n := slices.IndexFunc(outline, func(i int) bool { return s.tokens[i].Text == "," })
-		if n < 0 {
-			n = len(outline)
-		}
-		alias := s.declared(append(slices.Clone(specifiers), outline[:n]...))
-		if specifiers == nil {
-			end := slices.IndexFunc(outline[:n], func(i int) bool { return s.tokens[i].Text == "*" || i == alias.name })
-			specifiers = outline[:min(max(end, 0), maxNesting)]
-		}
-		if opaque || alias.Type.Part == 0 {
+	opaque := slices.ContainsFunc(outline, func(i int) bool { return s.tokens[i].Text == "[" }) ||
+		slices.ContainsFunc(tokens, func(t Token) bool { return isKeyword(t.Text, "ext_vector_type", "vector_size") })
+	for _, indices := range s.declarators(outline) {
+		switch alias := s.declared(indices); {
+		case opaque || alias.Type.Part == 0 && alias.Type.Dims() == 0 && !alias.Type.IsSampler():
 			alias.Type, alias.Pointer = Type{Name: alias.Name}, alias.Pointer && !opaque
+			s.typedefs[alias.Name] = alias
+		case alias.Type.Struct != nil && !alias.Pointer:
+			alias.Type.Name = alias.Name
+			fallthrough
+		default:
+			s.typedefs[alias.Name] = alias
 		}
-		s.typedefs[alias.Name], outline = alias, outline[min(n+1, len(outline)):]
 	}
 }
 
 func (s *scanner) kernel(f function) *Kernel {
-	k := &Kernel{Name: s.tokens[f.name].Text, Place: Place{s.tokens[f.name].site}}
+	k := &Kernel{Name: s.tokens[f.name].Text, Uses: map[Feature]string{}, Place: Place{s.tokens[f.name].site}}
 	for at, end := f.open+1, s.partner[f.open]; at < end; at++ {
 		first := at
 		var outline []int
@@ -148,7 +191,9 @@ func (s *scanner) kernel(f function) *Kernel {
 		k.Params = append(k.Params, p)
 	}
 	s.survey(k)
-	s.addOffsets(k, f)
+	if k.Entry = entryPrefix + k.Name; f.body > 0 {
+		s.addOffsets(k, f)
+	}
 	return k
 }
 
@@ -159,6 +204,9 @@ func (s *scanner) survey(k *Kernel) {
 		for _, f := range s.functions[pending[0]] {
 			for i := f.open; f.body > 0 && i < s.partner[f.body]; i++ {
 				word, called := s.tokens[i].Text, textAt(s.tokens, i+1) == "("
+				if feature := featureOf(word, called); feature != 0 && k.Uses[feature] == "" && s.functions[word] == nil {
+					k.Uses[feature] = word
+				}
 				switch {
 				case s.tokens[i].Kind != Name:
 				case called && s.functions[word] != nil:

@@ -29,6 +29,10 @@ type Input struct {
 // Program is a source that has been read.
 type Program struct {
 	Kernels []*Kernel
+	// Prototypes are the kernels that it declares but does not define.
+	Prototypes []*Kernel
+	// Extensions are those that a #pragma enables.
+	Extensions []string
 	// Files are the paths that were read, the source's first.
 	Files []string
 

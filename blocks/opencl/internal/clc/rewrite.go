@@ -12,6 +12,8 @@ import (
 // another name, because it is a pointer that cannot be changed.
 const Renamed = "flow_fixed_"
 
+const entryPrefix = "flow_kernel_"
+
 // surround puts text around a token.
 func (p *Program) surround(i int, before, after string) {
 	p.edits[i] = before + cmp.Or(p.edits[i], p.tokens[i].Text) + after
@@ -93,7 +95,7 @@ func (s *scanner) passOffsets() {
 	}
 	for _, k := range s.Kernels {
 		if k.Entry = k.Name; !called[k.Name] {
-			k.Entry = "flow_kernel_" + k.Name
+			k.Entry = entryPrefix + k.Name
 			for _, f := range s.functions[k.Name] {
 				s.edits[f.name] = k.Entry
 			}

@@ -9,21 +9,28 @@ import (
 	"github.com/flowrun/flowrun/flow"
 )
 
-// Type is a scalar or vector type of OpenCL C. Any other type, such as a
-// struct or an image, has only its name.
+// Type is a scalar, vector or struct type of OpenCL C. Any other type, such as
+// an image, has only its name.
 type Type struct {
 	Name  string
 	Part  flow.Type // the type of each lane; 0 for another type
 	Lanes int
+	// Half says that each lane is the 16 bits of a half.
+	Half bool
+	// Struct is set for a struct, whose lanes are its bytes.
+	Struct *Struct
 }
 
 // Builtin returns the type of a name such as uchar or float4.
 func Builtin(name string) Type {
 	scalar := strings.TrimRight(name, "0123456789")
 	if width := name[len(scalar):]; slices.Contains([]string{"", "2", "3", "4", "8", "16"}, width) {
+		lanes, _ := strconv.Atoi(width)
+		if scalar == "half" {
+			return Type{Name: name, Part: flow.U16, Lanes: max(1, lanes), Half: true}
+		}
 		for part := flow.F32; part <= flow.U64; part++ {
 			if part.OpenCL() == scalar {
-				lanes, _ := strconv.Atoi(width)
 				return Type{Name: name, Part: part, Lanes: max(1, lanes)}
 			}
 		}
@@ -31,18 +38,30 @@ func Builtin(name string) Type {
 	return Type{Name: name}
 }
 
+// Dims returns the dimensions of an image, or 0 for another type.
+func (t Type) Dims() int {
+	return slices.Index([]string{"image1d_t", "image2d_t", "image3d_t"}, t.Name) + 1
+}
+
+// IsSampler reports whether the type is sampler_t.
+func (t Type) IsSampler() bool { return t.Name == "sampler_t" }
+
+// Gapped reports whether a value has three lanes, and so a gap after them.
+func (t Type) Gapped() bool { return t.Lanes == 3 && t.Struct == nil }
+
 // Size returns the bytes of a value. Three lanes take the room of four.
 func (t Type) Size() int {
-	if t.Lanes == 3 {
+	if t.Gapped() {
 		return 4 * t.Part.Size()
 	}
 	return t.Lanes * t.Part.Size()
 }
 
-// Item returns the type of a stream of such values, or 0 if there is none.
+// Item returns the type of a stream of such values, which has no gaps, or of
+// an image's pixels.
 func (t Type) Item() flow.Type {
-	if t.Part == 0 || t.Lanes == 3 {
-		return 0
+	if t.Dims() > 0 {
+		return flow.F32
 	}
 	for c := flow.CF32; c <= flow.CI32; c++ {
 		if c.OpenCL() == t.Name {
@@ -60,13 +79,14 @@ type Param struct {
 	Pointer bool
 	// Space is where a pointer points: global, constant or local; or empty.
 	Space string
-	// Const says that what a pointer points to is read only.
+	// Const says that an image, or what a pointer points to, is read only.
 	Const bool
 	// Offset says that the rewritten kernel adds an offset to the pointer.
 	Offset bool
 	Place
 
 	fixed   bool // the pointer itself is const
+	written bool // an image is write_only or read_write
 	aliased bool // the type came through a typedef
 	name    int  // index of the token, or -1
 }
@@ -87,7 +107,8 @@ func (p Param) String() string {
 func (s *scanner) declared(indices []int) Param {
 	p := Param{name: -1}
 	var words []string // of an integer type, such as unsigned short int
-	for _, i := range indices {
+	for ; len(indices) > 0; indices = indices[1:] {
+		i := indices[0]
 		t := s.tokens[i]
 		typed := p.Type.Name != "" || len(words) > 0
 		switch word := strings.Trim(t.Text, "_"); {
@@ -103,14 +124,15 @@ func (s *scanner) declared(indices []int) Param {
 			p.fixed, p.Const = p.Pointer, p.Const || !p.Pointer
 		case isKeyword(t.Text, "global", "constant", "local"):
 			p.Space = word
-		case isKeyword(t.Text, "typedef", "volatile", "restrict", "private", "register", "read_only", "write_only", "read_write"):
+		case isKeyword(t.Text, "typedef", "volatile", "restrict", "private", "register", "read_only"):
+		case isKeyword(t.Text, "write_only", "read_write"):
+			p.written = true
 		case isKeyword(t.Text, "unsigned", "signed", "char", "short", "int", "long") && p.Type.Name == "":
 			words = append(words, word)
-		case p.Type.Name == "struct" || p.Type.Name == "union":
-			if p.Type.Name += " "; textAt(s.tokens, i-1) == "}" {
-				p.Name, p.name = t.Text, i
-			}
-			p.Type.Name += t.Text
+		case !typed && isKeyword(t.Text, "struct", "union", "enum"):
+			var n int
+			p.Type, n = s.aggregate(indices)
+			p.aliased, indices = true, indices[n-1:]
 		case typed:
 			p.Name, p.name = t.Text, i
 		default:
@@ -119,6 +141,9 @@ func (s *scanner) declared(indices []int) Param {
 	}
 	if len(words) > 0 {
 		p.Type = integer(words)
+	}
+	if p.Type.Dims() > 0 {
+		p.Const = !p.written
 	}
 	return p
 }
@@ -136,7 +161,7 @@ func (p *Param) take(name string, typedefs map[string]Param) {
 	if alias.Space != "" {
 		p.Space = alias.Space
 	}
-	p.Type, p.Const, p.aliased = alias.Type, p.Const || alias.Const, true
+	p.Type, p.Const, p.written, p.aliased = alias.Type, p.Const || alias.Const, p.written || alias.written, true
 }
 
 // isKeyword reports whether text is one of the words, or its reserved spelling.
