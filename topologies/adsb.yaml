@@ -11,6 +11,7 @@ vars:
   output: "-"
   format: auto     # cu8 where the input does not tell
   rate: 0          # 2M unless stated; 2.4M, or another multiple of 400k up to 4M
+  frequency: 0     # 1090M where the input does not tell
   gain: auto
   fix: 1           # wrong bits to mend in a frame from an aircraft already heard
   replies: false   # true adds radar replies from aircraft already heard
@@ -19,8 +20,8 @@ vars:
 
 blocks:
   in:
-    {type: source, path: "${input}", format: "${format}", rate: "${rate}", gain: "${gain}",
-     default_format: cu8, default_rate: 2M, default_frequency: 1090M}
+    {type: source, path: "${input}", format: "${format}", rate: "${rate}", frequency: "${frequency}",
+     gain: "${gain}", default_format: cu8, default_rate: 2M, default_frequency: 1090M}
   wide: {type: convert, to: ci16}
   magnitude: {type: opencl_kernel, source: adsb/magnitude.cl}
 

@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/flowrun/flowrun/blocks"
+	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/flow/flowtest"
 	"github.com/flowrun/flowrun/internal/oclgrind"
 	"github.com/flowrun/flowrun/scheduler"
@@ -31,11 +32,11 @@ func modeSRemainder(frame []byte) (r uint32) {
 }
 
 // receiveADSB runs adsb.yaml on a file and returns its lines.
-func receiveADSB(t *testing.T, input, replies string, options scheduler.Options) ([]string, scheduler.Stats) {
+func receiveADSB(t *testing.T, input, replies string, options scheduler.Options, rate string) ([]string, scheduler.Stats) {
 	t.Helper()
 	output := filepath.Join(t.TempDir(), "frames.txt")
 	graph, err := topologies.Load("adsb.yaml", topologies.Options{
-		Registry: blocks.Registry(), Vars: map[string]string{"input": input, "output": output, "replies": replies},
+		Registry: blocks.Registry(), Vars: map[string]string{"input": input, "output": output, "replies": replies, "rate": rate},
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -53,12 +54,21 @@ func receiveADSB(t *testing.T, input, replies string, options scheduler.Options)
 }
 
 // transmitModeS returns cu8 samples of random frames in noise, and their lines.
-// The first frame opens the signal and the last, of lastBytes, closes it.
-func transmitModeS(frames, lastBytes int) (signal []byte, lines []string) {
+// The first frame opens the signal and the last, of lastBytes, closes it. Frames
+// start at any twentieth of a sample, of which a chip lasts chip.
+func transmitModeS(frames, lastBytes, chip int) (signal []byte, lines []string) {
 	random := rand.New(rand.NewPCG(1090, uint64(lastBytes)))
-	sample := func(x complex128) {
-		for _, part := range []float64{real(x), imag(x)} {
-			signal = append(signal, byte(math.Round(127.5+part+1.5*random.NormFloat64())))
+	var sum complex128
+	var ticks int
+	hold := func(x complex128, length int) {
+		for range length {
+			sum += x / 20
+			if ticks++; ticks%20 == 0 {
+				for _, part := range []float64{real(sum), imag(sum)} {
+					signal = append(signal, byte(math.Round(127.5+part+1.5*random.NormFloat64())))
+				}
+				sum = 0
+			}
 		}
 	}
 	for i := range frames {
@@ -78,18 +88,17 @@ func transmitModeS(frames, lastBytes int) (signal []byte, lines []string) {
 			lines = append(lines, fmt.Sprintf("*%x;", frame))
 		}
 
-		for range i % 3 * random.IntN(200) { // every third follows without a pause
-			sample(0)
-		}
+		hold(0, i%3*random.IntN(4000)) // every third follows without a pause
 		chips := "1010000101000000"
 		for bit := range 8 * len(frame) {
 			chips += []string{"01", "10"}[frame[bit/8]>>(7-bit%8)&1]
 		}
-		level := 15 + 100*random.Float64()
-		for n, chip := range chips {
-			sample(cmplx.Rect(level*float64(chip-'0'), float64(i)+0.1*float64(n)))
+		level := 25 + 90*random.Float64()
+		for n, on := range chips {
+			hold(cmplx.Rect(level*float64(on-'0'), float64(i)+0.1*float64(n)), chip)
 		}
 	}
+	hold(0, 19)
 	return signal, lines
 }
 
@@ -98,15 +107,16 @@ func TestADSBFindsEveryGeneratedFrameOnce(t *testing.T) {
 	if oclgrind.Active() {
 		frames = 5
 	}
-	for _, lastBytes := range []int{7, 14} {
-		signal, want := transmitModeS(frames, lastBytes)
+	for _, c := range [][2]int{{7, 20}, {14, 20}, {7, 24}, {14, 24}} {
+		signal, want := transmitModeS(frames, c[0], c[1])
+		rate := fmt.Sprint(c[1] * 100_000)
 		input := filepath.Join(t.TempDir(), "air.cu8")
 		if err := os.WriteFile(input, signal, 0o666); err != nil {
 			t.Fatal(err)
 		}
 		for _, options := range []scheduler.Options{{Transfer: "staged"}, {Transfer: "mapped", Chunk: 4099}, {Transfer: "staged", Chunk: 97}} {
-			if got, _ := receiveADSB(t, input, "false", options); !slices.Equal(got, want) {
-				t.Errorf("%s, chunk %d: got %d frames, want %d; missing %v", options.Transfer, options.Chunk, len(got), len(want), linesMissing(got, want))
+			if got, _ := receiveADSB(t, input, "false", options, rate); !slices.Equal(got, want) {
+				t.Errorf("%s S/s, %s, chunk %d: got %d frames, want %d; missing %v", rate, options.Transfer, options.Chunk, len(got), len(want), linesMissing(got, want))
 			}
 		}
 	}
@@ -135,7 +145,7 @@ func TestADSBAgreesWithDump1090OnARecording(t *testing.T) {
 	onlyDF17 := func(lines []string) []string {
 		return slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return line < "*88" || line >= "*90" })
 	}
-	lines, stats := receiveADSB(t, recording+".cu8", "false", scheduler.Options{Transfer: "staged"})
+	lines, stats := receiveADSB(t, recording+".cu8", "false", scheduler.Options{Transfer: "staged"}, "0")
 	for _, line := range lines {
 		if frame, err := hex.DecodeString(strings.Trim(line, "*;")); err != nil || modeSRemainder(frame) != 0 {
 			t.Errorf("%s fails its parity check", line)
@@ -144,7 +154,7 @@ func TestADSBAgreesWithDump1090OnARecording(t *testing.T) {
 	got, want := onlyDF17(lines), onlyDF17(strings.Fields(string(expected)))
 	shared := len(want) - len(linesMissing(got, want))
 	t.Logf("%d frames; %d DF17, of which %d are among dump1090's %d", len(lines), len(got), shared, len(want))
-	if len(want) != 94 || len(got) < len(want) || shared < 80 {
+	if len(want) != 94 || 100*len(got) < 115*len(want) || shared < 80 {
 		t.Error("too few frames")
 	}
 
@@ -155,16 +165,65 @@ func TestADSBAgreesWithDump1090OnARecording(t *testing.T) {
 	if up != 400_000 || down != 16*((200_000+127)/128) {
 		t.Errorf("%d bytes went up and %d came down", up, down)
 	}
-	if again, _ := receiveADSB(t, recording+".cu8", "false", scheduler.Options{Transfer: "mapped", Chunk: 1009}); !slices.Equal(again, lines) {
+	if again, _ := receiveADSB(t, recording+".cu8", "false", scheduler.Options{Transfer: "mapped", Chunk: 1009}, "0"); !slices.Equal(again, lines) {
 		t.Errorf("other chunks give other lines: %v", linesMissing(again, lines))
 	}
 
-	all, _ := receiveADSB(t, recording+".cu8", "true", scheduler.Options{})
+	all, _ := receiveADSB(t, recording+".cu8", "true", scheduler.Options{}, "0")
 	replies := linesMissing(lines, all)
 	known := len(replies) - len(linesMissing(strings.Fields(string(expected)), replies))
 	t.Logf("%d replies, of which dump1090 has %d", len(replies), known)
 	if known < 25 || linesMissing(all, lines) != nil {
 		t.Errorf("replies: %v", replies)
+	}
+}
+
+func TestADSBFindsAllThatDump1090DoesAt2400k(t *testing.T) {
+	input, expected := captured(t, "adsb/rs_1641427457780_2400k.cs16")
+	var want []string
+	for _, frame := range groups(`(?m)^@\w{12}(\w+);`, expected) {
+		want = append(want, "*"+frame+";")
+	}
+	got, _ := receiveADSB(t, input, "true", scheduler.Options{}, "2.4M")
+	wantLines(t, got, want)
+}
+
+func TestADSBTakesAnySampleType(t *testing.T) {
+	signal, want := transmitModeS(30, 14, 20)
+	var floats []float32
+	var bytes []int8
+	for _, x := range signal {
+		floats, bytes = append(floats, (float32(x)-127.5)/2000), append(bytes, int8(x-128))
+	}
+	for _, input := range []string{
+		saved(t, "air.cf32", floats), saved(t, "air.cs8", bytes), saved(t, "air.wav", stereoWAV(2e6, flow.Cast[complex64](floats))),
+	} {
+		got, _ := receiveADSB(t, input, "false", scheduler.Options{}, "0")
+		wantLines(t, got, want)
+	}
+}
+
+// Aircraft are heard first, so that mending and replies have addresses to hit.
+func TestADSBInventsNothingFromNoise(t *testing.T) {
+	signal, want := transmitModeS(400, 14, 20)
+	for _, x := range hiss(make([]float32, 16_000_000), 0, 10) {
+		signal = append(signal, byte(128+x))
+	}
+	got, _ := receiveADSB(t, saved(t, "air.cu8", signal), "true", scheduler.Options{}, "0")
+	wantLines(t, got, want)
+}
+
+func TestADSBRefusesARateThatItIsNotSetFor(t *testing.T) {
+	for name, rate := range map[string]string{"air_2400k.cu8": "0", "air.cu8": "2.048M"} {
+		graph, err := topologies.Load("adsb.yaml", topologies.Options{
+			Registry: blocks.Registry(), Vars: map[string]string{"input": saved(t, name, make([]byte, 512)), "rate": rate},
+		})
+		if err == nil {
+			_, err = scheduler.Explain(graph, scheduler.Options{})
+		}
+		if err == nil || !strings.Contains(err.Error(), "--set rate=2.4M") {
+			t.Errorf("%s at %s: %v", name, rate, err)
+		}
 	}
 }
 

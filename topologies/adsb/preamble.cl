@@ -18,7 +18,8 @@
 // for no more than the last two.
 //
 // The score is how far the pulses' mean level stands above the loudest quiet
-// chip, or 0. It comes with the first sample after the preamble.
+// chip, or 0 if that is less than a third of it. It comes with the first sample
+// after the preamble.
 kernel void preamble(global const ushort *in, global ushort *out)
 {
     size_t n = get_global_id(0);
@@ -27,5 +28,6 @@ kernel void preamble(global const ushort *in, global ushort *out)
     int pulses = min(SUM(0) + SUM(2), last) + last;
     int early = max(min(SUM(3), SUM(6)), max(SUM(4), SUM(5)));
     int late = max(max(SUM(11), SUM(12)), max(SUM(13), SUM(14)));
-    out[n] = max(pulses - 4 * max(early, late), 0) / (4 * CHIP);
+    int excess = pulses - 4 * max(early, late);
+    out[n] = 3 * excess > pulses ? excess / (4 * CHIP) : 0;
 }

@@ -24,9 +24,9 @@ typedef struct { int start, high, low; } Fit;
 // and returns the share of the samples' variance that this explains, in 256ths.
 int fit_preamble(global const ushort *s, Fit *fit)
 {
-    const int count = SAMPLES(15);
+    const int count = SAMPLES(15) - 2;
     long w = 0, ww = 0, x = 0, xx = 0, wx = 0;
-    for (int n = -1; n < count - 1; n++) {
+    for (int n = 1; n <= count; n++) { // sample 0 may hold the end of another frame
         int t = fit->start, level = s[n];
         int pulse = covered(n, t) + covered(n, t + 2 * CHIP) + covered(n, t + 7 * CHIP) + covered(n, t + 9 * CHIP);
         w += pulse, ww += pulse * pulse, wx += pulse * level;
@@ -44,7 +44,7 @@ int fit_preamble(global const ushort *s, Fit *fit)
 // lines up with a chip, so it holds parts of two bits, and comparing a bit's
 // halves fails. This finds the whole sequence whose levels are nearest to the
 // samples (Viterbi's algorithm, with the last bit as the state), and returns the
-// mean squared distance.
+// mean squared distance. The last 56 bits go in x, and those before in y.
 int read_bits(global const ushort *s, Fit fit, int count, ulong2 *bits)
 {
     int span = fit.high - fit.low, scale = (5 * UNIT << 14) / span;
@@ -61,8 +61,8 @@ int read_bits(global const ushort *s, Fit fit, int count, ulong2 *bits)
             c01 += (one - spill) * (one - spill), c11 += one * one;
         }
         ulong2 to0 = c00 <= c10 ? path0 : path1, to1 = c01 <= c11 ? path0 : path1;
-        path0 = (ulong2)(to0.x << 1, to0.y << 1 | to0.x >> 63);
-        path1 = (ulong2)(to1.x << 1 | 1, to1.y << 1 | to1.x >> 63);
+        path0 = (ulong2)(to0.x << 1, to0.y << 1 | (to0.x >> 55 & 1));
+        path1 = (ulong2)(to1.x << 1 | 1, to1.y << 1 | (to1.x >> 55 & 1));
         cost0 = min(c00, c10), cost1 = min(c01, c11);
     }
     *bits = cost0 <= cost1 ? path0 : path1;
@@ -74,7 +74,7 @@ bool divides(ulong2 bits, int count)
 {
     uint rest = 0;
     for (int i = count - 1; i >= 0; i--) {
-        rest = rest << 1 | (uint)((i < 64 ? bits.x >> i : bits.y >> (i - 64)) & 1);
+        rest = rest << 1 | (uint)((i < 56 ? bits.x >> i : bits.y >> (i - 56)) & 1);
         rest ^= (rest >> 24) * 0x1FFF409;
     }
     return rest == 0;
@@ -104,7 +104,7 @@ bool read_frame(global const ushort *s, int count, ulong2 *bits)
         int distance = read_bits(s, fit, count, &read);
         if (distance > 3 * MOST_DISTANCE / 2 && turn == 0)
             return false;
-        bool fits = count == 112 ? read.y >> 47 : !(read.x >> 55); // the first bit tells the length
+        bool fits = count == 112 ? read.y >> 55 : !(read.x >> 55); // the first bit tells the length
         if (distance >= MOST_DISTANCE || !fits)
             continue;
         bool exact = divides(read, count);
@@ -147,7 +147,7 @@ kernel void slice(global const ushort *score, global const ushort *level, global
     }
     for (int i = 0; i < 14; i++) {
         int shift = 8 * (bytes - 1 - i);
-        out[i] = shift < 0 ? 0 : shift < 64 ? bits.x >> shift : bits.y >> (shift - 64);
+        out[i] = shift < 0 ? 0 : shift < 56 ? bits.x >> shift : bits.y >> (shift - 56);
     }
     out[14] = bytes;
     out[15] = last;
