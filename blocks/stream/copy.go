@@ -39,7 +39,7 @@ func (*Copy) Setup(s *flow.Setup) error {
 }
 
 // StreamToVector gathers consecutive items into vectors.
-type StreamToVector struct {
+type StreamToVector struct { //nolint:revive // named after its block type
 	copier
 	Size int  `param:"size,required" min:"1" max:"67108864" doc:"How many items make a vector."`
 	Pad  bool `param:"pad" doc:"Completes a last, partial vector with zeros, which is otherwise dropped."`

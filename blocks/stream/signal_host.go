@@ -82,11 +82,11 @@ const quarterTurn = 1 << 62
 // quarter of a turn behind.
 func periodic[T convert.Float](b *SignalSource, dst []T, first uint64) {
 	phase, parts := b.oscillator.Phase(first), b.working.Size()/b.working.Part().Size()
-	switch {
-	case b.Wave == "constant":
+	switch b.Wave {
+	case "constant":
 		clear(dst)
 		dst[0] = T(b.Amplitude)
-	case b.Wave == "tone":
+	case "tone":
 		for i := 0; i < len(dst); i, phase = i+parts, phase+b.step {
 			z := simd.Phasor(phase)
 			dst[i+parts-1] = T(b.Amplitude * imag(z))

@@ -46,8 +46,8 @@ func near[T element](t *testing.T, got, want []T, tolerance float64) {
 	}
 	for i, part := range cast[float32](want) {
 		g, w := float64(cast[float32](got)[i]), float64(part)
-		close := !math.IsInf(w, 0) && math.Abs(g-w) <= tolerance*max(1, math.Abs(w))
-		if g != w && !close && (!math.IsNaN(g) || !math.IsNaN(w)) {
+		within := !math.IsInf(w, 0) && math.Abs(g-w) <= tolerance*max(1, math.Abs(w))
+		if g != w && !within && (!math.IsNaN(g) || !math.IsNaN(w)) {
 			t.Fatalf("part %d is %v, want %v", i, g, w)
 		}
 	}
