@@ -68,6 +68,8 @@ func (a *app) rootCommand() *cobra.Command {
 		a.planCommand(),
 		a.blocksCommand(),
 		a.devicesCommand(),
+		a.nodeCommand(),
+		a.kernelCommand(),
 		a.infoCommand(),
 		a.newCommand(),
 		a.filterCommand(),

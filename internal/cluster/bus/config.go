@@ -1,0 +1,104 @@
+package bus
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+	"net/url"
+	"os"
+	"strings"
+
+	"github.com/flowrun/flowrun/flow"
+)
+
+// DefaultURL is where NATS listens unless it is told otherwise.
+const DefaultURL = "nats://127.0.0.1:4222"
+
+// Config says where the server is and how to prove who we are.
+type Config struct {
+	// URL is one address, or several with commas between. It may hold
+	// USER:PASSWORD@ or TOKEN@.
+	URL string
+	// The rest are files, and may be empty.
+	Token, Creds  string
+	CA, Cert, Key string
+}
+
+// target is a Config that has been checked.
+type target struct {
+	Config
+	urls   []*url.URL
+	token  string
+	beyond bool // an address is not loopback
+}
+
+// check opens no socket and looks up no name: a name other than localhost
+// counts as beyond loopback, wherever it leads today.
+func (c Config) check() (*target, error) {
+	t := &target{Config: c}
+	if (c.Cert == "") != (c.Key == "") {
+		return nil, errors.New("--tls-cert and --tls-key go together")
+	}
+	if c.Token != "" {
+		text, err := os.ReadFile(c.Token)
+		if err != nil {
+			return nil, fmt.Errorf("--token-file: %w", err)
+		}
+		if t.token = strings.TrimSpace(strings.TrimPrefix(string(text), "\ufeff")); t.token == "" {
+			return nil, fmt.Errorf("--token-file: %s is empty", c.Token)
+		}
+	}
+	for text := range strings.SplitSeq(cmp.Or(c.URL, DefaultURL), ",") {
+		u, err := parse(strings.TrimSpace(text))
+		if err != nil {
+			return nil, err
+		}
+		if t.urls = append(t.urls, u); loopback(u.Hostname()) {
+			continue
+		}
+		if t.beyond = true; t.token == "" && c.Creds == "" && secret(u) == "" && (c.Cert == "" || c.CA == "") {
+			return nil, &flow.Error{
+				Message: fmt.Sprintf("%s is beyond loopback, which needs credentials: a node runs what it is sent", u.Host),
+				Hint:    "give --token-file, --creds, or --tls-ca with --tls-cert and --tls-key",
+			}
+		}
+	}
+	return t, nil
+}
+
+func parse(text string) (*url.URL, error) {
+	if !strings.Contains(text, "://") {
+		text = "nats://" + text
+	}
+	u, err := url.Parse(text)
+	if err != nil || u.Host == "" || u.Scheme != "nats" && u.Scheme != "tls" {
+		// The text is not repeated, since it may hold a password.
+		return nil, &flow.Error{Message: "--nats is not the address of a NATS server", Hint: "write it like nats://HOST:4222 or tls://HOST:4222"}
+	}
+	u.Host = net.JoinHostPort(strings.ToLower(u.Hostname()), cmp.Or(u.Port(), "4222"))
+	return u, nil
+}
+
+func loopback(host string) bool {
+	ip, err := netip.ParseAddr(host)
+	return host == "localhost" || err == nil && ip.IsLoopback()
+}
+
+// secret returns a URL's password, or the token that stands alone in it.
+func secret(u *url.URL) string {
+	if password, ok := u.User.Password(); ok {
+		return password
+	}
+	return u.User.Username()
+}
+
+// String gives the addresses without their credentials.
+func (t *target) String() string {
+	var list []string
+	for _, u := range t.urls {
+		list = append(list, u.Scheme+"://"+u.Host)
+	}
+	return strings.Join(list, ",")
+}

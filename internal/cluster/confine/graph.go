@@ -1,0 +1,159 @@
+package confine
+
+import (
+	"errors"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/flowrun/flowrun/blocks/opencl"
+	"github.com/flowrun/flowrun/dma"
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/address"
+	"github.com/flowrun/flowrun/internal/compose"
+	"github.com/flowrun/flowrun/internal/faults"
+	"github.com/flowrun/flowrun/internal/params"
+	"github.com/flowrun/flowrun/internal/plan"
+)
+
+// Graph makes the relative paths in g's blocks start at the root, and refuses
+// every file outside it: those in parameters, those that kernels include and
+// those that blocks declare. Other faults are left for the scheduler to find.
+func (r Root) Graph(g *flow.Graph) error {
+	var errs []error
+	for _, node := range g.Nodes {
+		errs = append(errs, r.Block(node))
+	}
+	if err := errors.Join(errs...); err != nil {
+		return err
+	}
+	flat, err := compose.Flatten(g)
+	if err != nil {
+		return err
+	}
+	p, _ := plan.Make(flat, HostOnly()) // a plan with faults still has its sound blocks
+	for _, b := range p.Blocks {
+		errs = append(errs, r.Setup(b.Node, b.Setup))
+	}
+	for _, link := range p.Links {
+		errs = append(errs, Slot(link.To.Node, link.Param))
+	}
+	return errors.Join(errs...)
+}
+
+// HostOnly is for a plan that is made for its streams, and looks for no device.
+func HostOnly() plan.Config {
+	return plan.Config{Device: "auto", Transfer: "auto", Devices: func() ([]dma.Description, error) { return nil, nil }}
+}
+
+// Block is the part of [Root.Graph] that comes before a block's Setup.
+func (r Root) Block(node *flow.Node) error {
+	var errs []error
+	for _, p := range params.List(node.Block) {
+		visit := func(path string) string {
+			if scheme, _ := address.Split(path); scheme != "" || path == "" {
+				return path
+			}
+			full, err := r.Path(path)
+			if err != nil {
+				errs, full = append(errs, inParam(p.Name, err)), path
+			}
+			return full
+		}
+		value := reflect.ValueOf(params.Get(node.Block, p.Name))
+		if !value.IsValid() {
+			continue
+		}
+		if value.Kind() == reflect.String && p.Type == "path" { // a plugin's is plain text
+			value = reflect.ValueOf(flow.Path(value.String()))
+		}
+		if changed, ok := mapPaths(value, visit); ok {
+			errs = append(errs, params.Difference{Info: p, Value: changed.Interface()}.Apply(node.Block))
+		}
+	}
+	if kernel, ok := node.Block.(*opencl.Kernel); ok && errors.Join(errs...) == nil {
+		_ = kernel.Init() // the paths that it tried are known all the same
+		for _, path := range slices.Sorted(maps.Keys(kernel.Texts)) {
+			_, err := r.Path(Real(path))
+			errs = append(errs, inParam("source", err))
+		}
+	}
+	return node.Blame(errors.Join(errs...))
+}
+
+// Setup checks the files that a block has declared.
+func (r Root) Setup(node *flow.Node, setup flow.Setup) error {
+	var errs []error
+	for _, path := range slices.Concat(setup.Reads, setup.Writes) {
+		if path != "-" {
+			path = Real(path)
+		}
+		_, err := r.Path(path)
+		errs = append(errs, inParam("path", err))
+	}
+	return faults.Join(node.Blame(errors.Join(errs...)))
+}
+
+// Slot refuses to let messages set a parameter that could name another file.
+func Slot(node *flow.Node, param string) error {
+	info, fault := params.Find(node.Block, param)
+	_, kernel := node.Block.(*opencl.Kernel)
+	if fault == nil && (strings.Contains(info.Type, "path") || kernel && (info.Name == "code" || info.Name == "options")) {
+		return node.Blame(&flow.Error{Param: param, Message: "on a node, messages cannot set " + info.Name + ", which could name any file"})
+	}
+	return nil
+}
+
+func inParam(name string, err error) error {
+	if e, ok := errors.AsType[*flow.Error](err); ok {
+		e.Param = name
+	}
+	return err
+}
+
+// mapPaths returns a copy of v with each flow.Path replaced, if it has any.
+func mapPaths(v reflect.Value, replace func(string) string) (_ reflect.Value, found bool) {
+	twin := reflect.New(v.Type()).Elem()
+	twin.Set(v)
+	into := func(place, old reflect.Value) {
+		if changed, ok := mapPaths(old, replace); ok {
+			place.Set(changed)
+			found = true
+		}
+	}
+	switch kind := v.Kind(); {
+	case v.Type() == reflect.TypeFor[flow.Path]():
+		twin.SetString(replace(v.String()))
+		return twin, true
+	case v.IsZero():
+	case kind == reflect.Interface:
+		into(twin, v.Elem())
+	case kind == reflect.Pointer:
+		twin.Set(reflect.New(v.Type().Elem()))
+		into(twin.Elem(), v.Elem())
+	case kind == reflect.Struct:
+		for f, field := range twin.Fields() {
+			if f.IsExported() {
+				into(field, field)
+			}
+		}
+	case kind == reflect.Slice || kind == reflect.Array:
+		if kind == reflect.Slice {
+			twin.Set(reflect.AppendSlice(reflect.Zero(v.Type()), v))
+		}
+		for i := range v.Len() {
+			into(twin.Index(i), v.Index(i))
+		}
+	case kind == reflect.Map:
+		twin.Set(reflect.MakeMap(v.Type()))
+		for key, entry := range v.Seq2() {
+			changed, ok := mapPaths(entry, replace)
+			if ok {
+				entry, found = changed, true
+			}
+			twin.SetMapIndex(key, entry)
+		}
+	}
+	return twin, found
+}
