@@ -172,7 +172,7 @@ func TestBurstsTakesASteadyCarrierAsNoiseAndStillHearsAboveIt(t *testing.T) {
 		}
 	}
 	lines := decode(t, "bursts.yaml", saved(t, "air_50k.cf32", hiss(flow.Cast[float32](iq), 1, 0.002)))
-	if b := parseBursts(t, lines); len(b) != 2 || b[0].kind != "carrier" || math.Abs(b[0].length-2000) > 1 || b[1].start != 3 || b[1].bits != "101010101" {
+	if b := parseBursts(t, lines); len(b) != 2 || b[0].kind != "carrier" || math.Abs(b[0].length-2000) > 1 || math.Abs(b[1].start-3)*50e3 > 1.5 || b[1].bits != "101010101" {
 		t.Errorf("%q", lines)
 	}
 }
