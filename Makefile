@@ -2,21 +2,30 @@
 # missing: see scripts/packages.txt.
 
 export PATH := $(CURDIR)/bin:$(PATH)
+export CGO_ENABLED := 0
 
-.PHONY: build run test lint generate check-generated bench clean
+# The packages whose goroutines meet. The race detector would only slow the
+# others' arithmetic down. It needs cgo, though flowrun does not.
+CONCURRENT := /(dma|scheduler|plugins|blocks/(opencl|app|network|files)|internal/(live|program))$$
+
+.PHONY: build run test test-race lint generate check-generated bench clean
 
 build:
 	@scripts/setup.sh build
-	CGO_ENABLED=0 go build -o bin/flowrun ./cmd/flowrun
+	go build -o bin/flowrun ./cmd/flowrun
 
 run: build
 	@scripts/setup.sh run
 	bin/flowrun topologies/demo.yaml
 
-# The race detector needs cgo, though flowrun does not.
 test:
 	@scripts/setup.sh test
-	CGO_ENABLED=1 go test -race ./...
+	CGO_ENABLED=1 go test -race $$(go list ./... | grep -E '$(CONCURRENT)')
+	go test $$(go list ./... | grep -vE '$(CONCURRENT)')
+
+test-race:
+	@scripts/setup.sh test
+	CGO_ENABLED=1 go test -race -timeout 30m ./...
 
 lint:
 	@scripts/setup.sh lint
@@ -36,7 +45,7 @@ check-generated: build
 
 bench:
 	@scripts/setup.sh bench
-	CGO_ENABLED=0 go run ./bench
+	go run ./bench
 
 clean:
 	rm -rf bin dist

@@ -3,7 +3,8 @@
 # The packages and their groups are in packages.txt.
 set -eu
 
-golangci_version=v2.15.0
+golangci_version=2.12.2
+bin=$(cd "$(dirname "$0")/.." && pwd)/bin
 list=$(dirname "$0")/packages.txt
 
 have() { command -v "$1" >/dev/null 2>&1; }
@@ -70,11 +71,15 @@ else
 	point_elsewhere $packages
 fi
 
-# The Makefile has bin/ on its PATH.
-case " $* " in *" lint "*)
-	if ! golangci-lint version 2>/dev/null | grep -qF " ${golangci_version#v} "; then
-		echo "setup: building golangci-lint $golangci_version" >&2
-		GOBIN=$(cd "$(dirname "$0")/.." && pwd)/bin go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$golangci_version"
+# The Makefile has bin/ on its PATH. Building the linter takes minutes, so take
+# conda-forge's build where micromamba is at hand.
+install_linter() {
+	echo "setup: installing golangci-lint $golangci_version" >&2
+	if have micromamba && micromamba create -q -y -p "$bin/linter" -c conda-forge --no-deps "golangci-lint=$golangci_version" >&2; then
+		ln -sf linter/bin/golangci-lint "$bin/golangci-lint"
+	else
+		GOBIN=$bin go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$golangci_version"
 	fi
-	;;
-esac
+}
+
+case " $* " in *" lint "*) [ -x "$bin/golangci-lint" ] || install_linter ;; esac
