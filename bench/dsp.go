@@ -109,7 +109,7 @@ func (c gpuCase) run(b *bench) error {
 		return err
 	}
 	r := b.newBare()
-	defer r.close()
+	defer r.Close()
 	sides := []side{t.measure, r.deviceCopy()}
 	var q question
 	errPeer := b.startArrays()

@@ -56,7 +56,7 @@ func smallChunks(b *bench) error {
 	t := b.hostFed(workloadNamed("mul8"))
 	t.options.Chunk = smallChunk
 	r := b.newBare()
-	defer r.close()
+	defer r.Close()
 	m, err := b.alternate(t.measure, r.blocking(smallChunk*sampleSize)(smallChunk*sampleSize))
 	if err != nil {
 		return err

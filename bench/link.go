@@ -26,7 +26,7 @@ func chainOverLink(b *bench) error {
 		return err
 	}
 	r := b.newBare()
-	defer r.close()
+	defer r.Close()
 	sizes := []int{1 << 20, 2 << 20, 4 << 20, 8 << 20, 16 << 20, 32 << 20}
 	link, blocking := r.twoWay(slices.Max(sizes)), r.blocking(max(ours, slices.Max(sizes)))
 	linkBest, err := fastest(b.Duration/4, sizes, link)
@@ -59,7 +59,7 @@ func chainInPlace(b *bench) error {
 		return err
 	}
 	r := b.newBare()
-	defer r.close()
+	defer r.Close()
 	sizes := []int{128 << 10, 256 << 10, 512 << 10, 1 << 20, 2 << 20, 4 << 20, 8 << 20, 16 << 20}
 	loop := r.mapped(slices.Max(sizes))
 	best, err := fastest(b.Duration/2, sizes, loop)

@@ -20,6 +20,7 @@ type runner struct {
 	stats    statsFile
 	trace    traceFile
 	watch    bool
+	sanitize bool
 }
 
 func (a *app) runCommand() *cobra.Command {
@@ -35,7 +36,13 @@ func (a *app) runCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&r.options.Profile, "profile", false, "print where the time went, and name the bottleneck")
 	cmd.Flags().StringVar(&r.trace.path, "trace", "", "write a timeline to `FILE`, for ui.perfetto.dev")
 	cmd.Flags().BoolVar(&r.watch, "watch", false, "apply the topology and its kernels to the running stream whenever they are saved")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error { return r.run(cmd.Context(), args[0]) }
+	cmd.Flags().BoolVar(&r.sanitize, "sanitize", false, "run the kernels on Oclgrind, and report out-of-range access and races")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if r.sanitize {
+			return r.runSanitized(cmd.Context(), args[0])
+		}
+		return r.run(cmd.Context(), args[0])
+	}
 	return cmd
 }
 
@@ -48,6 +55,7 @@ func (r *runner) run(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
+	r.simulate(graph)
 	if err := r.checkReports(append(r.files, pathsIn(graph)...)); err != nil {
 		return err
 	}
