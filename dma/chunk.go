@@ -73,7 +73,7 @@ func (c *Chunk) Map(src *Chunk, part View) error {
 }
 
 func (c *Chunk) unmap(mem cl.Mem) error {
-	return c.pool.Queue.Enqueue(func(queue cl.Queue, wait []cl.Event) (cl.Event, error) {
+	return c.pool.Queue.enqueue(false, func(queue cl.Queue, wait []cl.Event) (cl.Event, error) {
 		event, err := queue.Unmap(mem, c.buffer.Bytes, wait)
 		if err == nil {
 			c.buffer.Bytes = nil
@@ -114,7 +114,7 @@ func (c *Chunk) remap() {
 	// A mapping that discards the contents has nothing to transfer, and NVIDIA
 	// may complete it ahead of the commands before it. So wait for those too.
 	q.after(nil, nil)
-	q.report(q.Enqueue(func(queue cl.Queue, wait []cl.Event) (event cl.Event, err error) {
+	q.report(q.enqueue(false, func(queue cl.Queue, wait []cl.Event) (event cl.Event, err error) {
 		c.buffer.Bytes, event, err = queue.Map(c.buffer.Mem, cl.MapWriteInvalidate, 0, c.buffer.Size, wait)
 		return event, err
 	}))

@@ -67,6 +67,12 @@ func (q *Queue) Device() *Device { return q.device }
 // Enqueue queues any one command. command passes wait on to OpenCL and
 // returns the command's event, if it asked for one, which the queue then owns.
 func (q *Queue) Enqueue(command func(queue cl.Queue, wait []cl.Event) (cl.Event, error)) error {
+	return q.enqueue(true, command)
+}
+
+// enqueue keeps a command from the watcher unless it is watched: a chunk's
+// mapping changes on whichever goroutine lets go of it, amid another's commands.
+func (q *Queue) enqueue(watched bool, command func(cl.Queue, []cl.Event) (cl.Event, error)) error {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if err := q.chooseLane(); err != nil {
@@ -84,7 +90,7 @@ func (q *Queue) Enqueue(command func(queue cl.Queue, wait []cl.Event) (cl.Event,
 		return err
 	}
 	err = errors.Join(q.dropWaits(), q.follow(event))
-	if q.watcher != nil && event != 0 {
+	if watched && q.watcher != nil && event != 0 {
 		q.await(completion{watcher: q.watcher, queued: queued})
 	}
 	return err

@@ -98,14 +98,14 @@ func (t *task) lend() error {
 		p := t.main.In[i].State
 		p.Len, p.Index, p.Labels, p.Count, p.Reported = r.used, uint64(r.pos), r.labelsOn(r.used), 0, false
 		if !t.shape.Gate {
-			p.Bytes = r.shown(t.shape.History, r.used).Bytes
+			p.Bytes = r.shownBytes(t.shape.History, r.used)
 		}
 	}
 	for i, w := range t.out {
 		p := t.main.Out[i].State
 		p.Len, p.Index, p.Labels, p.Count, p.Reported = w.made, uint64(w.pos), p.Labels[:0], 0, false
 		if !t.shape.Gate {
-			p.Bytes = w.view(w.made).Bytes
+			p.Bytes = w.bytes(w.made)
 		}
 	}
 	if t.shared {
@@ -118,12 +118,12 @@ func (t *task) lend() error {
 // allows counts other than the shape's, and silent makes an output's default 0.
 func (t *task) takeBack(free, silent bool) (lie error) {
 	for i, r := range t.in {
-		p := t.main.In[i]
+		p := &t.main.In[i]
 		r.used, lie = reported(p, "consumed", r.used, r.used, free, lie)
 		p.State.Bytes, p.State.Labels = nil, nil
 	}
 	for i, w := range t.out {
-		p, most := t.main.Out[i], w.made
+		p, most := &t.main.Out[i], w.made
 		if t.shape.Gate {
 			most = t.in[0].used
 		}
@@ -143,7 +143,7 @@ func (t *task) takeBack(free, silent bool) (lie error) {
 	return lie
 }
 
-func reported(p instance.Port, verb string, usual, most int, free bool, earlier error) (int, error) {
+func reported(p *instance.Port, verb string, usual, most int, free bool, earlier error) (int, error) {
 	switch n := p.State.Count; {
 	case !p.State.Reported:
 		return usual, earlier

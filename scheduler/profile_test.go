@@ -3,6 +3,7 @@ package scheduler_test
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -153,13 +154,15 @@ func TestTraceShowsIndependentBranchesOnTheirOwnQueues(t *testing.T) {
 
 func TestOnlyLargeChunksOverlap(t *testing.T) {
 	onDevice(t, func(t *testing.T, options scheduler.Options) {
-		for _, chunk := range []int{1 << 10, 1 << 18} {
+		for _, chunk := range []int{1 << 10, 1 << 17} {
 			in, out := ramp(6*chunk), &sink{}
 			options.Chunk = chunk
 			restore := delayCommands(t, 1)
 			tracks, _, _ := traced(t, line(&source{Items: in}, newAffine(3, 1), out), options)
 			restore()
-			same(t, "items", out.Items, affineOf(3, 1, in))
+			if !slices.Equal(out.Items, affineOf(3, 1, in)) {
+				t.Errorf("chunks of %d: wrong items", chunk)
+			}
 			if apart := tracks["upload a.out"] != tracks["b"]; options.Transfer == "staged" && apart != (chunk > 1<<10) {
 				t.Errorf("chunks of %d: %q", chunk, tracks)
 			}
@@ -170,13 +173,15 @@ func TestOnlyLargeChunksOverlap(t *testing.T) {
 // With one queue, nothing but the order of its commands protects a chunk.
 func TestChunksSurviveDelaysOnOneQueueAndOnThree(t *testing.T) {
 	onDevice(t, func(t *testing.T, options scheduler.Options) {
-		for _, chunk := range []int{1 << 10, 1 << 18} {
+		for _, chunk := range []int{1 << 10, 1 << 17} {
 			in, out := ramp(12*chunk), &sink{}
 			options.Chunk, options.NoFuse = chunk, true
 			restore := delayCommands(t, 2)
 			run(t, line(&source{Items: in}, newAffine(3, 1), newAffine(5, 2), out), options)
 			restore()
-			same(t, "items", out.Items, affineOf(5, 2, affineOf(3, 1, in)))
+			if !slices.Equal(out.Items, affineOf(5, 2, affineOf(3, 1, in))) {
+				t.Errorf("chunks of %d: wrong items", chunk)
+			}
 		}
 	})
 }

@@ -240,3 +240,9 @@ func (r *reader) detach() {
 func (r *reader) shown(history, n int) dma.View {
 	return r.window.Slice((r.history-history)*r.size, (history+n)*r.size)
 }
+
+// shownBytes is shown(history, n).Bytes, without the copies of a whole view.
+func (r *reader) shownBytes(history, n int) []byte {
+	end := (r.history + n) * r.size
+	return r.window.Bytes[(r.history-history)*r.size : end : end]
+}

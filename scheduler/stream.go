@@ -79,6 +79,12 @@ func (w *writer) view(items int) dma.View {
 	return w.chunk.View().Slice(w.filled*w.size, items*w.size)
 }
 
+// bytes is view(items).Bytes, without the copies of a whole view.
+func (w *writer) bytes(items int) []byte {
+	end := (w.filled + items) * w.size
+	return w.chunk.View().Bytes[w.filled*w.size : end : end]
+}
+
 // label keeps the labels in order, and equal ones in the order they came.
 func (w *writer) label(l flow.Label) {
 	at := len(w.labels)

@@ -220,7 +220,9 @@ func (t *task) room() (steps int, err error) {
 		}
 		steps = min(steps, items/t.shape.Produce)
 	}
-	t.blocked.Store(steps == 0)
+	if t.blocked.Load() != (steps == 0) { // a store is a locked instruction
+		t.blocked.Store(steps == 0)
+	}
 	return steps, nil
 }
 

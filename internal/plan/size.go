@@ -12,7 +12,7 @@ import (
 
 // The largest chunks that still pay, in bytes. docs/performance.md has the sweeps.
 const (
-	pieceBytes     = 32 << 10  // between blocks on one thread: stays in a core's own cache
+	pieceBytes     = 128 << 10 // between blocks on one thread: two stay in a core's own cache
 	hostBytes      = 512 << 10 // between threads: hides the cost of waking one
 	laneBytes      = 512 << 10 // for each core of a Parallel block
 	cpuDeviceBytes = 2 << 20   // between kernels on the CPU: stays in the shared cache
