@@ -101,9 +101,10 @@ func (k *Kernel) assign(s *signature) error {
 		} else if err == nil {
 			err = k.assignOther(a)
 		}
-		if a.role == output {
+		switch a.role {
+		case output:
 			a.step = max(1, k.Produce)
-		} else if a.role == input {
+		case input:
 			a.step, a.history = max(1, k.Consume), k.History
 		}
 		if a.role == input && a.Type.Dims() > 0 && a.history%a.step != 0 {

@@ -49,10 +49,11 @@ func (l *launcher) Launch(launch *flow.Launch) error {
 	in, out := launch.In, launch.Out
 	for i := range l.streams {
 		s := &l.streams[i]
-		if s.role == input {
+		switch s.role {
+		case input:
 			skip := l.frame.surplus * s.Type.Item().Size()
 			s.port, in = in[0].Slice(skip, in[0].Size-skip), in[1:]
-		} else if s.role == output {
+		case output:
 			s.port, out = out[0], out[1:]
 		}
 		if err := l.begin(q, s, steps); err != nil {
