@@ -154,8 +154,8 @@ func TestTraceShowsIndependentBranchesOnTheirOwnQueues(t *testing.T) {
 
 func TestOnlyLargeChunksOverlap(t *testing.T) {
 	onDevice(t, func(t *testing.T, options scheduler.Options) {
-		for _, chunk := range []int{1 << 10, 1 << 17} {
-			in, out := ramp(6*chunk), &sink{}
+		for _, chunk := range []int{1 << 10, 1 << 20} {
+			in, out := ramp(2*chunk), &sink{}
 			options.Chunk = chunk
 			restore := delayCommands(t, 1)
 			tracks, _, _ := traced(t, line(&source{Items: in}, newAffine(3, 1), out), options)
@@ -173,8 +173,8 @@ func TestOnlyLargeChunksOverlap(t *testing.T) {
 // With one queue, nothing but the order of its commands protects a chunk.
 func TestChunksSurviveDelaysOnOneQueueAndOnThree(t *testing.T) {
 	onDevice(t, func(t *testing.T, options scheduler.Options) {
-		for _, chunk := range []int{1 << 10, 1 << 17} {
-			in, out := ramp(12*chunk), &sink{}
+		for _, chunk := range []int{1 << 10, 1 << 19} {
+			in, out := ramp(7*chunk), &sink{}
 			options.Chunk, options.NoFuse = chunk, true
 			restore := delayCommands(t, 2)
 			run(t, line(&source{Items: in}, newAffine(3, 1), newAffine(5, 2), out), options)
