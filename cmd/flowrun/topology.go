@@ -1,12 +1,15 @@
 package main
 
 import (
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/flowrun/flowrun/blocks/opencl"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/faults"
+	"github.com/flowrun/flowrun/internal/stdio"
 	"github.com/flowrun/flowrun/scheduler"
 	"github.com/flowrun/flowrun/topologies"
 )
@@ -44,6 +47,9 @@ func (t *topology) load(path string) (*flow.Graph, error) {
 		Vars:     t.vars,
 		OnRead:   func(path string) { t.files = append(t.files, path) },
 	})
+	if graph != nil && slices.ContainsFunc(graph.Nodes, func(n *flow.Node) bool { _, ok := n.Block.(*opencl.Kernel); return ok }) {
+		stdio.Reserve() // for a kernel's printf
+	}
 	if err != nil && graph != nil {
 		return nil, faults.Join(err, scheduler.Check(graph, t.options))
 	}

@@ -25,7 +25,7 @@ type Output struct {
 func Create(ctx context.Context, path string) (*Output, error) {
 	o := &Output{name: path}
 	var err error
-	if path == Standard {
+	if path == Standard || path == "/dev/stdout" { // which Reserve may have moved
 		o.name = "standard output"
 		o.file, err = Dup(os.Stdout)
 	} else if o.file, err = create(ctx, path); err == nil {

@@ -31,6 +31,21 @@ func Dup(f *os.File) (*os.File, error) {
 	return os.NewFile(uintptr(fd), f.Name()), nil
 }
 
+// original keeps the collector from closing descriptor 1.
+var original = os.Stdout
+
+// Reserve moves os.Stdout to a descriptor of its own, and sends what C code
+// prints to standard error. It changes the process, so only a command calls it.
+// If it fails, nothing has changed.
+func Reserve() {
+	if os.Stdout != original {
+		return
+	}
+	if own, err := Dup(os.Stdout); err == nil && unix.Dup2(unix.Stderr, unix.Stdout) == nil {
+		os.Stdout = own
+	}
+}
+
 // Open opens a file for reading, without waiting for a FIFO's writer.
 func Open(path string) (*os.File, error) {
 	return os.OpenFile(path, os.O_RDONLY|unix.O_NONBLOCK, 0)

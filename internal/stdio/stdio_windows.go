@@ -19,6 +19,9 @@ func Dup(f *os.File) (*os.File, error) {
 	return os.NewFile(uintptr(handle), f.Name()), nil
 }
 
+// Reserve does nothing: each driver's C library has its own descriptors.
+func Reserve() {}
+
 // Open opens a file for reading.
 func Open(path string) (*os.File, error) { return os.Open(path) }
 
