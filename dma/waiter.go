@@ -118,7 +118,9 @@ func (q *Queue) Poll() (more bool) {
 	if w.draining > 0 {
 		return false
 	}
-	for w.polled = true; w.polled && w.list.Len() > 0 && !w.busy && w.next(false); {
+	w.polled = true
+	for due := true; due && w.polled && w.list.Len() > 0 && !w.busy; {
+		due = w.next(false)
 	}
 	return w.list.Len() > 0
 }

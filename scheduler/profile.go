@@ -143,7 +143,7 @@ func (p *profiler) attach(t *task) {
 		defer func() { onHost(m.enter(ready)) }()
 		if t.queue != nil {
 			t.queue.Watch(watcher)
-			defer t.queue.Watch(nil)
+			defer func() { t.queue.Watch(nil) }()
 		}
 		return act(steps)
 	}
