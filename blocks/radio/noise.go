@@ -1,10 +1,10 @@
 package radio
 
 import (
-	_ "embed"
 	"math"
 
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/fuse"
 	"github.com/flowrun/flowrun/internal/simd"
 )
 
@@ -13,9 +13,6 @@ const noiseDoc = `Adds white Gaussian noise.
 y = x + w, where the mean of |w|² is rms². The noise depends only on seed and the element's place, so a run repeats, and devices agree to a relative RMS error under 1e-5. Give each noise block its own seed. Takes f32 or cf32, or frames of them.
 
     {type: noise, rms: 0.1, seed: 7}`
-
-//go:embed noise.cl
-var noiseCode string
 
 // Noise adds white Gaussian noise.
 type Noise struct {
@@ -79,9 +76,9 @@ func (h *hiss) add(dst, src []float32, first uint64) {
 }
 
 func (h *hiss) formula() flow.Formula {
-	code := "const ulong counter = n;\n" + noiseCode + "y = x + noise;"
+	code := "const ulong counter = n;\n" + fuse.Noise + "y = x + rms * noise;"
 	if h.parts == 1 {
-		code = "const ulong counter = n / 2;\n" + noiseCode + "y = x + (n % 2 ? noise.y : noise.x);"
+		code = "const ulong counter = n / 2;\n" + fuse.Noise + "y = x + rms * (n % 2 ? noise.y : noise.x);"
 	}
 	return flow.Formula{Code: code, Args: map[string]any{"rms": h.rms, "seed": h.seed}}
 }

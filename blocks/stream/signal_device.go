@@ -1,7 +1,6 @@
 package stream
 
 import (
-	_ "embed"
 	"fmt"
 	"math"
 	"strings"
@@ -10,9 +9,6 @@ import (
 	"github.com/flowrun/flowrun/internal/convert"
 	"github.com/flowrun/flowrun/internal/fuse"
 )
-
-//go:embed noise.cl
-var noiseSource string
 
 // Build makes a kernel of the wave's formula.
 func (b *SignalSource) Build(target *flow.Target) (flow.Launcher, error) {
@@ -49,10 +45,10 @@ func (b *SignalSource) formula() flow.Formula {
 	case "constant":
 		before, re, im = "", "1", "0"
 	case "noise":
-		before, re, im = "const ulong counter = n;\n"+noiseSource, "noise.x", "noise.y"
+		before, re, im = "const ulong counter = n;\n"+fuse.Noise, "noise.x", "noise.y"
 		if !b.working.IsComplex() {
 			amplitude *= math.Sqrt2
-			before, re = "const ulong counter = n / 2;\n"+noiseSource, "(n % 2 ? noise.y : noise.x)"
+			before, re = "const ulong counter = n / 2;\n"+fuse.Noise, "(n % 2 ? noise.y : noise.x)"
 		}
 	case "tone":
 		re, im = "cospi(($R)as_long(phase) * 0x1p-63f)", "sinpi(($R)as_long(phase) * 0x1p-63f)"

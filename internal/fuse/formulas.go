@@ -22,6 +22,11 @@ import (
 //go:embed complex.cl
 var Helpers string
 
+// Noise is the part of a formula that makes Gaussian noise.
+//
+//go:embed noise.cl
+var Noise string
+
 // A device need take only 1024 bytes of arguments. Values past this many bytes
 // go into a buffer instead.
 const argumentBudget = 512

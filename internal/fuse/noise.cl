@@ -1,6 +1,6 @@
-// A fragment of signal_source's formula. It sets the float2 noise to Gaussian
+// A fragment of a formula. It sets the float2 noise to Gaussian
 // noise of RMS value 1, from the ulong counter and the uint seed, by
-// Philox2x32-10 and the Box-Muller transform, as the host does.
+// Philox2x32-10 and the Box-Muller transform, as simd.Noise does.
 uint a = (uint)counter, b = (uint)(counter >> 32);
 #pragma unroll
 for (uint pass = 0; pass < 10; pass++) {
