@@ -10,13 +10,13 @@ vars:
   input: "-"       # a file, - or a radio
   output: "-"
   format: auto     # cu8 where the input does not tell
-  rate: 0          # 2M unless stated; 2.4M, or another multiple of 400k up to 4M
+  rate: 0          # 2M unless stated or in the file's name; 2.4M, or another multiple of 400k up to 4M
   frequency: 0     # 1090M where the input does not tell
   gain: auto
   fix: 1           # wrong bits to mend in a frame from an aircraft already heard
   replies: false   # true adds radar replies from aircraft already heard
   json: false      # true gives JSON lines with address, callsign and altitude
-  chip: "${rate > 0 ? max(5, min(10, round(rate / 400k))) : 5}"   # 0.5 us, in fifths of a sample
+  chip: "${max(5, min(10, round((rate > 0 ? rate : named_rate(input)) / 400k)))}"   # 0.5 us, in fifths of a sample
 
 blocks:
   in:

@@ -184,8 +184,10 @@ func TestADSBFindsAllThatDump1090DoesAt2400k(t *testing.T) {
 	for _, frame := range groups(`(?m)^@\w{12}(\w+);`, expected) {
 		want = append(want, "*"+frame+";")
 	}
-	got, _ := receiveADSB(t, input, "true", scheduler.Options{}, "2.4M")
-	wantLines(t, got, want)
+	for _, rate := range []string{"2.4M", "0"} { // the file's name tells it too
+		got, _ := receiveADSB(t, input, "true", scheduler.Options{}, rate)
+		wantLines(t, got, want)
+	}
 }
 
 func TestADSBTakesAnySampleType(t *testing.T) {
@@ -214,7 +216,7 @@ func TestADSBInventsNothingFromNoise(t *testing.T) {
 }
 
 func TestADSBRefusesARateThatItIsNotSetFor(t *testing.T) {
-	for name, rate := range map[string]string{"air_2400k.cu8": "0", "air.cu8": "2.048M"} {
+	for name, rate := range map[string]string{"air_2048k.cu8": "0", "air.cu8": "2.048M"} {
 		graph, err := topologies.Load("adsb.yaml", topologies.Options{
 			Registry: blocks.Registry(), Vars: map[string]string{"input": saved(t, name, make([]byte, 512)), "rate": rate},
 		})

@@ -54,6 +54,13 @@ func describeRaw(path string, format flow.Type, offset, size int64) (*Layout, er
 	return l, nil
 }
 
+// NamedRate returns the rate that a file's name tells, or 0. It opens nothing.
+func NamedRate(path string) float64 {
+	var l Layout
+	l.readName(stem(path))
+	return l.Rate
+}
+
 // readName takes rate, frequency and time from a name of gqrx's or rtl_433's kind.
 func (l *Layout) readName(name string) {
 	if m := gqrxName.FindStringSubmatch(name); m != nil {
