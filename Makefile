@@ -36,11 +36,13 @@ lint:
 generate: build
 	@scripts/setup.sh generate
 	scripts/protos.sh
+	scripts/assembly.sh
 	bin/flowrun blocks --markdown > docs/blocks.md
 
 check-generated: build
 	@scripts/setup.sh generate
 	scripts/protos.sh --check
+	scripts/assembly.sh --check
 	@bin/flowrun blocks --markdown | diff -u docs/blocks.md - || { echo 'docs/blocks.md is stale: run make generate' >&2; exit 1; }
 
 bench:
