@@ -11,6 +11,8 @@ func knownFigures(d dma.Description, _ bool) *plan.Figures { return tune.Recall(
 
 // measuredFigures is plan.Config.Figures for the start of a run.
 func (r *Running) measuredFigures(d dma.Description, long bool) *plan.Figures {
+	r.keeper.measuring.Lock()
+	defer r.keeper.measuring.Unlock()
 	if f := tune.Recall(d); f != nil || !long {
 		return f
 	}

@@ -33,6 +33,8 @@ type Options struct {
 	// Trace, if not nil, is sent a timeline of the run in Chrome's trace format,
 	// which Perfetto opens. It is complete when the run is done. It implies Profile.
 	Trace io.Writer
+	// Devices, if not nil, keeps the devices open after the run, for others.
+	Devices *Devices
 	// Logger receives the chosen devices and blocks' warnings. Nil means slog.Default().
 	Logger *slog.Logger
 }

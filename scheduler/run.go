@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -20,10 +21,13 @@ import (
 type Running struct {
 	options     Options
 	listDevices func() ([]dma.Description, error)
+	keeper      *Devices        // the options', or the run's own
 	stopped     context.Context // ends when the sources are to stop
 	stop        context.CancelFunc
 	stopping    atomic.Bool
 	aborted     atomic.Bool // what is on its way is abandoned
+	abandoned   context.Context
+	abandon     context.CancelFunc
 	unwatch     func() bool // stops listening to Start's context
 	done        chan struct{}
 	current     atomic.Pointer[assembly]
@@ -110,12 +114,14 @@ func newRunning(ctx context.Context, options Options) *Running {
 		options: options.withDefaults(), listDevices: sync.OnceValues(dma.List), done: make(chan struct{}),
 		devices: map[string]*dma.Device{}, exposed: map[string]bool{}, unwatch: func() bool { return false },
 	}
+	r.keeper = cmp.Or(options.Devices, &Devices{})
 	if options.Profile || options.Trace != nil {
 		r.profiler = &profiler{out: options.Trace}
 	}
 	// Not ctx's own cancellation: abort must be seen first, or a source that
 	// returns early would pass for the end of the stream.
 	r.stopped, r.stop = context.WithCancel(context.WithoutCancel(ctx))
+	r.abandoned, r.abandon = context.WithCancel(context.WithoutCancel(ctx))
 	return r
 }
 
@@ -128,7 +134,7 @@ func (r *Running) config() plan.Config {
 func (r *Running) openDevices(p *plan.Plan) error {
 	for _, d := range p.Devices {
 		if r.devices[d.ID] == nil {
-			device, err := dma.Open(d.Description)
+			device, err := r.keeper.open(d.Description)
 			if err != nil {
 				return err
 			}
@@ -210,8 +216,8 @@ func (r *Running) release(a *assembly) error {
 	if a != nil {
 		errs = append(errs, a.release(), a.closeBlocks(nil))
 	}
-	for _, d := range r.devices {
-		errs = append(errs, d.Close())
+	if r.options.Devices == nil {
+		errs = append(errs, r.keeper.Close())
 	}
 	return errors.Join(errs...)
 }
@@ -260,5 +266,6 @@ func (r *Running) fail(err error) {
 func (r *Running) abort(cause error) {
 	if !r.aborted.Swap(true) {
 		r.fail(cause)
+		r.abandon()
 	}
 }
