@@ -45,6 +45,9 @@ type Env struct {
 	// again with a fresh one. So Work reads this field in each call, and a
 	// background goroutine keeps the value that it had in Open.
 	Context context.Context
+	// Abandoned ends when the run is cancelled, and not when it is told to stop.
+	// A sink that waits for its reader must then return without delivering.
+	Abandoned context.Context
 	// Hurry is closed when a commit is waiting for the items that are on their
 	// way. A sink that waits for the program, which may be the committer, must
 	// then put its items aside and return.

@@ -23,6 +23,7 @@ type block struct {
 	unsent    [][]flow.Label // by output: labels that wait for their item across a commit
 
 	log            *slog.Logger
+	relays         bool // see instance.Relay
 	life           context.Context
 	end            context.CancelFunc
 	read, written  []atomic.Uint64 // items by port, and so each port's stream index
@@ -52,7 +53,13 @@ func (r *Running) newBlock(inst *instance.Instance) *block {
 		read: make([]atomic.Uint64, len(inst.In)), written: make([]atomic.Uint64, len(inst.Out)), unsent: make([][]flow.Label, len(inst.Out)),
 	}
 	b.life, b.end = context.WithCancel(r.stopped)
-	b.env = flow.Env{Context: b.life, Log: b.log, Latency: r.options.Latency, Count: b.count, Spread: alone, Lanes: 1}
+	if relay, ok := inst.Block.(instance.Relay); ok {
+		b.end()
+		b.life, b.end = context.WithCancel(context.WithoutCancel(r.stopped))
+		b.relays = true
+		relay.Relay(r.stopping.Load)
+	}
+	b.env = flow.Env{Context: b.life, Abandoned: r.abandoned, Log: b.log, Latency: r.options.Latency, Count: b.count, Spread: alone, Lanes: 1}
 	b.mail.queues = make([][]any, len(inst.MessagesIn))
 	b.given = inst.Trial()
 	b.model.Store(b.given)

@@ -158,7 +158,7 @@ func (t *task) messageDriven() bool {
 // has lost all its readers for good.
 func (t *task) unwanted() bool {
 	source := len(t.in) == 0 && !t.messageDriven()
-	if source && t.run.stopping.Load() {
+	if source && t.run.stopping.Load() && !t.main.relays {
 		return true
 	}
 	return (source && t.assembly.next.Load() != nil || t.unread()) && !t.stays()
@@ -358,7 +358,7 @@ func (t *task) closeOutputs(forNow bool) (err error) {
 
 // fail ends the run with an error that names the task's block or edge.
 func (t *task) fail(err error) {
-	if err != nil {
+	if err != nil && (!t.run.aborted.Load() || !errors.Is(err, context.Canceled)) { // the run has that error already
 		t.run.fail(t.blame(err))
 	}
 }

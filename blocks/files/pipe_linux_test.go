@@ -2,6 +2,8 @@ package files_test
 
 import (
 	"bytes"
+	"context"
+	"errors"
 	"io"
 	"log/slog"
 	"os"
@@ -168,5 +170,58 @@ func TestAKilledRunLeavesAFileThatOpens(t *testing.T) {
 		if got, log, err := reopen(); err != nil || log != "" || !bytes.Equal(got.bytes, content) || got.stream.Rate != 8000 {
 			t.Errorf("%s: %d bytes at %v, error %v, log %q", name, len(got.bytes), got.stream.Rate, err, log)
 		}
+	}
+}
+
+// stall has a sink write more than a pipe holds, and returns once the pipe is full.
+func stall(ctx context.Context, t *testing.T, sink flow.Block, pipe *os.File) *scheduler.Running {
+	path := filepath.Join(t.TempDir(), "long.u8")
+	must(t, os.WriteFile(path, make([]byte, 1<<20), 0o666))
+	running, err := scheduler.Start(ctx, chain(&files.Source{Path: flow.Path(path)}, sink), scheduler.Options{Device: "cpu", Logger: slog.New(slog.DiscardHandler)})
+	must(t, err)
+	room, err := unix.FcntlInt(pipe.Fd(), unix.F_GETPIPE_SZ, 0)
+	for held := 0; err == nil && held < room/2; time.Sleep(time.Millisecond) {
+		held, err = unix.IoctlGetInt(int(pipe.Fd()), unix.TIOCINQ)
+	}
+	must(t, err)
+	return running
+}
+
+func TestCancelEndsASinkThatNobodyReads(t *testing.T) {
+	path := fifo(t, "out")
+	named, err := os.OpenFile(string(path), os.O_RDONLY|unix.O_NONBLOCK, 0)
+	must(t, err)
+	defer named.Close()
+	for _, sink := range []flow.Block{&files.Sink{Path: path}, &files.Sink{Path: "-"}, &files.Print{Path: "-"}} {
+		t.Run("", func(t *testing.T) {
+			pipe := named
+			if s, ok := sink.(*files.Sink); !ok || s.Path == "-" {
+				pipe = redirect(t, &os.Stdout)
+			}
+			ctx, cancel := context.WithCancel(t.Context())
+			running := stall(ctx, t, sink, pipe)
+			cancel()
+			select {
+			case <-running.Done():
+			case <-time.After(time.Minute):
+				t.Fatal("the run goes on")
+			}
+			if err := running.Wait(); err == nil || err.Error() != context.Canceled.Error() {
+				t.Errorf("error %v", err)
+			}
+		})
+	}
+}
+
+func TestStopWaitsForASlowReader(t *testing.T) {
+	pipe := redirect(t, &os.Stdout)
+	running := stall(t.Context(), t, &files.Sink{Path: "-"}, pipe)
+	running.Stop()
+	time.Sleep(20 * time.Millisecond)
+	os.Stdout.Close()
+	got, err := io.ReadAll(pipe)
+	must(t, errors.Join(err, running.Wait()))
+	if sent := running.Stats().Edges[0].Items; uint64(len(got)) != sent || sent == 0 {
+		t.Errorf("%d bytes of %d", len(got), sent)
 	}
 }

@@ -35,7 +35,7 @@ func (p *Print) Setup(setup *flow.Setup) error {
 
 // Open creates the file and writes the header.
 func (p *Print) Open(env *flow.Env) (err error) {
-	if p.out, err = stdio.Create(env.Context, string(p.Path)); err != nil || p.Header == "" {
+	if p.out, err = stdio.Create(env.Context, env.Abandoned, string(p.Path)); err != nil || p.Header == "" {
 		return err
 	}
 	if _, err := p.out.Write([]byte(strings.TrimSuffix(p.Header, "\n") + "\n")); err != nil {

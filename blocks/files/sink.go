@@ -39,7 +39,7 @@ func (s *Sink) Setup(setup *flow.Setup) error {
 func (s *Sink) Open(env *flow.Env) (err error) {
 	log, name := env.Log, string(s.Path)
 	s.written = s.stream
-	s.writer, err = s.target.Create(env.Context, func(warning string) { log.Warn(name + ": " + warning) })
+	s.writer, err = s.target.Create(env.Context, env.Abandoned, func(warning string) { log.Warn(name + ": " + warning) })
 	return err
 }
 

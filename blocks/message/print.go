@@ -31,7 +31,7 @@ func (p *Print) Setup(s *flow.Setup) error {
 
 // Open creates the file.
 func (p *Print) Open(env *flow.Env) (err error) {
-	p.out, err = stdio.Create(env.Context, string(p.Path))
+	p.out, err = stdio.Create(env.Context, env.Abandoned, string(p.Path))
 	p.lines = bufio.NewWriter(p.out)
 	return err
 }

@@ -68,7 +68,7 @@ func create(t testing.TB, path string, s flow.Stream) (Writer, *[]string) {
 	target, err := NewTarget(path, "", s)
 	must(t, err)
 	warnings := new([]string)
-	w, err := target.Create(t.Context(), func(text string) { *warnings = append(*warnings, text) })
+	w, err := target.Create(t.Context(), t.Context(), func(text string) { *warnings = append(*warnings, text) })
 	must(t, err)
 	return w, warnings
 }

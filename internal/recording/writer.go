@@ -64,8 +64,8 @@ func NewTarget(path, container string, s flow.Stream) (*Target, error) {
 }
 
 // Create replaces the files. The Writer tells warn what it cannot keep.
-func (t *Target) Create(ctx context.Context, warn func(string)) (w Writer, err error) {
-	out, err := stdio.Create(ctx, t.data)
+func (t *Target) Create(ctx, abandoned context.Context, warn func(string)) (w Writer, err error) {
+	out, err := stdio.Create(ctx, abandoned, t.data)
 	if err != nil {
 		return nil, err
 	}

@@ -46,6 +46,22 @@ func Reserve() {
 	}
 }
 
+// reopen is Dup for an output. Where Linux allows, a pipe is opened anew so
+// that a write can be given up: a copy could only be made non-blocking for
+// every process that shares it.
+func reopen(f *os.File) (*os.File, error) {
+	dup, err := Dup(f)
+	if err != nil {
+		return nil, err
+	}
+	if info, err := dup.Stat(); err == nil && info.Mode()&fs.ModeNamedPipe != 0 {
+		if fd, err := unix.Open(fmt.Sprint("/proc/self/fd/", dup.Fd()), unix.O_WRONLY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0); err == nil {
+			return os.NewFile(uintptr(fd), f.Name()), dup.Close()
+		}
+	}
+	return dup, nil
+}
+
 // Open opens a file for reading, without waiting for a FIFO's writer.
 func Open(path string) (*os.File, error) {
 	return os.OpenFile(path, os.O_RDONLY|unix.O_NONBLOCK, 0)
@@ -63,7 +79,7 @@ func awaitReader(ctx context.Context, path string) (*os.File, error) {
 		fd, err := unix.Open(path, unix.O_WRONLY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
 		switch {
 		case err == nil:
-			return os.NewFile(uintptr(fd), path), unix.SetNonblock(fd, false)
+			return os.NewFile(uintptr(fd), path), nil
 		case !errors.Is(err, unix.ENXIO):
 			return nil, err
 		}

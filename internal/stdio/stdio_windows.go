@@ -22,6 +22,8 @@ func Dup(f *os.File) (*os.File, error) {
 // Reserve does nothing: each driver's C library has its own descriptors.
 func Reserve() {}
 
+func reopen(f *os.File) (*os.File, error) { return Dup(f) }
+
 // Open opens a file for reading.
 func Open(path string) (*os.File, error) { return os.Open(path) }
 

@@ -34,7 +34,7 @@ func newRunning(latency int64) *running {
 	r := &running{segments: map[uint64]*shm.Segment{}, cancel: func() {}}
 	r.life, r.end = context.WithCancel(context.Background())
 	r.env = flow.Env{
-		Context: r.life, Log: slog.New(slog.NewJSONHandler(os.Stderr, nil)), Latency: time.Duration(latency), Count: r.count,
+		Context: r.life, Abandoned: r.life, Log: slog.New(slog.NewJSONHandler(os.Stderr, nil)), Latency: time.Duration(latency), Count: r.count,
 		Lanes: 1, Spread: func(steps int, part func(lane, from, to int)) { part(0, 0, steps) },
 	}
 	return r
