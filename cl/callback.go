@@ -69,8 +69,8 @@ func (c *callbacks) run(key uintptr, status EventStatus) {
 
 // OnComplete has the driver call do once when the command has ended, with its
 // failure if it failed. Flush the queue, or the command may never start.
-// PoCL 3 makes no call for an event that fails later: where that must not hang,
-// also poll [Event.Status] now and then.
+// For an event that fails later, PoCL makes no call and NVIDIA may report success:
+// where that matters, also poll [Event.Status] now and then.
 //
 // do runs on a thread of the driver or, if the command has ended already,
 // before OnComplete returns. It must not block, panic or call OpenCL: a

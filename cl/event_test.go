@@ -22,7 +22,9 @@ func TestUserEventHoldsCommandsBack(t *testing.T) {
 
 		equal(t, "gate", must(gate.Status()), cl.Submitted)
 		equal(t, "held", must(launch.Status()) > cl.Running && must(marker.Status()) != cl.Complete && len(ended) == 0, true)
-		is(t, "early times", failure(launch.Times()), cl.ProfilingInfoNotAvailable)
+		if !r.has(timesBeforeTheEnd) {
+			is(t, "early times", failure(launch.Times()), cl.ProfilingInfoNotAvailable)
+		}
 		ok(gate.SetStatus(cl.Complete))
 		ok(q.Flush())
 		ok(receive(t, ended))
@@ -50,12 +52,17 @@ func TestFailedEvent(t *testing.T) {
 		status, err := e.Status()
 		equal(t, "status", status.String(), "CL_OUT_OF_RESOURCES")
 		is(t, "status", err, cl.OutOfResources)
-		is(t, "wait", e.Wait(), cl.OutOfResources)
+		if !r.has(failureOnlyInStatus) {
+			is(t, "wait", e.Wait(), cl.OutOfResources)
+		}
 		late := make(chan error, 1)
 		ok(e.OnComplete(func(err error) { late <- err }))
 		is(t, "late callback", receive(t, late), cl.OutOfResources)
-		// PoCL 3 makes no call for a failed event, as OnComplete warns.
-		if !strings.Contains(must(r.info.Platform.Info()).Version, "PoCL 3.") {
+		switch {
+		case r.has(noCallbackOnFailure):
+		case r.has(failureOnlyInStatus):
+			_ = receive(t, ended) // it comes, though with no error
+		default:
 			is(t, "callback", receive(t, ended), cl.OutOfResources)
 		}
 	})

@@ -76,13 +76,21 @@ func testImage(t *testing.T, r *rig, desc cl.ImageDesc, whole, part cl.Region) {
 	same(t, "copied", read(second, cl.Region{Size: part.Size}, n), patch)
 
 	buffer := r.buffer(t, make([]byte, 16+n))
-	done(q.CopyImageToBuffer(buffer, 16, m, part, nil))
-	same(t, "to buffer", r.read(t, buffer)[16:], patch)
+	viaBuffer, inBuffer := part, patch
+	if desc.Type == cl.MemImage1DArray && r.has(onlyFirstOf1DArray) {
+		viaBuffer.Origin[1], viaBuffer.Size[1], inBuffer = 0, 1, want[4*o[0]:][:box[0]]
+	}
+	done(q.CopyImageToBuffer(buffer, 16, m, viaBuffer, nil))
+	same(t, "to buffer", r.read(t, buffer)[16:][:len(inBuffer)], inBuffer)
 
 	done(q.FillImage(m, part, [4]uint32{1, 2, 3, 4}, nil))
 	same(t, "filled", read(m, part, n), bytes.Repeat([]byte{1, 2, 3, 4}, n/4))
 
-	done(q.CopyBufferToImage(m, part, buffer, 16, nil))
+	if viaBuffer != part {
+		done(q.FillImage(m, viaBuffer, [4]uint32{}, nil))
+		done(q.WriteImage(m, part, patch, cl.Pitch{}, nil))
+	}
+	done(q.CopyBufferToImage(m, viaBuffer, buffer, 16, nil))
 	same(t, "from buffer", read(m, whole, len(want)), want)
 
 	mapped, pitch, e, err := q.MapImage(m, cl.MapRead, part, nil)

@@ -72,7 +72,10 @@ func TestSubBuffer(t *testing.T) {
 		done(r.queue.Write(sub, 0, pin(t, make([]byte, 16)), nil))
 		clear(want[at : at+16])
 		same(t, "parent", r.read(t, m), want)
-		is(t, "misaligned", failure(m.SubBuffer(0, 1, 16)), cl.MisalignedSubBufferOffset)
+		odd, err := m.SubBuffer(0, 1, 16)
+		if own(t, odd); !r.has(anySubBufferOffset) {
+			is(t, "misaligned", err, cl.MisalignedSubBufferOffset)
+		}
 	})
 }
 
@@ -127,7 +130,7 @@ func receive[T any](t *testing.T, c <-chan T) (v T) {
 	t.Helper()
 	select {
 	case v = <-c:
-	case <-time.After(30 * time.Second):
+	case <-time.After(5 * time.Second):
 		t.Fatal("the callback never came")
 	}
 	return v

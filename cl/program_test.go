@@ -85,7 +85,7 @@ func TestArgumentsAndLocalMemory(t *testing.T) {
 		same(t, "reversed", r.read(t, out), ints(4, 3, 2, 1, 8, 7, 6, 5))
 
 		w := must(k.WorkGroupInfo(r.device))
-		if w.RequiredSize != [3]int{4, 1, 1} || w.MaxSize < 4 || w.MaxSize > r.info.MaxWorkGroupSize || w.LocalMemory < 16 || w.PreferredMultiple < 1 {
+		if w.RequiredSize != [3]int{4, 1, 1} || w.MaxSize < 4 || w.MaxSize > r.info.MaxWorkGroupSize || w.LocalMemory < 16 && !r.has(localArgumentsUnseen) || w.PreferredMultiple < 1 {
 			t.Errorf("work-group info: %+v", w)
 		}
 	})
