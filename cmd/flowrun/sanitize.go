@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,6 +21,8 @@ const (
 	simulator = "oclgrind"
 	// simulated is set in the process that Oclgrind has started.
 	simulated = "FLOWRUN_UNDER_OCLGRIND"
+	// With a GPU's chunks, the simulator would take hours to drain.
+	simulatedChunk = 4096
 )
 
 // runSanitized is a run on Oclgrind, which fails if that finds anything.
@@ -78,6 +81,7 @@ func (r *runner) simulate(graph *flow.Graph) {
 	asks := func(choice string) bool {
 		return !slices.Contains([]string{"", "auto", "cpu"}, strings.ToLower(strings.TrimSpace(choice)))
 	}
+	r.options.Chunk = cmp.Or(r.options.Chunk, simulatedChunk)
 	all := asks(r.options.Device)
 	if r.options.Device, r.options.NoFuse = "auto", true; all {
 		r.options.Device = simulator
