@@ -1,0 +1,157 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/batch"
+)
+
+// queuedJobs is how many jobs are offered to nodes at once, unless --jobs says.
+const queuedJobs = 128
+
+// batcher is the batch subcommand's flags.
+type batcher struct {
+	*topology
+	cluster     *natsFlags
+	each        []string
+	jobs        int
+	redo, nodes bool
+}
+
+func (a *app) batchCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "batch FILE --each VAR=PATTERN",
+		Short: "Run a topology once for each of many recordings",
+		Long: "In a --set value, {stem}, {name} and {dir} stand for parts of the recording's path.\n" +
+			"The same command again does only the jobs that are not done.\n" +
+			"Exit status: 0 all done, 1 a job failed or a signal came, 2 bad topology or usage.",
+		Example: "  flowrun batch fm.yaml --each input='captures/*.cu8' --set output='audio/{stem}.wav'",
+	}
+	b, flags := &batcher{}, cmd.Flags()
+	flags.StringArrayVar(&b.each, "each", nil, "give a variable each file that matches, as `VAR=PATTERN`; may be repeated")
+	flags.Var(positive[int]{&b.jobs, "N"}, "jobs", "at most N jobs at once (default: one a core, up to 4; 128 with --nodes)")
+	flags.BoolVar(&b.redo, "redo", false, "also run the jobs that are done")
+	flags.BoolVar(&b.nodes, "nodes", false, "run the jobs on the nodes that have this folder as their --root; --nats implies it")
+	b.topology, b.cluster = a.topologyFlags(cmd), newNATSFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		b.nodes = b.nodes || flags.Changed("nats")
+		return b.run(cmd.Context(), args[0])
+	}
+	return cmd
+}
+
+func (b *batcher) newBatch(path string) (work *batch.Batch, err error) {
+	const hint = "write it as --each input='captures/*.cu8'"
+	o := b.options
+	work = &batch.Batch{
+		Topology: path, Registry: b.registry, Vars: b.vars, Redo: b.redo,
+		Tuning: batch.Tuning{Device: o.Device, Transfer: o.Transfer, Chunk: o.Chunk, Latency: o.Latency, NoFuse: o.NoFuse},
+	}
+	var patterns []string
+	for _, each := range b.each {
+		name, pattern, _ := strings.Cut(each, "=")
+		if name = strings.TrimSpace(name); name == "" || pattern == "" {
+			return nil, &flow.Error{Message: fmt.Sprintf("--each %s lacks a variable or a pattern", each), Hint: hint}
+		}
+		if work.Each = cmp.Or(work.Each, name); name != work.Each {
+			return nil, &flow.Error{Message: fmt.Sprintf("--each names both %s and %s", work.Each, name), Hint: "derive the second, as in --set " + name + "='{dir}/{stem}.txt'"}
+		}
+		patterns = append(patterns, pattern)
+	}
+	if len(patterns) == 0 {
+		return nil, &flow.Error{Message: "a batch needs --each", Hint: hint}
+	}
+	if _, both := b.vars[work.Each]; both {
+		return nil, &flow.Error{Message: work.Each + " is given by both --each and --set", Hint: "leave out the --set"}
+	}
+	work.Inputs, err = batch.Match(patterns)
+	return work, err
+}
+
+func (b *batcher) run(ctx context.Context, path string) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	interrupted := b.watchSignals()
+	go func() { <-interrupted; cancel() }()
+
+	work, err := b.newBatch(path)
+	if err != nil {
+		return err
+	}
+	first, err := work.Prepare(ctx)
+	if ctx.Err() != nil {
+		return failure{errors.New("interrupted before any job began")}
+	} else if err != nil {
+		return err
+	}
+	if b.nodes {
+		connection, err := b.cluster.connect()
+		if err != nil {
+			return err
+		}
+		defer connection.Close()
+		queue, err := batch.NewQueue(ctx, connection, b.console.Logger())
+		if err != nil {
+			return err
+		}
+		return b.follow(ctx, work, queue, cmp.Or(b.jobs, queuedJobs))
+	}
+	local := &batch.Local{Registry: b.registry}
+	if err = local.Check(first); err == nil {
+		err = b.follow(ctx, work, local, cmp.Or(b.jobs, batch.DefaultJobs()))
+	}
+	return errors.Join(err, local.Close())
+}
+
+// follow runs the jobs and shows their progress.
+func (b *batcher) follow(ctx context.Context, work *batch.Batch, worker batch.Worker, atOnce int) (err error) {
+	outcomes := make(chan batch.Outcome)
+	go func() {
+		defer close(outcomes)
+		err = work.Run(ctx, worker, atOnce, os.Stdout, func(o batch.Outcome) { outcomes <- o })
+	}()
+	// What jobs print would run into a line that is being redrawn.
+	var ticks <-chan time.Time
+	if term.IsTerminal(int(os.Stderr.Fd())) && os.Getenv("TERM") != "dumb" && !work.Prints() {
+		ticks = time.Tick(redrawEvery)
+	}
+	tally, start := &batch.Tally{Total: len(work.Inputs)}, time.Now()
+	for {
+		select {
+		case <-ticks:
+			b.console.Status(tally.Line(time.Since(start)))
+		case o, more := <-outcomes:
+			if !more {
+				b.console.Status("")
+				return b.conclude(tally, err)
+			}
+			for _, line := range tally.Add(o) {
+				b.console.Print(line)
+			}
+		}
+	}
+}
+
+func (b *batcher) conclude(tally *batch.Tally, err error) error {
+	summary := tally.Summary()
+	if failed := tally.Failed(); len(failed) > 0 {
+		summary += ":\n  " + strings.Join(failed, "\n  ")
+	} else if err == nil {
+		b.console.Print(summary)
+		return nil
+	}
+	if errors.Is(err, context.Canceled) {
+		err = errors.New("interrupted; the same command resumes")
+	}
+	return failure{errors.Join(errors.New(summary), err)}
+}
