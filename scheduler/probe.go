@@ -28,6 +28,7 @@ type probe struct {
 	port, items int
 	taken       int
 	done        chan struct{}
+	tap         *tap // if not nil, the probe is never full
 }
 
 // exposure is how long a fused edge stays in memory after it was last probed.
@@ -38,31 +39,12 @@ const exposure = 5 * time.Second
 // Only those items leave the device, and while nobody probes there is no cost.
 // The kernels on both sides of a fused edge are parted until the probing stops.
 func (r *Running) Probe(ctx context.Context, output string, items int) (Snapshot, error) {
-	name, port, _ := strings.Cut(output, ".")
-	b, err := r.blockNamed(name)
+	p := &probe{items: items, done: make(chan struct{})}
+	_, detach, err := r.attach(output, p)
 	if err != nil {
 		return Snapshot{}, err
 	}
-	model := b.model.Load()
-	names := instance.Names(model.Out)
-	p := &probe{port: slices.Index(names, port), items: items, done: make(chan struct{})}
-	if port == "" && len(names) == 1 {
-		p.port = 0
-	}
-	if p.port < 0 {
-		return Snapshot{}, &flow.Error{Block: name, Message: fmt.Sprintf("it has no output %q", port), Hint: suggest.Name(port, "outputs", names)}
-	}
-	if most := instance.MostStepBytes / model.Setup.Out[p.port].Type.Size(); items < 1 || items > most {
-		return Snapshot{}, &flow.Error{Block: name, Message: fmt.Sprintf("a probe takes 1 to %d items", most)}
-	}
-	if err := r.expose(b); err != nil {
-		return Snapshot{}, err
-	}
-	defer r.expose(b) //nolint:errcheck // it only renews the lease
-	b.changeProbes(func(probes []*probe) []*probe { return append(probes, p) })
-	defer b.changeProbes(func(probes []*probe) []*probe {
-		return slices.DeleteFunc(probes, func(other *probe) bool { return other == p })
-	})
+	defer detach()
 	select {
 	case <-p.done:
 	case <-ctx.Done():
@@ -74,6 +56,47 @@ func (r *Running) Probe(ctx context.Context, output string, items int) (Snapshot
 	}
 	p.Bytes = p.Bytes[:p.taken*p.Stream.Type.Size()]
 	return p.Snapshot, nil
+}
+
+// attach puts a probe on an output.
+func (r *Running) attach(output string, p *probe) (b *block, detach func(), err error) {
+	name, port, _ := strings.Cut(output, ".")
+	if b, err = r.blockNamed(name); err != nil {
+		return nil, nil, err
+	}
+	model := b.model.Load()
+	names := instance.Names(model.Out)
+	if p.port = slices.Index(names, port); port == "" && len(names) == 1 {
+		p.port = 0
+	}
+	if p.port < 0 {
+		return nil, nil, &flow.Error{Block: name, Message: fmt.Sprintf("it has no output %q", port), Hint: suggest.Name(port, "outputs", names)}
+	}
+	labelsOnly := p.tap != nil && p.items == 0
+	if most := instance.MostStepBytes / model.Setup.Out[p.port].Type.Size(); p.items < 1 && !labelsOnly || p.items > most {
+		return nil, nil, &flow.Error{Block: name, Message: fmt.Sprintf("a probe takes 1 to %d items", most)}
+	}
+	if err := r.expose(b); err != nil {
+		return nil, nil, err
+	}
+	b.changeProbes(func(probes []*probe) []*probe { return append(probes, p) })
+	return b, func() {
+		b.changeProbes(func(probes []*probe) []*probe {
+			return slices.DeleteFunc(probes, func(other *probe) bool { return other == p })
+		})
+		b.renew()
+	}, nil
+}
+
+// renew prolongs the block's exposure, and reports whether it had one.
+func (b *block) renew() bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	renewed := b.lease != nil && b.lease.Stop()
+	if renewed {
+		b.lease.Reset(exposure)
+	}
+	return renewed
 }
 
 // changeProbes replaces the list, so that the task can read it without a lock.
@@ -93,13 +116,7 @@ func (b *block) changeProbes(change func([]*probe) []*probe) {
 
 // expose gets a block's output out of the registers of a fused kernel, for a while.
 func (r *Running) expose(b *block) error {
-	b.mu.Lock()
-	renewed := b.lease != nil && b.lease.Stop()
-	if renewed {
-		b.lease.Reset(exposure)
-	}
-	b.mu.Unlock()
-	if t := b.task.Load(); renewed || b == t.blocks[len(t.blocks)-1] {
+	if t := b.task.Load(); b.renew() || b == t.blocks[len(t.blocks)-1] {
 		return nil
 	}
 	if err := r.replan(func(*edit) { r.exposed[b.Name] = true }); err != nil {
@@ -130,6 +147,12 @@ func (t *task) serveProbes() error {
 	}
 	for _, p := range *probes {
 		w, stream := t.out[p.port], t.outputs()[p.port]
+		if p.tap != nil {
+			if err := t.serveTap(p, w, stream); err != nil {
+				return err
+			}
+			continue
+		}
 		n := min(w.made, p.items-p.taken)
 		if n == 0 {
 			continue
@@ -137,27 +160,31 @@ func (t *task) serveProbes() error {
 		if p.taken == 0 || p.Stream.Type != stream.Type {
 			p.Snapshot, p.taken = Snapshot{Stream: stream, Index: uint64(w.pos), Bytes: make([]byte, p.items*w.size)}, 0
 		}
-		for _, l := range w.labels {
-			if at := int64(l.Index); at >= w.pos && at < w.pos+int64(n) {
-				p.Labels = append(p.Labels, l)
-			}
-		}
+		p.Labels = w.appendLabels(p.Labels, n)
 		dst := dma.View{Bytes: p.Bytes[p.taken*w.size:][:n*w.size]}
 		p.taken += n
-		if err := t.copyOut(dst, w, n, p); err != nil {
+		finish := func() {}
+		if p.taken == p.items {
+			finish = func() { close(p.done) }
+		}
+		if err := t.copyOut(dst, w, n, finish); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (t *task) copyOut(dst dma.View, w *writer, n int, p *probe) error {
-	full := p.taken == p.items
-	finish := func() {
-		if full {
-			close(p.done)
+// appendLabels adds those on the first n items that the call wrote.
+func (w *writer) appendLabels(labels []flow.Label, n int) []flow.Label {
+	for _, l := range w.labels {
+		if at := int64(l.Index); at >= w.pos && at < w.pos+int64(n) {
+			labels = append(labels, l)
 		}
 	}
+	return labels
+}
+
+func (t *task) copyOut(dst dma.View, w *writer, n int, finish func()) error {
 	var src dma.View
 	queue := t.queue
 	if t.shape.Gate {
