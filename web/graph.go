@@ -1,0 +1,87 @@
+package web
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/scheduler"
+	"github.com/flowrun/flowrun/web/internal/layout"
+)
+
+// drawing is the layout of the last plan that was asked for.
+type drawing struct {
+	sync.Mutex
+	tag     string
+	picture *layout.Picture
+}
+
+func (s *server) graph(w http.ResponseWriter, r *http.Request) error {
+	plan := s.running.Plan()
+	text, err := json.Marshal(plan)
+	if err != nil {
+		return err
+	}
+	tag := fmt.Sprintf(`"%x"`, sha256.Sum256(text))
+	if w.Header().Set("ETag", tag); r.Header.Get("If-None-Match") == tag {
+		w.WriteHeader(http.StatusNotModified)
+		return nil
+	}
+	picture, err := s.drawn.of(plan, tag)
+	if err != nil {
+		return err
+	}
+	title := ""
+	if s.File != "" {
+		title = filepath.Base(s.File)
+	}
+	return reply(w, map[string]any{"title": title, "editable": s.AllowEdit && s.File != "", "plan": plan, "layout": picture})
+}
+
+func (d *drawing) of(plan *scheduler.Plan, tag string) (*layout.Picture, error) {
+	d.Lock()
+	defer d.Unlock()
+	if d.tag == tag {
+		return d.picture, nil
+	}
+	picture := &layout.Picture{}
+	for _, b := range plan.Blocks {
+		block := &layout.Block{Name: b.Name, Type: b.Type}
+		if len(b.Fused) > 1 {
+			block.Group = b.Fused[0]
+		}
+		picture.Blocks = append(picture.Blocks, block)
+	}
+	for _, e := range plan.Edges {
+		picture.Edges = append(picture.Edges, &layout.Edge{From: e.From, To: e.To})
+	}
+	for _, l := range plan.Links {
+		picture.Edges = append(picture.Edges, &layout.Edge{From: l.From, To: l.To, Message: true})
+	}
+	if err := picture.Arrange(); err != nil {
+		return nil, err
+	}
+	d.tag, d.picture = tag, picture
+	return picture, nil
+}
+
+type blockType struct {
+	Name   string  `json:"name"`
+	Doc    string  `json:"doc"`
+	Params []param `json:"params"`
+}
+
+func (s *server) types(w http.ResponseWriter, _ *http.Request) error {
+	types := []blockType{}
+	if s.Topology.Registry != nil {
+		for _, t := range s.Topology.Registry.Types() {
+			types = append(types, blockType{t.Name, strings.TrimSpace(t.Doc), s.describe(flow.Params(t.New()))})
+		}
+	}
+	return reply(w, types)
+}

@@ -1,0 +1,188 @@
+package web
+
+import (
+	"context"
+	"embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/http"
+	"sync"
+
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/document"
+	"github.com/flowrun/flowrun/internal/faults"
+	"github.com/flowrun/flowrun/scheduler"
+	"github.com/flowrun/flowrun/topologies"
+	"github.com/flowrun/flowrun/web/internal/scope"
+)
+
+//go:embed page
+var embedded embed.FS
+
+// Options say who may use a handler, and for what.
+type Options struct {
+	// Token is the secret that every request must have. It is required.
+	Token string
+	// Hosts are the names by which the server may be reached, besides
+	// localhost and IP addresses.
+	Hosts []string
+	// File is the topology that the run came from, if any, and Topology what
+	// it was loaded with.
+	File     string
+	Topology topologies.Options
+	// AllowEdit lets whoever has the token run code and write files, by
+	// changing File, its kernels and any live parameter.
+	AllowEdit bool
+	// Accept, if set, sees each edited graph before it runs, and may refuse it.
+	Accept func(*flow.Graph) error
+}
+
+// Run is what the page needs of a [scheduler.Running].
+type Run interface {
+	Plan() *scheduler.Plan
+	Stats() scheduler.Stats
+	Graph() *flow.Graph
+	Reload(g *flow.Graph) error
+	Get(block, param string) (any, error)
+	Set(block, param string, value any) error
+	Probe(ctx context.Context, output string, items int) (scheduler.Snapshot, error)
+	Tap(ctx context.Context, output string, backlog int, each func(scheduler.Snapshot) error) error
+}
+
+type server struct {
+	Options
+	running Run
+	scopes  *scope.Scopes
+	drawn   drawing
+
+	editing sync.Mutex
+	applied map[string]sourceFile // by path: texts that run but are not saved
+}
+
+// NewHandler returns the page and the API of a run. Its links are relative, so
+// it may be mounted at any path that ends in a slash. Loads, fills and the
+// bottleneck are shown where the run has [scheduler.Options.Profile].
+func NewHandler(running Run, options Options) (http.Handler, error) {
+	if options.Token == "" {
+		return nil, errors.New("web: Options.Token is empty")
+	}
+	if options.File != "" && options.Topology.Registry == nil {
+		return nil, errors.New("web: Options.File needs Options.Topology.Registry")
+	}
+	page, err := fs.Sub(embedded, "page")
+	if err != nil {
+		return nil, err
+	}
+	s := &server{Options: options, running: running, scopes: scope.New(running)}
+	mux := http.NewServeMux()
+	for pattern, serve := range map[string]route{
+		"GET /api/graph":  s.graph,
+		"GET /api/stats":  func(w http.ResponseWriter, _ *http.Request) error { return reply(w, running.Stats()) },
+		"GET /api/params": s.params,
+		"PUT /api/params": s.set,
+		"GET /api/frames": s.frames,
+		"GET /api/audio":  s.audio,
+		"GET /api/types":  s.types,
+		"GET /api/files":  s.editor(s.files),
+		"POST /api/edit":  s.editor(s.edit),
+		"POST /api/apply": s.editor(s.apply),
+	} {
+		mux.Handle(pattern, s.needToken(serve))
+	}
+	mux.Handle("GET /metrics", s.needToken(metrics(running)))
+	mux.HandleFunc("GET /{$}", s.index)
+	mux.HandleFunc("GET /page/{file}", func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, page, r.PathValue("file")) })
+	return s.guard(mux), nil
+}
+
+// index gives the page, which holds no data, even with its refusal: the page
+// takes the token out of the address bar, and must survive a reload.
+func (s *server) index(w http.ResponseWriter, r *http.Request) {
+	page, _ := embedded.ReadFile("page/index.html") // it is compiled in
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	if !s.hasToken(r) {
+		w.Header().Set("WWW-Authenticate", "Bearer")
+		w.WriteHeader(http.StatusUnauthorized)
+	}
+	_, _ = w.Write(page) // the client has gone
+}
+
+// route is a handler whose error, if any, comes before it has written anything.
+type route func(http.ResponseWriter, *http.Request) error
+
+func (serve route) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if err := serve(w, r); err != nil {
+		refuse(w, err)
+	}
+}
+
+// refusal is an error with a status other than 400.
+type refusal struct {
+	status int
+	error
+}
+
+func refusef(status int, format string, args ...any) error {
+	return refusal{status, fmt.Errorf(format, args...)}
+}
+
+type fault struct {
+	File    string `json:"file,omitempty"`
+	Line    int    `json:"line,omitempty"`
+	Column  int    `json:"column,omitempty"`
+	Message string `json:"message"`
+}
+
+func refuse(w http.ResponseWriter, err error) {
+	status := http.StatusBadRequest
+	if r, ok := errors.AsType[refusal](err); ok {
+		status = r.status
+	} else if errors.Is(err, scheduler.ErrEnded) {
+		status = http.StatusGone
+	}
+	var list []fault
+	for _, one := range faults.Split(err) {
+		f := fault{Message: one.Error()}
+		if e, ok := errors.AsType[*flow.Error](one); ok {
+			bare := *e
+			bare.Pos = flow.Position{}
+			f = fault{e.Pos.File, e.Pos.Line, e.Pos.Column, bare.Error()}
+		}
+		list = append(list, f)
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(map[string]any{"error": err.Error(), "faults": list}) // the client has gone
+}
+
+func reply(w http.ResponseWriter, value any) error {
+	text, err := json.Marshal(value)
+	if err != nil {
+		return refusal{http.StatusInternalServerError, err}
+	}
+	w.Header().Set("Content-Type", "application/json")
+	_, _ = w.Write(append(text, '\n')) // the client has gone
+	return nil
+}
+
+// mostBody has room for the largest topology, with JSON's escapes.
+const mostBody = 2 * document.MaxBytes
+
+func receive(w http.ResponseWriter, r *http.Request, value any) error {
+	decoder := json.NewDecoder(http.MaxBytesReader(w, r.Body, mostBody))
+	decoder.DisallowUnknownFields()
+	decoder.UseNumber()
+	err := decoder.Decode(value)
+	if err == nil && decoder.Decode(new(any)) != io.EOF { //nolint:errorlint // Decode returns it bare
+		err = errors.New("something follows the value")
+	}
+	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return refusef(http.StatusRequestEntityTooLarge, "the request is larger than %d MiB", mostBody>>20)
+	} else if err != nil {
+		return fmt.Errorf("the request is not the JSON that this route takes: %w", err)
+	}
+	return nil
+}

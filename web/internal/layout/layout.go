@@ -1,0 +1,157 @@
+// Package layout places blocks and edges for the page, from top to bottom, with
+// the Go port of Dagre. It knows names and nothing of what they stand for.
+package layout
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/d2lang/dagro"
+)
+
+// Sizes are in CSS pixels.
+const (
+	blockWidth, blockHeight = 148, 46
+	labelWidth, labelHeight = 112, 18
+	// Past this many blocks and edges a layout takes seconds, and a grid stands in.
+	mostParts = 1000
+)
+
+// Box is a centre and a size.
+type Box struct {
+	X      float64 `json:"x"`
+	Y      float64 `json:"y"`
+	Width  float64 `json:"width"`
+	Height float64 `json:"height"`
+}
+
+// Block is a box with ports. Those of one Group are drawn in a frame.
+type Block struct {
+	Box
+	Name    string   `json:"name"`
+	Type    string   `json:"type"`
+	Inputs  []string `json:"inputs"`
+	Outputs []string `json:"outputs"`
+	Group   string   `json:"-"`
+}
+
+// Edge joins two ends, each "block" or "block.port". Its Box is its label's.
+type Edge struct {
+	Box
+	From    string       `json:"from"`
+	To      string       `json:"to"`
+	Message bool         `json:"message"`
+	Points  [][2]float64 `json:"points"`
+}
+
+// Picture is a graph to draw.
+type Picture struct {
+	Width  float64  `json:"width"`
+	Height float64  `json:"height"`
+	Blocks []*Block `json:"blocks"`
+	Edges  []*Edge  `json:"edges"`
+	Groups []Box    `json:"groups"`
+}
+
+// Arrange fills in the places, and gives each block the ports that its edges
+// name. An edge with an unknown end is dropped.
+func (p *Picture) Arrange() error {
+	index := map[string]int{}
+	for i, b := range p.Blocks {
+		index[b.Name] = i
+		b.Inputs, b.Outputs = append([]string{}, b.Inputs...), append([]string{}, b.Outputs...)
+	}
+	var ends [][2]int
+	edges := []*Edge{}
+	for _, e := range p.Edges {
+		fromName, output, _ := strings.Cut(e.From, ".")
+		toName, input, _ := strings.Cut(e.To, ".")
+		from, fromKnown := index[fromName]
+		if to, toKnown := index[toName]; fromKnown && toKnown {
+			addPort(&p.Blocks[from].Outputs, output)
+			addPort(&p.Blocks[to].Inputs, input)
+			edges, ends = append(edges, e), append(ends, [2]int{from, to})
+		}
+	}
+	p.Blocks, p.Edges, p.Groups = append([]*Block{}, p.Blocks...), edges, []Box{}
+	if n := len(p.Blocks); n == 0 || n+len(edges) > mostParts {
+		p.grid(ends)
+		return nil
+	}
+	return p.layers(ends)
+}
+
+func addPort(ports *[]string, name string) {
+	if !slices.Contains(*ports, name) && (name != "" || len(*ports) == 0) {
+		*ports = append(*ports, name)
+	}
+}
+
+func (p *Picture) layers(ends [][2]int) error {
+	g := dagro.NewGraph(dagro.GraphOptions{Compound: true, Multigraph: true}).
+		SetGraph(dagro.Attrs{"rankdir": "TB", "nodesep": 16, "edgesep": 12, "ranksep": 22, "marginx": 16, "marginy": 16})
+	var groups []string
+	for i, b := range p.Blocks {
+		g.SetNode(strconv.Itoa(i), dagro.Attrs{"width": blockWidth, "height": blockHeight})
+		if group := "group " + b.Group; b.Group != "" {
+			if !g.HasNode(group) {
+				groups = append(groups, group)
+				g.SetNode(group, dagro.Attrs{})
+			}
+			if err := g.SetParent(strconv.Itoa(i), group); err != nil {
+				return err
+			}
+		}
+	}
+	for i, e := range ends {
+		g.SetEdge(strconv.Itoa(e[0]), strconv.Itoa(e[1]), dagro.Attrs{"width": labelWidth, "height": labelHeight, "labelpos": "c"}, strconv.Itoa(i))
+	}
+	if err := dagro.Layout(g); err != nil {
+		return fmt.Errorf("lay out the graph: %w", err)
+	}
+	all := box(g.Graph())
+	p.Width, p.Height = all.Width, all.Height
+	for i, b := range p.Blocks {
+		b.Box = box(g.Node(strconv.Itoa(i)))
+	}
+	for _, group := range groups {
+		p.Groups = append(p.Groups, box(g.Node(group)))
+	}
+	for i, e := range p.Edges {
+		attrs, _ := g.EdgeByArgs(strconv.Itoa(ends[i][0]), strconv.Itoa(ends[i][1]), strconv.Itoa(i)).(dagro.Attrs)
+		points, _ := attrs["points"].([]dagro.Point)
+		e.Box = box(attrs)
+		for _, point := range points {
+			e.Points = append(e.Points, [2]float64{point.X, point.Y})
+		}
+	}
+	return nil
+}
+
+func box(label any) Box {
+	attrs, _ := label.(dagro.Attrs)
+	number := func(key string) float64 {
+		if n, ok := attrs[key].(int); ok {
+			return float64(n)
+		}
+		x, _ := attrs[key].(float64)
+		return x
+	}
+	return Box{number("x"), number("y"), number("width"), number("height")}
+}
+
+// grid puts the blocks in columns, in their order.
+func (p *Picture) grid(ends [][2]int) {
+	const rows, across, down = 50, blockWidth + 32, 2 * blockHeight
+	for i, b := range p.Blocks {
+		b.Box = Box{across * (float64(i/rows) + 0.5), down * (float64(i%rows) + 0.5), blockWidth, blockHeight}
+		p.Width, p.Height = b.X+across/2, max(p.Height, b.Y+down)
+	}
+	for i, e := range p.Edges {
+		from, to := p.Blocks[ends[i][0]], p.Blocks[ends[i][1]]
+		e.Box = Box{from.X, from.Y + down/2, labelWidth, labelHeight}
+		e.Points = [][2]float64{{from.X, from.Y}, {e.X, e.Y}, {to.X, to.Y}}
+	}
+}

@@ -1,0 +1,90 @@
+// Controls, made from the descriptions of parameters.
+
+import { set } from "./api.js";
+import { html, messageOf, si } from "./dom.js";
+
+/** @import {Param} from "./api.js" */
+/** @typedef {{element: HTMLElement, show(value: unknown): void}} Control */
+
+/** Writes a value so that it can be typed again. @param {unknown} value @param {string} [unit] */
+export function valueText(value, unit) {
+  if (typeof value === "number" && unit === "Hz") return si(value, unit, 12).replace("−", "-");
+  return typeof value === "string" ? value : value === null ? "" : JSON.stringify(value);
+}
+
+/** Turns each entry of args into a parameter of its own. @param {Param[]} params @returns {Param[]} */
+export const spread = (params) => params.flatMap((param) => param.name !== "args" ? [param] :
+  Object.entries(param.value ?? {}).map(([key, value]) =>
+    ({ ...param, name: `args.${key}`, doc: "", type: "", value: typeof value === "string" && Number.isFinite(Number(value)) ? Number(value) : value })));
+
+/**
+ * A slider's reach: the stated bounds where they are near, and otherwise the
+ * band of the stream or a few times the value.
+ * @param {Param} param @param {number} value @param {number} rate of the block's stream
+ */
+function reach({ name, type, unit, min = -Infinity, max = Infinity }, value, rate) {
+  let [low, high] = [value < 0 ? 4 * value : 0, value > 0 ? 4 * value : value < 0 ? 0 : 1];
+  if (name === "frequency" && rate) [low, high] = Math.abs(value) <= rate / 2 ? [-rate / 2, rate / 2] : [value - rate, value + rate];
+  else if (unit === "dB" || name === "gain" && type === "text") [low, high] = [Math.min(0, value - 30), Math.max(50, value + 30)];
+  if (max - min <= 1000) [low, high] = [min, max];
+  const step = Math.max(type === "integer" ? 1 : 0, Number(`1e${Math.floor(Math.log10((high - low) / 200))}`));
+  /** @param {number} x */
+  const tidy = (x) => String(Number((step * x).toPrecision(12)));
+  return { min: tidy(Math.ceil(Math.max(low, min) / step)), max: tidy(Math.floor(Math.min(high, max) / step)), step: String(step) };
+}
+
+/** @param {Param} param @param {HTMLElement} field @param {HTMLElement[]} more */
+export function frame(param, field, ...more) {
+  const name = param.unit && param.unit !== "Hz" ? `${param.name} (${param.unit})` : param.name;
+  return html("div", { class: "control" }, html("label", {}, html("span", {}, name), field), ...more, html("p", {}, param.doc));
+}
+
+/** @param {string} block @param {Param} param @param {number} rate @returns {Control} */
+export function control(block, param, rate) {
+  const fault = html("p", { class: "bad", role: "alert" });
+  const choices = param.choices ?? (param.type === "boolean" ? ["true", "false"] : undefined);
+  const field = choices ? html("select", { name: param.name }, ...choices.map((choice) => html("option", {}, choice))) :
+    html("input", { type: "text", name: param.name, spellcheck: "false", autocomplete: "off" });
+  const slider = html("input", { type: "range", name: param.name, "aria-label": param.name, hidden: "" });
+  /** @type {string | undefined} */
+  let waiting;
+  let [sending, typing] = [false, false];
+
+  /** @param {unknown} value */
+  function show(value) {
+    if (sending) return;
+    if (!typing) field.value = valueText(value, param.unit);
+    const number = typeof value === "number" ? value : typeof value === "string" && value && !choices ? Number(value) : NaN;
+    if (Number.isFinite(number) && (slider.hidden || number < Number(slider.min) || number > Number(slider.max))) {
+      Object.assign(slider, reach(param, number, rate));
+    }
+    slider.hidden = !Number.isFinite(number);
+    slider.value = String(number);
+  }
+
+  /** Sends one change at a time, and only the latest. @param {string} text */
+  async function send(text) {
+    waiting = text;
+    while (!sending && waiting !== undefined) {
+      const next = waiting;
+      [sending, waiting] = [true, undefined];
+      try {
+        const { value } = await set(block, param.name, /^[[{]/.test(next) ? JSON.parse(next) : next);
+        [sending, typing, fault.textContent] = [false, false, ""];
+        if (waiting === undefined) show(value);
+      } catch (error) {
+        [sending, fault.textContent] = [false, messageOf(error)];
+      }
+    }
+  }
+
+  field.oninput = () => (typing = true);
+  field.onblur = () => (typing = false);
+  field.onchange = () => send(field.value.trim());
+  slider.oninput = () => {
+    field.value = valueText(Number(slider.value), param.unit);
+    void send(slider.value);
+  };
+  show(param.value);
+  return { element: frame(param, field, slider, fault), show };
+}

@@ -1,0 +1,63 @@
+// The facts and controls of a running block or edge.
+
+import { get } from "./api.js";
+import { control, spread, valueText } from "./controls.js";
+import { $, blockOf, html, si, write } from "./dom.js";
+import { edgeKey } from "./meters.js";
+
+/** @import {BlockPlan, EdgePlan, Param, Plan} from "./api.js" */
+/** @import {Reading} from "./meters.js" */
+
+/** Brings what is shown up to date. @type {(readings: Map<string, Reading>) => Promise<void>} */
+export let refresh = async () => {};
+
+/** @param {string} kind @param {string} name @param {string} note */
+export const heading = (kind, name, note) => html("div", {}, html("h2", {}, kind), html("h3", {}, name), html("p", {}, note));
+
+/** Shows the rows that have a value. @param {HTMLElement} list @param {(string | undefined | 0)[][]} rows */
+function facts(list, rows) {
+  const cells = rows.filter(([, value]) => value).flat();
+  if (list.children.length !== cells.length) list.replaceChildren(...cells.map((_, i) => html(i % 2 ? "dd" : "dt")));
+  cells.forEach((text, i) => write(list.children[i], String(text)));
+}
+
+/** @param {number | undefined} share */
+const percent = (share) => (share === undefined ? "" : `${Math.round(100 * share)}%`);
+
+/**
+ * Shows a block, after the edge that leaves it if one was chosen.
+ * @param {Plan} plan @param {BlockPlan} block @param {EdgePlan} [edge]
+ */
+export function inspect(plan, block, edge) {
+  const [edgeFacts, blockFacts, fixed] = [html("dl"), html("dl"), html("dl")];
+  const rate = plan.edges?.find((e) => blockOf(e.from) === block.name)?.rate ?? 0;
+  $("inspector").replaceChildren(
+    ...(edge ? [heading("Edge", `${edge.from} → ${edge.to}`, edge.reason), edgeFacts] : []),
+    heading("Block", block.name, block.type), blockFacts, fixed);
+  /** @type {Map<string, import("./controls.js").Control>} */
+  const controls = new Map();
+  refresh = async (readings) => {
+    if (edge) {
+      const now = readings.get(edgeKey(edge)) ?? {};
+      facts(edgeFacts, [["Type", edge.type], ["Memory", edge.memory], ["Transfers", edge.transfers?.join(", ")],
+        ["Sample rate", edge.rate && si(edge.rate, "S/s", 6)], ["Centre", edge.frequency && si(edge.frequency, "Hz", 10)],
+        ["Moving", si(now.rate ?? 0, "S/s")], ["Chunk", `${edge.chunk.toLocaleString("en")} items`], ["Fill", percent(now.fill)]]);
+    }
+    const now = readings.get(block.name) ?? {};
+    facts(blockFacts, [["Device", block.device], ["Why", !edge && block.reason || ""], ["Fused", block.fused?.join(", ")],
+      ["Moving", si(now.rate ?? 0, "S/s")], ["Load", percent(now.load)],
+      ...Object.entries(now.counters ?? {}).map(([name, count]) => [name, count.toLocaleString("en")])]);
+    /** A block that an edit has just removed has none. @type {Param[]} */
+    const described = await get("params", { block: block.name }).catch(() => []);
+    const params = spread(described).map((param) => ({ ...param, text: valueText(param.value, param.unit) }));
+    const shown = params.filter(({ name, text, unit, choices, settable }) => settable && (text || unit || choices || name === "gain") && text.length < 200 && !text.includes("\n"));
+    for (const param of shown) {
+      const found = controls.get(param.name) ?? control(block.name, param, rate);
+      if (!controls.has(param.name)) fixed.before(found.element);
+      controls.set(param.name, found);
+      found.show(param.value);
+    }
+    facts(fixed, params.filter((param) => !shown.includes(param)).map(({ name, text }) => [name, text.length > 80 ? `${text.slice(0, 80)}…` : text]));
+    fixed.hidden = fixed.children.length === 0;
+  };
+}

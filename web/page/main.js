@@ -1,0 +1,125 @@
+// Follows the run, and joins the parts of the page.
+
+import { Refusal, get, request } from "./api.js";
+import { offer } from "./audio.js";
+import { $, blockOf, html, notice, press, sleep, write } from "./dom.js";
+import { startEditing } from "./editor.js";
+import { draw, select, show } from "./graph.js";
+import { inspect, refresh } from "./inspector.js";
+import { edgeKey, measure } from "./meters.js";
+import { recolour, watch } from "./scope.js";
+
+/** @import {EdgePlan, Graph, Stats} from "./api.js" */
+
+/** @type {Graph | undefined} */
+let graph;
+let [tag, chosen, watched, inspected] = ["", "", "", ""];
+let readings = new Map();
+
+const editing = () => document.body.classList.contains("edit");
+
+/** @param {string} key a block's name or an edge's key */
+function choose(key) {
+  const plan = graph?.plan;
+  const edge = plan?.edges?.find((e) => edgeKey(e) === key);
+  const block = plan?.blocks.find((b) => b.name === blockOf(edge?.from ?? key));
+  if (!plan || !block) return false;
+  select((chosen = key));
+  if (edge) look(edge);
+  // A new plan leaves the controls in place, where one may be being dragged.
+  const identity = JSON.stringify([key, block.type, block.device, edge?.memory, edge?.type]);
+  if (identity !== inspected) inspect(plan, block, edge);
+  inspected = identity;
+  void refresh(readings);
+  return true;
+}
+
+/** @param {EdgePlan} edge */
+function look(edge) {
+  watch((watched = edge.from));
+  offer(edge);
+}
+
+/** @param {Graph} graph */
+function showPlan({ plan, layout }) {
+  // The first look is at an edge that needs no kernels parted.
+  const first = plan.edges?.find((e) => e.memory !== "fused");
+  const edge = plan.edges?.find((e) => e.from === watched) ?? first;
+  if (edge) look(edge);
+  if (editing()) return;
+  draw(layout, plan, { block: (block) => choose(block.name), edge: (e) => choose(edgeKey(e)) });
+  show(readings);
+  if (!choose(chosen) && choose(edge ? edgeKey(edge) : plan.blocks[0].name)) select(chosen, true);
+}
+
+async function poll() {
+  const response = await request("graph", {}, { headers: { "If-None-Match": tag } });
+  /** @type {Stats} */
+  const stats = await get("stats");
+  readings = measure(stats);
+  if (response.ok) {
+    const fresh = (graph = /** @type {Graph} */ (await response.json()));
+    tag = response.headers.get("ETag") ?? "";
+    document.title = `${fresh.title} flowrun`;
+    write($("title"), fresh.title);
+    $("edit").toggleAttribute("disabled", !fresh.editable);
+    $("edit").title = fresh.editable ? "" : "Start the run with --allow-edit";
+    showPlan(fresh);
+  }
+  const seconds = Math.floor(stats.seconds);
+  write($("clock"), [seconds / 3600, (seconds / 60) % 60, seconds % 60].map((n) => String(Math.floor(n)).padStart(2, "0")).join(":"));
+  const { bottleneck, remedy = "" } = stats.profile ?? {};
+  $("bottleneck").replaceChildren(...(bottleneck ? ["Bottleneck ", html("b", {}, bottleneck), `: ${remedy}`] : []));
+  $("bottleneck").title = remedy;
+  if (editing()) return;
+  show(readings);
+  await refresh(readings);
+}
+
+async function follow() {
+  for (let state = ""; state !== "no token"; await sleep(500)) {
+    if (document.hidden && state) continue;
+    try {
+      await poll();
+      state = "running";
+    } catch (error) {
+      state = error instanceof Refusal && error.status === 401 ? "no token" : "no answer";
+      if (error instanceof Refusal) notice(error);
+    }
+    write($("state"), state);
+    $("state").classList.toggle("live", state === "running");
+  }
+}
+
+$("edit").onclick = () => {
+  press($("edit"), document.body.classList.toggle("edit"));
+  write($("graph-title"), editing() ? "Draft" : "Graph");
+  inspected = "";
+  if (editing()) void startEditing();
+  else if (graph) showPlan(graph);
+};
+
+const dark = matchMedia("(prefers-color-scheme: dark)");
+const root = document.documentElement.dataset;
+root.theme = localStorage.getItem("theme") ?? "";
+dark.onchange = recolour;
+$("theme").onclick = () => {
+  root.theme = (root.theme ? root.theme === "dark" : dark.matches) ? "light" : "dark";
+  localStorage.setItem("theme", root.theme);
+  recolour();
+};
+
+/** @type {Record<string, string>} */
+const keys = { 1: "view-spectrum", 2: "view-time", 3: "view-constellation", h: "hold", l: "listen", e: "edit", t: "theme", "/": "add" };
+/** @type {Record<string, string>} */
+const controlKeys = { Enter: "apply", s: "save" };
+
+addEventListener("keydown", (event) => {
+  const typing = event.target instanceof Element && event.target.matches("textarea, select, input:not([type=range])");
+  const id = event.ctrlKey || event.metaKey ? controlKeys[event.key] : typing || event.altKey ? "" : keys[event.key];
+  if (!id || !$(id).checkVisibility()) return;
+  event.preventDefault();
+  $(id).click();
+});
+
+void follow();
