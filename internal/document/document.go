@@ -3,10 +3,13 @@ package document
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
+	"regexp"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -74,6 +77,9 @@ func Parse(name string, text []byte) (*Document, error) {
 		return nil, faults.At(flow.Position{File: name}, tooLarge, "the file is over the limit of %d lines and list entries", maxSeparators)
 	}
 	d := &Document{Name: name, text: strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))}
+	if json.Valid(text) {
+		d.text = jsonEscape.ReplaceAllStringFunc(d.text, yamlEscape)
+	}
 	roots, err := parse(d.text)
 	switch {
 	case err != nil:
@@ -90,6 +96,16 @@ func Parse(name string, text []byte) (*Document, error) {
 	}
 	d.Size = whole.size
 	return d, nil
+}
+
+// jsonEscape finds the two escapes of JSON that the parser lacks, \/ and a
+// surrogate pair, and passes over an escaped backslash.
+var jsonEscape = regexp.MustCompile(`\\[\\/]|\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w`)
+
+func yamlEscape(escape string) string {
+	var text string
+	_ = json.Unmarshal([]byte(`"`+escape+`"`), &text) // the whole document is valid
+	return strings.Trim(strconv.QuoteToASCII(text), `"`)
 }
 
 // parse returns the roots of the first two documents that are not empty.

@@ -68,7 +68,7 @@ func (d *Document) syntaxFault(err error) error {
 	line := lines[pos.Line-1]
 	indent := line[:len(line)-len(strings.TrimLeft(line, " \t-"))]
 	switch {
-	case strings.Contains(indent, "\t"):
+	case strings.Contains(indent, "\t") && !strings.HasPrefix(strings.TrimSpace(d.text), "{"): // JSON may have tabs
 		return faults.At(pos, "YAML is indented with spaces: replace the tabs", "a tab indents this line")
 	case strings.HasPrefix(line, "```"):
 		return faults.At(pos, "remove the lines that start with ```", "a Markdown fence is not YAML")
