@@ -40,7 +40,7 @@ func (f *Figures) linkRate() (best float64) {
 // and long enough on its way for the kernels of a chain to be queued, and the
 // threads that read a file to be woken, in a small share of that time.
 func (f *Figures) linkBytes() int {
-	const commands = 64
+	const commands = 56
 	full := 0.9 * f.linkRate()
 	knee := f.Link[slices.IndexFunc(f.Link, func(r Rate) bool { return r.PerSecond >= full })]
 	return powerOfTwo(max(2*float64(knee.Bytes), commands*f.Command*f.linkRate()), 2<<20, 16<<20)
