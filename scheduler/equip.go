@@ -98,16 +98,20 @@ func (a *assembly) addPool(t *task, w *writer, s *plan.Stream) (err error) {
 		w.pool, err = t.newPool(config)
 		return err
 	}
-	key := stockKey{t.worker, config.Size}
+	key := stockKey{t.worker, config.Memory, config.Shared, config.Queue, config.Size}
 	config.Beside = a.stocks[key]
 	w.pool, err = t.newPool(config)
 	a.stocks[key] = w.pool
 	return err
 }
 
-// stockKey names the pools that trade chunks.
+// stockKey names the pools that trade chunks. One worker may run host blocks
+// and kernels, and those of several devices.
 type stockKey struct {
 	worker *worker
+	memory dma.Memory
+	shared bool
+	queue  *dma.Queue
 	size   int
 }
 
