@@ -1,0 +1,167 @@
+package web_test
+
+import (
+	"bufio"
+	"encoding/binary"
+	"math"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/flowrun/flowrun/internal/leaks"
+	"github.com/flowrun/flowrun/web"
+)
+
+const hum = `blocks:
+  tone: {type: signal_source, format: f32, rate: 48k, frequency: 750, amplitude: 0.5}
+  pace: {type: throttle}
+  out:  {type: null_sink}
+connect: [tone -> pace -> out]
+`
+
+type frame struct {
+	Start, Step float64
+	Traces      [][]float64
+	Labels      []struct{ Key, Value string }
+}
+
+func (f frame) peak() (frequency, level float64) {
+	level = slices.Max(f.Traces[0])
+	return f.Start + f.Step*float64(slices.Index(f.Traces[0], level)), level
+}
+
+// await reads frames until one is as wanted.
+func (s *site) await(query string, wanted func(frame) bool) {
+	s.Helper()
+	response := s.open("GET api/frames?"+query, nil)
+	defer response.Body.Close()
+	last := frame{Traces: [][]float64{{0}}}
+	for lines := bufio.NewScanner(response.Body); lines.Scan(); {
+		if last = decode[frame](s, lines.Text()); wanted(last) {
+			return
+		}
+	}
+	frequency, level := last.peak()
+	s.Fatalf("%s: the last peak was %g dB at %g Hz", query, level, frequency)
+}
+
+func (s *site) awaitPeak(output string, frequency, amplitude float64) {
+	s.Helper()
+	s.await("output="+output, func(f frame) bool {
+		at, level := f.peak()
+		return at == frequency && math.Abs(level-20*math.Log10(amplitude)) < 0.06
+	})
+}
+
+func TestEveryRouteIsGuarded(t *testing.T) {
+	s := serve(t, hum, false)
+	for _, line := range []string{
+		"GET ", "GET metrics", "GET api/graph", "GET api/stats", "GET api/params", "PUT api/params", "GET api/frames", "GET api/audio",
+		"GET api/types", "GET api/files", "POST api/edit", "POST api/apply",
+	} {
+		s.call(401, line, nil, "Authorization", "")
+		s.call(401, line, nil, "Authorization", "Bearer s3cre")
+		s.call(403, line, nil, "Origin", "http://other.example")
+		s.call(403, line, nil, "Origin", "null")
+		s.call(403, line, nil, "Host", "other.example")
+	}
+	for _, host := range []string{"localhost:1", "[::1]:1", "SHACK"} {
+		s.call(200, "GET api/stats?token="+token, nil, "Authorization", "", "Host", host, "Origin", "http://"+host)
+	}
+	for _, line := range []string{"GET api/files", "POST api/edit", "POST api/apply"} {
+		s.contains(s.call(403, line, nil), "--allow-edit")
+	}
+	header := s.open("GET ", nil).Header
+	s.contains(header.Get("Content-Security-Policy")+header.Get("Referrer-Policy"), "default-src 'none'", "no-referrer")
+	s.call(413, "PUT api/params?block=tone&param=frequency", strings.Repeat("1", 16<<20))
+	if _, err := web.NewHandler(s.running, web.Options{}); err == nil {
+		t.Error("a handler with no token was made")
+	}
+}
+
+func TestSteeringAKernel(t *testing.T) {
+	s := serve(t, radio, false)
+	s.awaitPeak("scale", 10e3, 0.5)
+	s.contains(s.call(200, "PUT api/params?block=tone&param=frequency", "-20 kHz"), `"value":-20000`, `"unit":"Hz"`)
+	s.call(200, "PUT api/params?block=scale&param=args.gain", 0.25)
+	s.awaitPeak("scale.out", -20e3, 0.25)
+	for _, name := range []string{"code", "source", "options", "defines.X", "binary", "kernel"} {
+		s.call(403, "PUT api/params?block=scale&param="+name, "1")
+	}
+	s.call(403, "PUT api/params?block=scale&param=args.gain", map[string]string{"file": "table"})
+	s.contains(s.call(400, "PUT api/params?block=tone&param=frequency", "loud"), "loud")
+	s.contains(s.call(400, "PUT api/params?block=tone&param=rate", 1), "cannot change")
+	s.contains(s.call(404, "GET api/params?block=tome", nil), "tone")
+	s.contains(s.call(404, "GET api/frames?output=scale.ot", nil), "scale.out")
+	s.call(400, "GET api/frames?output=scale&size=1000000", nil)
+	s.call(400, "GET api/audio?output=scale", nil)
+	s.contains(s.call(200, "GET metrics", nil), `flowrun_block_items_out_total{block="tone",device="host"}`,
+		`flowrun_edge_uploaded_bytes_total{from="`, "# TYPE flowrun_task_busy_seconds_total counter")
+	s.contains(s.call(200, "GET api/graph", nil), `"transfers":["upload"]`, `"editable":false`)
+	s.call(304, "GET api/graph", nil, "If-None-Match", s.open("GET api/graph", nil).Header.Get("ETag"))
+}
+
+func TestSoundHasNoGapsAndLabelsArrive(t *testing.T) {
+	leaks.Check(t)
+	s := serve(t, hum, false)
+	s.awaitPeak("pace", 750, 0.5)
+	response := s.open("GET api/audio?output=pace", nil)
+	s.contains(response.Header.Get("Flowrun-Rate"), "48000")
+	x := make([]float32, 24000)
+	s.must(binary.Read(response.Body, binary.LittleEndian, x))
+	for i := 2; i < len(x); i++ { // a sinusoid obeys x[i] = 2·cos ω·x[i−1] − x[i−2]
+		if miss := float64(x[i]+x[i-2]) - 2*math.Cos(2*math.Pi/64)*float64(x[i-1]); math.Abs(miss) > 1e-4 || slices.Max(x[:64]) < 0.49 {
+			t.Fatalf("item %d is off by %g", i, miss)
+		}
+	}
+	s.await("output=pace&size=16", func(f frame) bool {
+		s.must(s.running.Set("tone", "amplitude", 0.25))
+		return len(f.Labels) > 0 && f.Labels[0].Value == "tone.amplitude = 0.25"
+	})
+}
+
+func TestAClientThatNeverReadsHoldsNothingUp(t *testing.T) {
+	s := serve(t, strings.Replace(hum, "throttle", "copy", 1), false)
+	s.open("GET api/audio?output=pace", nil)
+	s.open("GET api/frames?output=pace&view=time&size=16384", nil)
+	start := s.running.Stats().Blocks["out"].ItemsIn
+	s.await("output=pace", func(frame) bool { // far more than sockets can hold
+		return s.running.Stats().Blocks["out"].ItemsIn > start+20e6
+	})
+}
+
+type file struct {
+	Path    string `json:"path"`
+	Text    string `json:"text"`
+	Version string `json:"version"`
+}
+
+func TestEditsRunBeforeTheyAreSaved(t *testing.T) {
+	windows := "\ufeff" + strings.ReplaceAll(radio, "\n", "\r\n")
+	s := serve(t, windows, true)
+	files := decode[[]file](s, s.call(200, "GET api/files", nil))
+	if len(files) != 2 || files[0].Text != radio || files[1].Text != scaleKernel {
+		t.Fatalf("the files are %q", files)
+	}
+	apply := func(status int, f file, from, to string, save bool) string {
+		t.Helper()
+		f.Text = strings.Replace(f.Text, from, to, 1)
+		return s.call(status, "POST api/apply", map[string]any{"files": []file{f}, "save": save})
+	}
+	s.contains(apply(400, files[1], "in[i]", "missing", true), `scale.cl","line":3`, "missing")
+	s.contains(apply(400, files[0], "throttle", "throtle", true), `radio.yaml","line":4`)
+	apply(403, file{Path: s.file + ".other"}, "", "text", true)
+	apply(200, files[1], "* gain", "* gain / 2", false)
+	s.awaitPeak("scale", 10e3, 0.25)
+	if s.read(s.file) != windows || s.read(s.kernel()) != scaleKernel {
+		t.Fatal("a file was written")
+	}
+	apply(200, files[0], "10k", "30k", true)
+	s.awaitPeak("scale", 30e3, 0.25)
+	if s.read(s.file) != strings.Replace(windows, "10k", "30k", 1) || !strings.Contains(s.read(s.kernel()), "gain / 2") {
+		t.Errorf("saved:\n%s%s", s.read(s.file), s.read(s.kernel()))
+	}
+	s.must(os.WriteFile(s.file, []byte(radio+"# by another editor\n"), 0o600))
+	apply(409, files[0], "10k", "40k", true)
+}

@@ -1,0 +1,72 @@
+package draft
+
+import (
+	"strings"
+	"testing"
+)
+
+const radio = `# The head.
+Blocks:
+  in:   {type: source,   rate: 1M}   # lined up
+
+  # About the filter.
+  low: &low
+    type:  fir     # stays
+    taps:
+    - 1
+    - 2
+    decimate: 4 # by four
+  twin: *low
+  sum:  {type: add}
+  # The foot.
+
+connect:
+  - in -> low -> sum.a -> twin   # the chain
+  - IN  ->  sum.b
+`
+
+func TestChangesTouchOnlyTheirLines(t *testing.T) {
+	for _, c := range []struct {
+		text   string
+		change Change
+		edits  []string
+	}{
+		{radio, Change{Op: "add", Block: "a: b", Type: "copy"}, []string{"add}\n", "add}\n  'a: b': {type: copy}\n"}},
+		{radio, Change{Op: "set", Block: "low", Param: "Decimate", Value: "8"}, []string{"4 #", "8 #"}},
+		{radio, Change{Op: "set", Block: "low", Param: "taps", Value: "[3, 4]"}, []string{"\n    - 1\n    - 2", " [3, 4]"}},
+		{radio, Change{Op: "set", Block: "low", Param: "decimate"}, []string{"    decimate: 4 # by four\n", ""}},
+		{radio, Change{Op: "set", Block: "sum", Param: "x", Value: "${a}, b"}, []string{"  {type: add}", " {type: add, x: '${a}, b'}"}},
+		{radio, Change{Op: "set", Block: "twin", Param: "decimate", Value: "2"}, []string{"*low", "{<<: *low, decimate: 2}"}},
+		{radio, Change{Op: "connect", From: "sum", To: "twin.in"}, []string{"sum.b\n", "sum.b\n  - sum -> twin.in\n"}},
+		{radio, Change{Op: "disconnect", From: "in", To: "sum.b"}, []string{"  - IN  ->  sum.b\n", ""}},
+		{radio, Change{Op: "disconnect", From: "low", To: "sum.a"}, []string{" -> sum.a -> twin   # the chain", " # the chain\n  - sum -> twin"}},
+		{radio, Change{Op: "remove", Block: "In"}, []string{
+			"  in:   {type: source,   rate: 1M}   # lined up\n", "", "  - IN  ->  sum.b\n", "", "in -> low", "low", "twin   #", "twin #",
+		}},
+		{"blocks: {a: {}, b: {}}  # both\n", Change{Op: "connect", From: "a", To: "b"}, []string{"both\n", "both\nconnect:\n  - a -> b\n"}},
+		{"blocks:\n  a: {}\nconnect:\n  - a -> a\n\n# end\n", Change{Op: "disconnect", From: "a", To: "a"}, []string{"\n  - a -> a", " []"}},
+	} {
+		d, err := Parse("radio.yaml", c.text)
+		if err == nil {
+			err = d.Apply(c.change)
+		}
+		if err != nil {
+			t.Errorf("%+v: %v", c.change, err)
+		} else if want := strings.NewReplacer(c.edits...).Replace(c.text); d.Text() != want {
+			t.Errorf("%+v gave:\n%s\nwant:\n%s", c.change, d.Text(), want)
+		}
+	}
+}
+
+func TestChangesThatMakeNoSenseAreRefused(t *testing.T) {
+	for _, c := range []Change{
+		{Op: "add", Block: "sum"}, {Op: "add", Block: "a.b"}, {Op: "remove", Block: "none"}, {Op: "rename"},
+		{Op: "remove", Block: "low"}, // twin needs its anchor
+		{Op: "connect", From: "in", To: "none"}, {Op: "disconnect", From: "in", To: "twin"}, {Op: "set", Block: "in", Param: "x", Value: "[1"},
+	} {
+		d, _ := Parse("radio.yaml", radio)
+		if d.Apply(c) == nil {
+			t.Errorf("%+v gave:\n%s", c, d.Text())
+		}
+	}
+}
