@@ -24,6 +24,9 @@ type Node struct {
 	Type string
 	// Device overrides the run's choice of device for this block.
 	Device string
+	// Node names the machine of a cluster on which the flowrun command runs the
+	// block. Package scheduler runs every block in its own process.
+	Node string
 	// Pos is where the block was written, and ParamPos where each parameter
 	// was, by lower-case name; an entry of a mapping is "args.gain".
 	Pos      Position

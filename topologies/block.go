@@ -28,7 +28,7 @@ type setting struct {
 
 // addBlock adds one entry under blocks to the graph.
 func (u *use) addBlock(entry document.Entry) {
-	node := &flow.Node{Name: u.prefix + entry.Name, Pos: u.file.Pos(entry.Key), ParamPos: map[string]flow.Position{}}
+	node := &flow.Node{Name: u.prefix + entry.Name, Node: u.node, Pos: u.file.Pos(entry.Key), ParamPos: map[string]flow.Position{}}
 	if u.blocks++; u.blocks > mostBlocks {
 		u.report.Addf(node.Pos, "split it into several topologies", "the topology is over the limit of %d blocks", mostBlocks)
 		return
@@ -54,8 +54,8 @@ func (u *use) addBlock(entry document.Entry) {
 	*added = *node
 }
 
-// readBlock evaluates a block's keys, and fills in the node's device and
-// places. It returns the type, or nil after a fault, and the other settings.
+// readBlock evaluates a block's keys, and fills in the node's device, node
+// and places. It returns the type, or nil after a fault, and the other settings.
 func (u *use) readBlock(node *flow.Node, entry document.Entry) (kind *variables.Value, settings []setting) {
 	if !soundName(entry.Name) {
 		u.fault(node, "", "rename it, using letters, digits and _", `a name cannot be empty, start or end with a space, or contain ".", "/" or "->"`)
@@ -71,13 +71,15 @@ func (u *use) readBlock(node *flow.Node, entry document.Entry) (kind *variables.
 		key := strings.ToLower(e.Name)
 		place(node.ParamPos, key, s.pos, s.value)
 		switch {
-		case key != "type" && key != "device":
+		case key != "type" && key != "device" && key != "node":
 			settings = append(settings, s)
 		case s.value == nil:
 		case s.value.Kind != variables.Text:
 			u.fault(node, key, "write one name after it", "%s must be a name", key)
 		case key == "type":
 			kind = s.value
+		case key == "node":
+			node.Node = strings.TrimSpace(s.value.Text)
 		default:
 			node.Device = s.value.Text
 		}
@@ -114,6 +116,12 @@ func place(places map[string]flow.Position, name string, key flow.Position, v *v
 // build makes the node's block, unless there is a fault in it.
 func (u *use) build(node *flow.Node, typeName string, settings []setting) {
 	t, err := u.options.Registry.Lookup(typeName)
+	if node.Node != "" && u.options.OnNode != nil {
+		if u.options.OnNode(node.Name, asWritten(t, settings)); err != nil {
+			node.Type, node.Block = typeName, &standIn{}
+			return
+		}
+	}
 	if err != nil {
 		u.report.Add(node.Blame(err))
 		return
@@ -150,6 +158,22 @@ func (u *use) build(node *flow.Node, typeName string, settings []setting) {
 		node.Device = u.device
 	}
 	node.Block = block
+}
+
+// asWritten returns a block's values with no path resolved. t is zero if unknown.
+func asWritten(t flow.BlockType, settings []setting) map[string]any {
+	values := map[string]any{}
+	for _, s := range settings {
+		if s.value == nil {
+			continue
+		}
+		if values[s.name] = s.value.Plain(); t.New != nil && s.value.Kind == variables.Text {
+			if p, _ := params.Find(t.New(), s.name); p.Type == "path" || p.Type == "text" {
+				values[s.name] = s.value.Text
+			}
+		}
+	}
+	return values
 }
 
 func runsOnDevice(block flow.Block) bool {

@@ -30,7 +30,7 @@ func (u *use) addComposite(node *flow.Node, kind *variables.Value, settings []se
 		return nil
 	}
 	inner := u.newUse(f, u)
-	inner.prefix, inner.device = node.Name+"/", cmp.Or(node.Device, u.device)
+	inner.prefix, inner.device, inner.node = node.Name+"/", cmp.Or(node.Device, u.device), node.Node
 	misspelt := false
 	for _, s := range settings {
 		switch {

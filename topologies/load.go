@@ -23,6 +23,10 @@ type Options struct {
 	// OnRead, if set, is told of each topology file before it is read, so that
 	// a program can watch them all, a missing or broken one included.
 	OnRead func(path string)
+	// OnNode, if set, is told of each block that names a node, with its
+	// parameters as they were written, so that it can be made there. Its type
+	// may then be one that Registry lacks, and its Block only a placeholder.
+	OnNode func(block string, values map[string]any)
 }
 
 // Load reads the topology file at path. The error joins a [*flow.Error] for
@@ -103,6 +107,7 @@ type use struct {
 	parent  *use
 	prefix  string // of its blocks' names, as "outer/"
 	device  string // for the blocks that name none
+	node    string // likewise
 	scope   *variables.Scope
 	members document.Names[*member]
 }

@@ -1,6 +1,7 @@
 package compose
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -65,6 +66,7 @@ func open(node *flow.Node, flat *flow.Graph) (*inside, error) {
 			return nil, fmt.Errorf("%q names both a port and a block inside it", n.Name)
 		}
 		n.Name, n.Pos = node.Name+"/"+n.Name, node.Pos
+		n.Node = cmp.Or(n.Node, node.Node)
 		_, nested := n.Block.(flow.Composite)
 		if _, device := instance.Implementations(n.Block); n.Device == "" && (device || nested) {
 			n.Device = node.Device
