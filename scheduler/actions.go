@@ -15,6 +15,9 @@ func (t *task) chooseAction() {
 	switch t.plan.Kind {
 	case plan.Work, plan.Gate:
 		t.act, t.shared = t.callWork, t.plan.Kind == plan.Work && t.plan.Isolated()
+		if len(t.plan.Blocks) > 1 {
+			t.act = t.callChain
+		}
 	case plan.Kernel:
 		t.act = t.launchKernel
 	case plan.Upload:

@@ -161,7 +161,7 @@ type affine struct {
 func newAffine(a, b uint32) *flow.Stage[uint32, uint32] { return flow.Map(&affine{a, b}) }
 
 func (f *affine) Setup(s *flow.Setup) error {
-	s.Cost, s.Parallel = 1, true
+	s.Cost, s.Parallel = 0.1, f.A%4 == 3 // the others may be fused on the host
 	return nil
 }
 

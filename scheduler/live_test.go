@@ -272,3 +272,20 @@ func TestProbes(t *testing.T) {
 		must(t, r.Wait())
 	})
 }
+
+func TestBlocksFusedOnTheHostStayThemselves(t *testing.T) {
+	in, out := newMetered(flowtest.Noise[uint32](50_000, 1)), &sink{}
+	in.Labels = []flow.Label{{Index: 40_000, Key: "mark"}}
+	r := start(t, line(in, newAffine(5, 1), newAffine(9, 2), newAffine(13, 3), out), scheduler.Options{Device: "cpu", Logger: quiet})
+	must(t, r.Set("c", "b", flow.At{Index: 12_345, Value: 7}))
+	in.allow <- 50_000
+	must(t, r.Wait())
+	first := affineOf(5, 1, in.Items)
+	same(t, "output", out.Items, affineOf(13, 3, append(affineOf(9, 2, first[:12_345]), affineOf(9, 7, first[12_345:])...)))
+	if fused := r.Plan().Blocks[2].Fused; len(fused) != 3 || r.Stats().Blocks["c"].ItemsOut != 50_000 {
+		t.Errorf("fused: %v; counters: %+v", fused, r.Stats().Blocks["c"])
+	}
+	if len(out.Labels) != 2 || out.Labels[0].Index != 12_345 || out.Labels[1].Index != 40_000 {
+		t.Errorf("labels are %v", out.Labels)
+	}
+}

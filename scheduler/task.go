@@ -39,7 +39,8 @@ type task struct {
 	launch   flow.Launch
 	tally    *tally // of a kernel with a Variable shape
 	crew     *crew
-	meter    *meter // nil unless the run is profiled
+	strips   dma.Buffer // between fused blocks on the host
+	meter    *meter     // nil unless the run is profiled
 	pools    []*dma.Pool
 
 	context   context.Context // its block's Env.Context

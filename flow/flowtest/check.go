@@ -57,7 +57,14 @@ func Check[I, O flow.Element](t *testing.T, c Case[I, O]) {
 			longest = max(longest, len(want))
 		}
 	}
+	var devices scheduler.Devices // opening a GPU takes longer than most cases
+	defer func() {
+		if err := devices.Close(); err != nil {
+			t.Error(err)
+		}
+	}()
 	for _, options := range places {
+		options.Devices = &devices
 		name, smallest := options.Transfer, 1+longest/150
 		if name == "" {
 			name, smallest = "host", 1+longest/5000

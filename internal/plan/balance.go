@@ -10,9 +10,10 @@ import (
 // component is a connected part of the graph. Its blocks' rates are known
 // relative to one another, in steps per unit of an arbitrary time.
 type component struct {
-	blocks []*Block
-	pace   float64 // units a second, where a block holds the stream to a rate
-	length float64 // units in the whole run, where that is known
+	blocks   []*Block
+	hostLoad float64 // of all its Go code, once fusion has asked
+	pace     float64 // units a second, where a block holds the stream to a rate
+	length   float64 // units in the whole run, where that is known
 }
 
 // ratio is a rate in a union-find forest, as a multiple of its parent's.

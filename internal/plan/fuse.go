@@ -12,7 +12,7 @@ const longestFusion = 24
 // where one kernel can do the work of both.
 func (p *planner) fuse() {
 	for _, b := range p.Blocks {
-		if b.Device != nil && !b.Setup.Gate && len(b.Inputs) > 0 && p.join(b) {
+		if b.Device != nil && !b.Setup.Gate && len(b.Inputs) > 0 && p.join(b) || p.joinOnHost(b) {
 			continue
 		}
 		b.Task = &Task{Kind: Work, Blocks: []*Block{b}, Main: b, Device: b.Device, Lanes: 1}

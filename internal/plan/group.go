@@ -112,7 +112,7 @@ func (p *planner) split(set []*Task) {
 	var total, widest float64
 	for _, t := range set {
 		if t.Kind == Work {
-			total += t.Main.load()
+			total += t.load()
 			for _, s := range t.Out {
 				widest = max(widest, t.Main.itemsOut()*float64(s.Type.Size())*handOver)
 			}
@@ -124,7 +124,7 @@ func (p *planner) split(set []*Task) {
 	}
 	serial := total
 	for _, t := range set {
-		if load := t.Main.load(); t.Shape().Parallel && load > total/float64(cores) && load > 4*widest {
+		if load := t.load(); t.Shape().Parallel && load > total/float64(cores) && load > 4*widest {
 			t.Lanes, serial = cores, serial-load
 		}
 	}
@@ -137,7 +137,7 @@ func (p *planner) split(set []*Task) {
 	for _, t := range set {
 		if t.Kind == Work && t.Lanes == 1 {
 			// A task belongs to the run that holds the middle of its load.
-			load := t.Main.load()
+			load := t.load()
 			if at := int(math.Floor((sum + load/2) / serial * float64(runs))); at > run && sum > 0 {
 				run, worker = at, p.newWorker()
 			}

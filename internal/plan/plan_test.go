@@ -173,13 +173,28 @@ func TestChunks(t *testing.T) {
 }
 
 func TestHostThreads(t *testing.T) {
-	p := mustPlan(t, line(source(0, 0), light(), light(), heavy(), light(), sink()), with())
+	unfused := with()
+	unfused.NoFuse = true
+	p := mustPlan(t, line(source(0, 0), light(), light(), heavy(), light(), sink()), unfused)
 	var got []string
 	for _, task := range p.Tasks {
 		got = append(got, fmt.Sprint(task.Worker, "×", task.Lanes))
 	}
 	if want := "0×1 1×1 1×1 1×4 1×1 2×1"; strings.Join(got, " ") != want || p.Edges[1].Stream.Chunk*8 > 128<<10 {
 		t.Errorf("threads are %v, want %s; pieces have %d items", got, want, p.Edges[1].Stream.Chunk)
+	}
+}
+
+func TestFusionOnTheHostLeavesEachCoreItsShare(t *testing.T) {
+	blocks := []flow.Block{source(0, 0)}
+	for range 8 {
+		blocks = append(blocks, &elementwise{goCode{ports(1, 1, flow.Shape{Cost: 0.25})}})
+	}
+	config := with()
+	config.Cores = 2
+	p := mustPlan(t, line(append(blocks, sink())...), config)
+	if got := outline(p); got != "a bcde fghi j" || p.Tasks[1].Worker == p.Tasks[2].Worker {
+		t.Errorf("got %q, on threads %d and %d", got, p.Tasks[1].Worker, p.Tasks[2].Worker)
 	}
 }
 

@@ -87,7 +87,7 @@ func move(tasks []*Task, to int, span float64) {
 		if !t.cheap() || t.Lanes > 1 {
 			return
 		}
-		seconds += t.Main.load() * span / 1e9
+		seconds += t.load() * span / 1e9
 	}
 	if seconds > wakeUp {
 		return

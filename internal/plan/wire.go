@@ -19,6 +19,9 @@ func (p *planner) wire() {
 		t := b.Task
 		if b != t.Blocks[0] {
 			b.Inputs[0].Memory, b.Inputs[0].Reason = dma.OnDevice, "fused: the items stay in registers"
+			if t.Device == nil {
+				b.Inputs[0].Memory, b.Inputs[0].Reason = dma.Host, "fused: the items stay in the first-level cache"
+			}
 			continue
 		}
 		for _, e := range b.Inputs {

@@ -1,0 +1,49 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/flowrun/flowrun/internal/shm"
+)
+
+// strippable reports whether a block's Go code is a plain function of its
+// items, which can be called on any strip of them.
+func (b *Block) strippable() bool {
+	s := b.Setup
+	_, isolated := b.Block.(shm.User)
+	return b.Device == nil && b.Elementwise() && s.Cost > 0 && s.Pace == 0 && !s.Gate && !s.Parallel && !s.OwnLabels &&
+		!isolated && !b.Flushes() && len(b.MessagesIn)+len(b.MessagesOut) == 0
+}
+
+// joinOnHost is fusion for Go code: the blocks of one task take turns on
+// strips that stay in the first-level cache. A task cannot be cut afterwards,
+// so it stops growing at one core's share of the work.
+func (p *planner) joinOnHost(b *Block) bool {
+	if p.NoFuse || len(b.Inputs) != 1 || !b.strippable() {
+		return false
+	}
+	e, c := b.Inputs[0], b.component
+	if e.Feedback || !e.From.strippable() || len(slices.Concat(e.From.Outputs...)) > 1 || p.Exposed[e.From.Name] {
+		return false
+	}
+	if c.hostLoad == 0 {
+		for _, member := range c.blocks {
+			if member.Device == nil {
+				c.hostLoad += member.load()
+			}
+		}
+	}
+	share := max(c.hostLoad/float64(max(1, p.Cores)), 3*handOver*b.itemsIn()*float64(e.Items().Type.Size()))
+	if task := e.From.Task; len(task.Blocks) < longestFusion && task.load()+b.load() <= share {
+		b.Task, task.Blocks = task, append(task.Blocks, b)
+	}
+	return b.Task != nil
+}
+
+// load is the nanoseconds of Go code in a unit of time.
+func (t *Task) load() (sum float64) {
+	for _, b := range t.Blocks {
+		sum += b.load()
+	}
+	return sum
+}
