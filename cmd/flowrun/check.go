@@ -4,7 +4,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/flowrun/flowrun/internal/faults"
-	"github.com/flowrun/flowrun/scheduler"
 )
 
 func (a *app) checkCommand() *cobra.Command {
@@ -13,12 +12,13 @@ func (a *app) checkCommand() *cobra.Command {
 		Short: "Report every fault in a topology and its kernels, touching no output",
 	}
 	t := a.topologyFlags(cmd)
-	cmd.RunE = func(_ *cobra.Command, args []string) error {
+	t.placementFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		graph, err := t.load(args[0])
 		if err != nil {
 			return err
 		}
-		if err := scheduler.Check(graph, t.options); err != nil {
+		if err := t.checkGraph(cmd.Context(), graph); err != nil {
 			return faults.Join(err)
 		}
 		a.console.Print(args[0] + ": ok")

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/flowrun/flowrun/blocks"
+	"github.com/flowrun/flowrun/internal/batch"
 	"github.com/flowrun/flowrun/internal/cluster"
 	"github.com/flowrun/flowrun/internal/cluster/bus"
 	"github.com/flowrun/flowrun/internal/cluster/confine"
@@ -18,7 +19,8 @@ import (
 // nodeServices are what a node does, side by side.
 func nodeServices() []cluster.Service {
 	return []cluster.Service{
-		func(ctx context.Context, _ *cluster.Node) error { <-ctx.Done(); return nil },
+		batch.Serve,
+		cluster.Serve,
 	}
 }
 

@@ -27,8 +27,9 @@ func (a *app) planCommand() *cobra.Command {
 		Short: "Show each block's device and each edge's memory and transfers, with the reason",
 	}
 	t := a.topologyFlags(cmd)
+	t.placementFlags(cmd)
 	format := cmd.Flags().String("format", "text", "write it as `FORMAT`: text, json or dot")
-	cmd.RunE = func(_ *cobra.Command, args []string) error {
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		write, ok := planFormats[strings.ToLower(*format)]
 		if !ok {
 			return &flow.Error{
@@ -40,7 +41,7 @@ func (a *app) planCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		plan, err := scheduler.Explain(graph, t.options)
+		plan, err := t.explainGraph(cmd.Context(), graph)
 		if err != nil {
 			return faults.Join(err)
 		}

@@ -10,7 +10,6 @@ import (
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/describe"
 	"github.com/flowrun/flowrun/internal/faults"
-	"github.com/flowrun/flowrun/scheduler"
 )
 
 // runner is the run subcommand's flags.
@@ -20,6 +19,7 @@ type runner struct {
 	stats    statsFile
 	trace    traceFile
 	watch    bool
+	page     page
 	sanitize bool
 }
 
@@ -37,6 +37,8 @@ func (a *app) runCommand() *cobra.Command {
 	cmd.Flags().StringVar(&r.trace.path, "trace", "", "write a timeline to `FILE`, for ui.perfetto.dev")
 	cmd.Flags().BoolVar(&r.watch, "watch", false, "apply the topology and its kernels to the running stream whenever they are saved")
 	cmd.Flags().BoolVar(&r.sanitize, "sanitize", false, "run the kernels on Oclgrind, and report out-of-range access and races")
+	r.page.flags(cmd)
+	r.placementFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if r.sanitize {
 			return r.runSanitized(cmd.Context(), args[0])
@@ -67,6 +69,10 @@ func (r *runner) run(ctx context.Context, path string) error {
 		return err
 	}
 	defer watcher.close()
+	if err := r.page.listen(); err != nil {
+		return err
+	}
+	defer r.page.close()
 	shared := sharesScreen(graph)
 	running, err := r.start(ctx, cancel, graph, interrupted)
 	if err != nil {
@@ -76,6 +82,10 @@ func (r *runner) run(ctx context.Context, path string) error {
 		return faults.Join(err)
 	}
 
+	if err := r.servePage(running, path); err != nil {
+		running.Stop()
+		return errors.Join(err, running.Wait())
+	}
 	display := r.newDisplay(running.Plan(), shared)
 	watcher.start(running)
 	r.follow(running, display, interrupted)
@@ -95,7 +105,7 @@ func (r *runner) run(ctx context.Context, path string) error {
 
 // start gives up a start that is interrupted, as while a pipe has no reader.
 // It waits a moment first: one that is just ending may have items to drain.
-func (r *runner) start(ctx context.Context, cancel func(), graph *flow.Graph, interrupted <-chan struct{}) (*scheduler.Running, error) {
+func (r *runner) start(ctx context.Context, cancel func(), graph *flow.Graph, interrupted <-chan struct{}) (run, error) {
 	const patience = 100 * time.Millisecond
 	started := make(chan struct{})
 	defer close(started)
@@ -111,11 +121,13 @@ func (r *runner) start(ctx context.Context, cancel func(), graph *flow.Graph, in
 			cancel()
 		}
 	}()
-	return scheduler.Start(ctx, graph, r.options)
+	options := r.options
+	options.Profile = options.Profile || r.page.on // the page shows loads
+	return r.startGraph(ctx, graph, options)
 }
 
 // follow returns when the run has ended.
-func (r *runner) follow(running *scheduler.Running, display *display, interrupted <-chan struct{}) {
+func (r *runner) follow(running run, display *display, interrupted <-chan struct{}) {
 	var deadline <-chan time.Time
 	if r.duration > 0 {
 		deadline = time.After(r.duration)

@@ -17,9 +17,10 @@ import (
 // topology is the flags of every subcommand that loads a topology file.
 type topology struct {
 	*app
-	vars    assignments
-	options scheduler.Options
-	files   []string // that the last load read
+	vars      assignments
+	options   scheduler.Options
+	files     []string   // that the last load read
+	placement *placement // nil where every block runs here
 }
 
 // topologyFlags gives cmd the file argument and the flags.
@@ -46,11 +47,12 @@ func (t *topology) load(path string) (*flow.Graph, error) {
 		Registry: t.registry,
 		Vars:     t.vars,
 		OnRead:   func(path string) { t.files = append(t.files, path) },
+		OnNode:   t.placement.onNode(),
 	})
 	if graph != nil && slices.ContainsFunc(graph.Nodes, func(n *flow.Node) bool { _, ok := n.Block.(*opencl.Kernel); return ok }) {
 		stdio.Reserve() // for a kernel's printf
 	}
-	if err != nil && graph != nil {
+	if err != nil && graph != nil && !t.spans(graph) {
 		return nil, faults.Join(err, scheduler.Check(graph, t.options))
 	}
 	return graph, err

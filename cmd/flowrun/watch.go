@@ -13,6 +13,7 @@ import (
 
 	"github.com/flowrun/flowrun/blocks/opencl"
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/cluster"
 	"github.com/flowrun/flowrun/internal/faults"
 	"github.com/flowrun/flowrun/scheduler"
 	"github.com/flowrun/flowrun/topologies"
@@ -36,6 +37,9 @@ type watcher struct {
 func (r *runner) newWatcher(path string, graph *flow.Graph) (*watcher, error) {
 	if !r.watch {
 		return nil, nil
+	}
+	if r.spans(graph) {
+		return nil, fmt.Errorf("--watch: %w", cluster.ErrFixed)
 	}
 	events, err := fsnotify.NewWatcher()
 	if err != nil {
@@ -82,13 +86,13 @@ func (w *watcher) addKernels(graph *flow.Graph) {
 	}
 }
 
-func (w *watcher) start(running *scheduler.Running) {
+func (w *watcher) start(running run) {
 	if w != nil {
 		w.done.Go(func() { w.follow(running) })
 	}
 }
 
-func (w *watcher) follow(running *scheduler.Running) {
+func (w *watcher) follow(running run) {
 	var settled <-chan time.Time
 	for {
 		select {
@@ -112,7 +116,7 @@ func (w *watcher) follow(running *scheduler.Running) {
 	}
 }
 
-func (w *watcher) reload(running *scheduler.Running) error {
+func (w *watcher) reload(running run) error {
 	var files []string
 	graph, err := topologies.Load(w.path, topologies.Options{
 		Registry: w.registry, Vars: w.vars,

@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/flowrun/flowrun/blocks/opencl"
 	"github.com/flowrun/flowrun/dma"
@@ -44,7 +45,7 @@ func (r Root) Graph(g *flow.Graph) error {
 
 // HostOnly is for a plan that is made for its streams, and looks for no device.
 func HostOnly() plan.Config {
-	return plan.Config{Device: "auto", Transfer: "auto", Devices: func() ([]dma.Description, error) { return nil, nil }}
+	return plan.Config{Cores: 1, Latency: time.Second, Devices: func() ([]dma.Description, error) { return nil, nil }}
 }
 
 // Block is the part of [Root.Graph] that comes before a block's Setup.
