@@ -221,3 +221,19 @@ func TestBatchOutlastsItsServer(t *testing.T) {
 	g.held(first)
 	g.finish(p, "[3/3] in/b.u8 on two")
 }
+
+func TestBatchOfManyJobsOnTwoNodes(t *testing.T) {
+	g := newGatedBatch(t)
+	var want strings.Builder
+	for i := 100; i < 250; i++ { // more than are queued at once
+		g.must(os.WriteFile(g.path(fmt.Sprintf("%d.u8", i)), []byte{byte(i)}, 0o666))
+		fmt.Fprintln(&want, i)
+	}
+	_, url := g.server("")
+	g.node("one", url)
+	g.node("two", url)
+	p := g.command("batch", "t.yaml", "--nats", url, "--device=cpu", "--each=input=*.u8", "--set=output=out/{name}", "--set=gate=a.gate")
+	if p.ends(0, "150 of 150 jobs done"); p.stdout.String() != want.String() || len(g.glob("out/*")) != 150 {
+		t.Errorf("printed %q, and out has %q", &p.stdout, g.glob("out/*"))
+	}
+}

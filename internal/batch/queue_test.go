@@ -1,41 +1,68 @@
 package batch
 
 import (
-	"encoding/json"
 	"log/slog"
-	"strings"
 	"testing"
+	"time"
 
 	"github.com/flowrun/flowrun/internal/cluster"
 	"github.com/flowrun/flowrun/internal/cluster/bus"
+	"github.com/flowrun/flowrun/internal/cluster/confine"
 )
 
-func TestOnlyTheNewestAttemptCountsAndThreeAreAllowed(t *testing.T) {
-	connection, err := bus.Embed(bus.Config{URL: "127.0.0.1:0"}, t.TempDir())
-	must(t, err)
-	defer connection.Close()
-	q, err := NewQueue(t.Context(), connection, slog.New(slog.DiscardHandler))
-	must(t, err)
-	ended := make(chan error, 1)
-	go func() {
-		_, err := q.Do(t.Context(), &Job{Input: "a.u8"})
-		ended <- err
-	}()
-	s := &service{Node: &cluster.Node{Bus: connection}}
-	consumer, err := s.join(t.Context())
-	must(t, err)
-	m, err := consumer.Next()
-	must(t, err)
+func TestOneAttemptCounts(t *testing.T) {
+	q, tried, now := &Queue{log: slog.New(slog.DiscardHandler)}, &trials{}, time.Now()
 	for _, step := range []struct {
+		after          time.Duration
 		attempt, state string
 		wanted         bool
-	}{{"a", running, true}, {"x", declined, false}, {"a", running, true}, {"b", running, true}, {"a", finished, false}, {"c", running, true}} {
-		if ok, err := s.tell(m, report{Result: Result{Attempt: step.attempt}, State: step.state}); ok != step.wanted || err != nil {
-			t.Fatalf("%+v: the answer is %v, %v", step, ok, err)
+	}{
+		{0, "x", declined, false},
+		{0, "a", running, true},
+		{beat, "b", running, false}, // a is alive
+		{silence, "a", running, true},
+		{silence, "c", running, true},
+		{silence, "a", finished, false},
+		{0, "c", running, true},
+		{silence, "d", running, true},
+	} {
+		now = now.Add(step.after)
+		if ok, err := q.admit(&Job{}, tried, report{Result: Result{Attempt: step.attempt}, State: step.state}, now); ok != step.wanted || err != nil {
+			t.Fatalf("the answer to %+v is wrong (%v)", step, err)
 		}
 	}
-	fourth, err := json.Marshal(report{Result: Result{Attempt: "d"}, State: running})
+	_, err := q.admit(&Job{}, tried, report{Result: Result{Attempt: "e"}, State: running}, now.Add(silence))
+	wantError(t, err, "3 nodes were lost")
+}
+
+func newQueue(t *testing.T) *Queue {
+	connection, err := bus.Embed(bus.Config{URL: "127.0.0.1:0"}, t.TempDir())
 	must(t, err)
-	must(t, connection.Publish(strings.Replace(m.Subject(), jobSubject, reportSubject, 1), fourth))
-	wantError(t, <-ended, "3 nodes were lost")
+	t.Cleanup(connection.Close)
+	q, err := NewQueue(t.Context(), connection, slog.New(slog.DiscardHandler))
+	must(t, err)
+	return q
+}
+
+func TestANodesErrorReachesTheBatch(t *testing.T) {
+	b := newBatch(t, "../out/{name}")
+	write(t, "root/t.yaml", copying)
+	t.Chdir("root")
+	write(t, "in/a.u8", "a", "in/b.u8", "b")
+	q := newQueue(t)
+	root, err := confine.New(".")
+	must(t, err)
+	served := make(chan error, 1)
+	go func() { served <- Serve(t.Context(), &cluster.Node{Bus: q.bus, Registry: b.Registry, Root: root}) }()
+	t.Cleanup(func() { must(t, <-served) })
+	_, err = b.Prepare(t.Context())
+	must(t, err)
+	ended := 0
+	must(t, b.Run(t.Context(), q, 2, nil, func(o Outcome) {
+		ended++
+		wantError(t, o.Err, "outside the node's root")
+	}))
+	if ended != 2 {
+		t.Errorf("%d jobs ended, want 2", ended)
+	}
 }

@@ -35,30 +35,40 @@ type service struct {
 // serve takes one job at a time, and outlasts a server that is away.
 func (s *service) serve(ctx context.Context) {
 	for ctx.Err() == nil {
-		consumer, err := s.join(ctx)
-		for err == nil && ctx.Err() == nil {
-			var m jetstream.Msg
-			call, cancel := context.WithTimeout(ctx, silence)
-			m, err = consumer.Next(jetstream.FetchContext(call))
-			if cancel(); err == nil {
-				s.take(ctx, m)
-			}
-		}
-		if !errors.Is(err, nats.ErrTimeout) && !errors.Is(err, context.DeadlineExceeded) {
-			s.Logger.Debug("no work queue", "error", err)
+		if m, err := s.next(ctx); err == nil {
+			s.take(ctx, m)
+		} else if !errors.Is(err, nats.ErrTimeout) {
 			pause(ctx, beat)
 		}
 	}
 }
 
-func (s *service) join(ctx context.Context) (jetstream.Consumer, error) {
-	stream, err := declare(ctx, s.Bus)
+// next waits a while for a job in the root's queue.
+func (s *service) next(ctx context.Context) (jetstream.Msg, error) {
+	path, err := s.local.path(keyFile)
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, silence)
+	key := readKey(path)
+	if key == "" {
+		return nil, os.ErrNotExist
+	}
+	ctx, cancel := context.WithTimeout(ctx, silence/2)
 	defer cancel()
-	return stream.CreateOrUpdateConsumer(ctx, jetstream.ConsumerConfig{Durable: "nodes", AckWait: silence, MaxAckPending: -1})
+	consumer, err := s.Bus.JetStream.Consumer(ctx, streamName, key)
+	if err != nil {
+		stream, err := declare(ctx, s.Bus)
+		if err != nil {
+			return nil, err
+		}
+		consumer, err = stream.CreateOrUpdateConsumer(ctx, jetstream.ConsumerConfig{
+			Durable: key, FilterSubject: jobSubject + key + ".*", AckWait: silence, MaxAckPending: -1, InactiveThreshold: time.Hour,
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return consumer.Next(jetstream.FetchContext(ctx))
 }
 
 // take does a job. An acknowledgement that is lost costs only a delivery,
