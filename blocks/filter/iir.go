@@ -92,7 +92,7 @@ func needRate(param string, rate float64) error {
 	if rate > 0 {
 		return nil
 	}
-	return &flow.Error{Param: param, Message: param + " needs the stream's rate, which is unknown", Hint: "state the rate at the source"}
+	return &flow.Error{Param: param, Message: param + " needs the stream's rate, which is unknown", Hint: "state the rate at the source; a receiver takes it as --set rate=2.4M"}
 }
 
 // share returns a parameter in hertz as a share of the rate.

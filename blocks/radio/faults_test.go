@@ -29,7 +29,7 @@ func TestRefusals(t *testing.T) {
 		in   flow.Stream
 		want string
 	}{
-		{"mixer", values{"frequency": 1}, unknown, "state the rate"},
+		{"mixer", values{"frequency": 1}, unknown, "--set rate=2.4M"},
 		{"mixer", values{"frequency": 1}, flow.Stream{Type: flow.CU8}, "{type: convert, to: cf32}"},
 		{"mixer", values{"frequency": 1}, flow.Stream{Type: flow.CF32.Vector(4)}, "select_channel"},
 		{"fm_demod", values{"gain": 1, "deviation": 1}, iq, "keep one"},

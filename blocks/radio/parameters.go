@@ -11,7 +11,7 @@ func rateFor(s *flow.Setup, param string) (float64, error) {
 	if rate := s.In[0].Rate; rate > 0 {
 		return rate, nil
 	}
-	return 0, &flow.Error{Param: param, Message: param + " needs the stream's rate, which is unknown", Hint: "state the rate at the source"}
+	return 0, &flow.Error{Param: param, Message: param + " needs the stream's rate, which is unknown", Hint: "state the rate at the source; a receiver takes it as --set rate=2.4M"}
 }
 
 // partsOf returns the floats in an element of f32 or cf32, and refuses any other.
