@@ -1,0 +1,105 @@
+package main
+
+import (
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/topologies"
+	"github.com/flowrun/flowrun/web"
+)
+
+const (
+	defaultAddress = "127.0.0.1:8377"
+	tokenVariable  = "FLOWRUN_TOKEN"
+)
+
+// page is the flags of the browser's page, and its server.
+type page struct {
+	on, allowEdit bool
+	address       string
+	hosts         []string
+
+	listener net.Listener // nil without --ui
+	server   http.Server
+}
+
+func (p *page) flags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.BoolVar(&p.on, "ui", false, "serve a page to see and steer the run, with its API and /metrics")
+	flags.StringVar(&p.address, "listen", "", "serve the page at `HOST:PORT` (default "+defaultAddress+", or a free port)")
+	flags.BoolVar(&p.allowEdit, "allow-edit", false, "let the page change the topology and its kernels, and save them")
+	flags.StringArrayVar(&p.hosts, "allow-host", nil, "answer to the host `NAME` too; may be repeated")
+}
+
+// listen comes before the run starts, so that a bad address costs nothing.
+func (p *page) listen() (err error) {
+	if !p.on {
+		if p.allowEdit || p.address != "" || p.hosts != nil {
+			return errors.New("--listen, --allow-edit and --allow-host need --ui")
+		}
+		return nil
+	}
+	if p.listener, err = net.Listen("tcp", cmp.Or(p.address, defaultAddress)); err != nil && p.address == "" {
+		p.listener, err = net.Listen("tcp", "127.0.0.1:0")
+	}
+	if err != nil {
+		return &flow.Error{Message: "--listen: " + err.Error(), Hint: "give a free address as HOST:PORT, such as " + defaultAddress}
+	}
+	return nil
+}
+
+func (p *page) close() {
+	if p.listener != nil {
+		_, _ = p.server.Close(), p.listener.Close() // the run is over, and so is every answer
+	}
+}
+
+func (r *runner) servePage(running run, path string) error {
+	p := &r.page
+	if !p.on {
+		return nil
+	}
+	given, _, _ := net.SplitHostPort(p.address) // it is empty, or has been listened on
+	token, files := cmp.Or(os.Getenv(tokenVariable), rand.Text()), slices.Clone(r.files)
+	handler, err := web.NewHandler(running, web.Options{
+		Token: token, Hosts: append(p.hosts, cmp.Or(given, "localhost")), AllowEdit: p.allowEdit,
+		File: path, Topology: topologies.Options{Registry: r.registry, Vars: r.vars},
+		Accept: func(graph *flow.Graph) error { return r.checkReports(slices.Concat(files, pathsIn(graph))) },
+	})
+	if err != nil {
+		return err
+	}
+	p.server.Handler, p.server.ReadHeaderTimeout, p.server.IdleTimeout = handler, 10*time.Second, time.Minute
+	p.server.ErrorLog = slog.NewLogLogger(r.options.Logger.Handler(), slog.LevelWarn)
+	go func() {
+		if err := p.server.Serve(p.listener); !errors.Is(err, http.ErrServerClosed) {
+			r.options.Logger.Warn("--ui has stopped", "error", err)
+		}
+	}()
+	at := *p.listener.Addr().(*net.TCPAddr)
+	if !at.IP.IsLoopback() {
+		r.options.Logger.Warn("--listen: other machines can reach the page, and its token travels unencrypted")
+	}
+	if at.IP.IsUnspecified() {
+		at.IP = net.IPv4(127, 0, 0, 1)
+	}
+	link := fmt.Sprintf("open http://%s/?token=", &at)
+	if os.Getenv(tokenVariable) != "" { // one that lasts stays out of logs
+		r.console.Print(link + "$" + tokenVariable)
+	} else {
+		r.console.Print(link + url.QueryEscape(token))
+	}
+	return nil
+}

@@ -1,0 +1,45 @@
+//go:build linux
+
+package main
+
+import (
+	"os"
+	"regexp"
+	"testing"
+)
+
+func TestCtlSteersARunThroughItsLink(t *testing.T) {
+	f := newFolder(t, "tone.yaml", `blocks:
+  tone: {type: signal_source, rate: 48k, frequency: 1k}
+  pace: {type: throttle}
+  out:  {type: file_sink, path: out.cf32}
+connect: [tone -> pace -> out]
+`)
+	f.command("tone.yaml", "--allow-edit").ends(exitRefused, "need --ui")
+	f.command("tone.yaml", "--ui", "--listen", "127.0.0.1:port").ends(exitRefused, "--listen", "HOST:PORT")
+
+	log, err := os.Create(f.path("log"))
+	f.must(err)
+	defer log.Close()
+	run := f.command("tone.yaml", "--ui", "--listen", "127.0.0.1:0")
+	run.Stderr = log
+	f.must(run.Start())
+	f.await("out.cf32", 100_000)
+	link := regexp.MustCompile(`(http://127\.0\.0\.1:\d+/)\?token=\w{26}`).FindStringSubmatch(f.read("log"))
+	if link == nil {
+		t.Fatalf("no link in:\n%s", f.read("log"))
+	}
+	t.Setenv("FLOWRUN_URL", link[0])
+	f.command("ctl", "set", "tone.frequency", "-2.5k").ends(0)
+	f.command("ctl", "set", "tone.amplitude=0.25").ends(0)
+	if got := f.command("ctl", "get", "tone.frequency").ends(0).stdout.String(); got != "-2500\n" {
+		t.Errorf("the frequency is %q", got)
+	}
+	wantParts(t, f.command("ctl", "get", "tone").ends(0).stdout.String(), "amplitude: 0.25\n")
+	wantParts(t, f.command("ctl", "stats").ends(0).stdout.String(), `"items_out"`, `"bottleneck"`)
+	f.command("ctl", "set", "tone.frequncy", "1").ends(exitRefused, "frequency")
+	f.command("ctl", "--url", link[1], "stats").ends(exitRefused, "token")
+	f.must(run.Process.Signal(os.Interrupt))
+	run.ends(0)
+	f.command("ctl", "stats").ends(exitFailed, "--ui")
+}
