@@ -115,6 +115,9 @@ func TestSoundHasNoGapsAndLabelsArrive(t *testing.T) {
 			t.Fatalf("item %d is off by %g", i, miss)
 		}
 	}
+	s.await("output=pace", func(frame) bool { // the page knows a pacer by these words
+		return strings.Contains(s.call(200, "GET api/stats", nil), `"remedy":"it paces the stream, and `)
+	})
 	s.await("output=pace&size=16", func(f frame) bool {
 		s.must(s.running.Set("tone", "amplitude", 0.25))
 		return len(f.Labels) > 0 && f.Labels[0].Value == "tone.amplitude = 0.25"

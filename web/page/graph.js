@@ -49,8 +49,8 @@ function drawBlock(block, device, actions) {
     svg("text", { class: "name", x: x + 10, y: y + 19 }, shorten(block.name, 15)),
     svg("text", { x: x + 10, y: y + 34 }, shorten(block.type, 22)), percent, bar);
   activate(element, `Block ${block.name}${device ? ` on ${device}` : ""}`, () => actions.block(block));
-  parts.set(block.name, { element, show({ load, slowest }) {
-    write(percent, load === undefined ? "" : `${Math.round(100 * load)}%`);
+  parts.set(block.name, { element, show({ load, slowest, paces }) {
+    write(percent, paces ? "paces" : load === undefined ? "" : `${Math.round(100 * load)}%`);
     bar.setAttribute("width", String((load ?? 0) * (width - 10)));
     element.classList.toggle("slowest", Boolean(slowest));
   } });
@@ -67,7 +67,7 @@ function drawEdge(edge, blocks, plan, actions) {
     const [lastX, lastY] = points[i - 1];
     return `C${lastX},${(lastY + y) / 2} ${x},${(lastY + y) / 2} ${x},${y}`;
   }).join("");
-  const kind = edge.message ? "message" : plan?.transfers?.length ? "transfer" : plan && plan.memory !== "host" ? "device" : "";
+  const kind = edge.message ? "message" : plan?.transfers?.length ? "transfer" : plan?.memory === "device" ? "device" : "";
   const element = svg("g", { class: `edge ${kind}` }, svg("path", { d }), svg("path", { d, class: "reach" }));
   const text = svg("text", { x: edge.x, y: edge.y + 3.6, "text-anchor": "middle" });
   const fill = svg("rect", { ...corner(edge), class: "fill", width: 0, rx: 9 });
@@ -136,7 +136,7 @@ export function select(key, reveal = false) {
   if (reveal) parts.get(key)?.element.scrollIntoView({ block: "nearest", inline: "center" });
 }
 
-const scale = () => zoom || Math.max(0.75, Math.min(1.1, ($("canvas").offsetWidth - 12) / size.width));
+const scale = () => zoom || Math.max(0.75, Math.min(1, ($("canvas").offsetWidth - 12) / size.width, Math.max(0.88, $("canvas").offsetHeight / size.height)));
 
 function resize() {
   $("canvas").firstElementChild?.setAttribute("width", String(size.width * scale()));

@@ -11,6 +11,9 @@ import { edgeKey } from "./meters.js";
 /** Brings what is shown up to date. @type {(readings: Map<string, Reading>) => Promise<void>} */
 export let refresh = async () => {};
 
+/** The controls last shown. A new plan leaves them in place, since one may be being dragged. */
+let kept = { owner: "", box: html("section"), /** @type {Map<string, import("./controls.js").Control>} */ controls: new Map() };
+
 /** @param {string} kind @param {string} name @param {string} note */
 export const heading = (kind, name, note) => html("div", {}, html("h2", {}, kind), html("h3", {}, name), html("p", {}, note));
 
@@ -31,17 +34,19 @@ const percent = (share) => (share === undefined ? "" : `${Math.round(100 * share
 export function inspect(plan, block, edge) {
   const [edgeFacts, blockFacts, fixed] = [html("dl"), html("dl"), html("dl")];
   const rate = plan.edges?.find((e) => blockOf(e.from) === block.name)?.rate ?? 0;
-  $("inspector").replaceChildren(
-    ...(edge ? [heading("Edge", `${edge.from} → ${edge.to}`, edge.reason), edgeFacts] : []),
-    heading("Block", block.name, block.type), blockFacts, fixed);
-  /** @type {Map<string, import("./controls.js").Control>} */
-  const controls = new Map();
+  const owner = `${block.name}.${block.type}`;
+  if (kept.owner !== owner) kept = { owner, box: html("section"), controls: new Map() };
+  const { box, controls } = kept;
+  for (const child of [...$("inspector").children]) if (child !== box) child.remove();
+  if (!box.isConnected) $("inspector").append(box);
+  box.before(...(edge ? [heading("Edge", `${edge.from} → ${edge.to}`, edge.reason), edgeFacts] : []), heading("Block", block.name, block.type), blockFacts);
+  box.after(fixed);
   refresh = async (readings) => {
     if (edge) {
       const now = readings.get(edgeKey(edge)) ?? {};
       facts(edgeFacts, [["Type", edge.type], ["Memory", edge.memory], ["Transfers", edge.transfers?.join(", ")],
-        ["Sample rate", edge.rate && si(edge.rate, "S/s", 6)], ["Centre", edge.frequency && si(edge.frequency, "Hz", 10)],
-        ["Moving", si(now.rate ?? 0, "S/s")], ["Chunk", `${edge.chunk.toLocaleString("en")} items`], ["Fill", percent(now.fill)]]);
+        ["Sample rate", edge.rate && si(edge.rate, "S/s", 6)],
+        ["Moving", si(now.rate ?? 0, "S/s")], ["Chunk", edge.chunk && `${edge.chunk.toLocaleString("en")} items`], ["Fill", percent(now.fill)]]);
     }
     const now = readings.get(block.name) ?? {};
     facts(blockFacts, [["Device", block.device], ["Why", !edge && block.reason || ""], ["Fused", block.fused?.join(", ")],
@@ -53,10 +58,11 @@ export function inspect(plan, block, edge) {
     const shown = params.filter(({ name, text, unit, choices, settable }) => settable && (text || unit || choices || name === "gain") && text.length < 200 && !text.includes("\n"));
     for (const param of shown) {
       const found = controls.get(param.name) ?? control(block.name, param, rate);
-      if (!controls.has(param.name)) fixed.before(found.element);
+      if (!controls.has(param.name)) box.append(found.element);
       controls.set(param.name, found);
       found.show(param.value);
     }
+    for (const [name, { element }] of controls) element.hidden = !shown.some((param) => param.name === name);
     facts(fixed, params.filter((param) => !shown.includes(param)).map(({ name, text }) => [name, text.length > 80 ? `${text.slice(0, 80)}…` : text]));
     fixed.hidden = fixed.children.length === 0;
   };

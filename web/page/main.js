@@ -6,14 +6,14 @@ import { $, blockOf, html, notice, press, sleep, write } from "./dom.js";
 import { startEditing } from "./editor.js";
 import { draw, select, show } from "./graph.js";
 import { inspect, refresh } from "./inspector.js";
-import { edgeKey, measure } from "./meters.js";
+import { edgeKey, measure, paced } from "./meters.js";
 import { recolour, watch } from "./scope.js";
 
 /** @import {EdgePlan, Graph, Stats} from "./api.js" */
 
 /** @type {Graph | undefined} */
 let graph;
-let [tag, chosen, watched, inspected] = ["", "", "", ""];
+let [tag, chosen, watched] = ["", "", ""];
 let readings = new Map();
 
 const editing = () => document.body.classList.contains("edit");
@@ -26,10 +26,7 @@ function choose(key) {
   if (!plan || !block) return false;
   select((chosen = key));
   if (edge) look(edge);
-  // A new plan leaves the controls in place, where one may be being dragged.
-  const identity = JSON.stringify([key, block.type, block.device, edge?.memory, edge?.type]);
-  if (identity !== inspected) inspect(plan, block, edge);
-  inspected = identity;
+  inspect(plan, block, edge);
   void refresh(readings);
   return true;
 }
@@ -43,7 +40,7 @@ function look(edge) {
 /** @param {Graph} graph */
 function showPlan({ plan, layout }) {
   // The first look is at an edge that needs no kernels parted.
-  const first = plan.edges?.find((e) => e.memory !== "fused");
+  const first = plan.edges?.find((e) => e.chunk > 0);
   const edge = plan.edges?.find((e) => e.from === watched) ?? first;
   if (edge) look(edge);
   if (editing()) return;
@@ -69,7 +66,7 @@ async function poll() {
   const seconds = Math.floor(stats.seconds);
   write($("clock"), [seconds / 3600, (seconds / 60) % 60, seconds % 60].map((n) => String(Math.floor(n)).padStart(2, "0")).join(":"));
   const { bottleneck, remedy = "" } = stats.profile ?? {};
-  $("bottleneck").replaceChildren(...(bottleneck ? ["Bottleneck ", html("b", {}, bottleneck), `: ${remedy}`] : []));
+  $("bottleneck").replaceChildren(...(bottleneck ? [paced(stats) ? "Paced by " : "Bottleneck ", html("b", {}, bottleneck), `: ${remedy.replace(/^it paces the stream, and /, "")}`] : []));
   $("bottleneck").title = remedy;
   if (editing()) return;
   show(readings);
@@ -94,7 +91,6 @@ async function follow() {
 $("edit").onclick = () => {
   press($("edit"), document.body.classList.toggle("edit"));
   write($("graph-title"), editing() ? "Draft" : "Graph");
-  inspected = "";
   if (editing()) void startEditing();
   else if (graph) showPlan(graph);
 };

@@ -2,10 +2,13 @@
 
 /** @import {Stats} from "./api.js" */
 
-/** @typedef {{rate?: number, load?: number, fill?: number, slowest?: boolean, counters?: Record<string, number>}} Reading */
+/** @typedef {{rate?: number, load?: number, fill?: number, slowest?: boolean, paces?: boolean, counters?: Record<string, number>}} Reading */
 
 /** @param {{from: string, to: string}} edge */
 export const edgeKey = (edge) => `${edge.from} -> ${edge.to}`;
+
+/** Whether the task that sets the pace is a radio or a throttle, whose time is spent waiting. @param {Stats} stats */
+export const paced = (stats) => Boolean(stats.profile?.remedy.startsWith("it paces the stream"));
 
 /** @type {Stats[]} */
 const recent = [];
@@ -33,7 +36,7 @@ export function measure(now) {
   const busy = new Map(then?.profile?.tasks.map((task) => [task.name, task.busy]));
   for (const task of now.profile?.tasks ?? []) {
     const [load, slowest] = [Math.min(1, growth(task.busy, busy.get(task.name))), task.name === now.profile?.bottleneck];
-    for (const name of task.blocks ?? []) Object.assign(readings.get(name) ?? {}, { load, slowest });
+    for (const name of task.blocks ?? []) Object.assign(readings.get(name) ?? {}, slowest && paced(now) ? { paces: true } : { load, slowest });
   }
   return readings;
 }

@@ -62,9 +62,12 @@ function take(next) {
   const [values] = next.traces;
   if (frame?.traces[0].length !== values.length || frame.step !== next.step) {
     [levels, smooth, waterfall] = [undefined, values, new Waterfall(values.length)];
+  } else if (frame.start !== next.start) {
+    smooth = values;
+    waterfall?.shift((frame.start - next.start) / next.step);
   }
   frame = next;
-  if (view === "spectrum") smooth = values.map((value, i) => (Math.abs(value - smooth[i]) > 20 ? value : smooth[i] + 0.3 * (value - smooth[i])));
+  if (view === "spectrum") smooth = values.map((value, i) => (next.y_unit ? 10 * Math.log10(0.3 * 10 ** (value / 10) + 0.7 * 10 ** (smooth[i] / 10)) : value));
   levels = settle(levels, view === "spectrum" ? spectrumLevels(next) : itemLevels(next));
   if (view === "spectrum") waterfall?.add(next, levels);
   redraw();

@@ -41,6 +41,12 @@ export class Waterfall {
     this.rows.length = Math.min(depth, this.rows.length);
   }
 
+  /** Keeps the history under its frequencies when the centre moves. @param {number} bins */
+  shift(bins) {
+    this.pen.globalCompositeOperation = "copy";
+    this.pen.drawImage(this.image, Math.round(bins / this.group), 0);
+  }
+
   /** @param {Range} across */
   draw(across) {
     const { rows } = this;

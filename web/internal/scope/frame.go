@@ -9,6 +9,7 @@ import (
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/convert"
 	"github.com/flowrun/flowrun/internal/fft"
+	"github.com/flowrun/flowrun/internal/params"
 	"github.com/flowrun/flowrun/internal/window"
 	"github.com/flowrun/flowrun/scheduler"
 )
@@ -103,6 +104,10 @@ func labelText(l flow.Label) string {
 	switch v := l.Value.(type) {
 	case nil:
 		return ""
+	case float64:
+		if l.Key == flow.LabelFrequency || l.Key == flow.LabelRate {
+			return params.Format(v)
+		}
 	case time.Time:
 		return v.Format(time.RFC3339Nano)
 	case map[string]any:
@@ -158,7 +163,7 @@ func (r *reducer) spectrum(f *frame, s flow.Stream, data []byte, size int) {
 }
 
 func (r *reducer) prepare(size int) {
-	points, _ := window.Make("blackmanharris", size, false, 0) // the name is known
+	points, _ := window.Make("blackman_harris", size, false, 0) // the name is known
 	sum := 0.0
 	for _, w := range points {
 		sum += w
