@@ -1,0 +1,65 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/console"
+	"github.com/flowrun/flowrun/internal/document"
+	"github.com/flowrun/flowrun/internal/pothos"
+	"github.com/flowrun/flowrun/topologies"
+)
+
+func (a *app) importCommand() *cobra.Command {
+	vars := assignments{}
+	cmd := &cobra.Command{
+		Use:   "import FILE",
+		Short: "Print a Pothos JSON topology or a PothosFlow design as YAML",
+		Long: "Prints a Pothos JSON topology or a PothosFlow design (.pothos, .pth) as a topology.\n" +
+			"What has no equivalent is listed on standard error, and in the YAML's first lines.",
+		Args: oneFile,
+	}
+	cmd.Flags().Var(vars, "set", "give a global or a widget another value; may be repeated")
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		text, err := document.Read(args[0])
+		if err != nil {
+			return &flow.Error{Pos: flow.Position{File: args[0]}, Err: err, Message: fmt.Sprintf("cannot read it: %v", err)}
+		}
+		imported, err := pothos.Import(args[0], text, vars)
+		if err != nil {
+			return err
+		}
+		for _, note := range imported.Notes {
+			a.console.Print(fmt.Sprintf("%s: %s", note.Pos, note))
+		}
+		return output(imported.YAML)
+	}
+	return cmd
+}
+
+// loadTopology is topologies.Load for a file of ours or of Pothos. The file is
+// read once, since it may be a pipe.
+func loadTopology(path string, options topologies.Options, notes *console.Console) (*flow.Graph, error) {
+	text, err := document.Read(path)
+	if err != nil {
+		return topologies.Load(path, options) // which words the fault
+	}
+	if options.OnRead != nil {
+		options.OnRead(path)
+	}
+	if !pothos.Is(path, text) {
+		return topologies.Parse(path, text, options)
+	}
+	imported, err := pothos.Import(path, text, options.Vars)
+	if err != nil {
+		return nil, err
+	}
+	for _, note := range imported.Notes {
+		if !note.Missing {
+			notes.Print(fmt.Sprintf("%s: %s", note.Pos, note))
+		}
+	}
+	return imported.Graph(options)
+}
