@@ -73,6 +73,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.nodeCommand(),
 		a.nodesCommand(),
 		a.kernelCommand(),
+		a.importCommand(),
 		a.infoCommand(),
 		a.newCommand(),
 		a.filterCommand(),

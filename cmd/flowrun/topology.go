@@ -43,12 +43,12 @@ func (a *app) topologyFlags(cmd *cobra.Command) *topology {
 // checked too, so that all is reported at once.
 func (t *topology) load(path string) (*flow.Graph, error) {
 	t.files = nil
-	graph, err := topologies.Load(path, topologies.Options{
+	graph, err := loadTopology(path, topologies.Options{
 		Registry: t.registry,
 		Vars:     t.vars,
 		OnRead:   func(path string) { t.files = append(t.files, path) },
 		OnNode:   t.placement.onNode(),
-	})
+	}, t.console)
 	if graph != nil && slices.ContainsFunc(graph.Nodes, func(n *flow.Node) bool { _, ok := n.Block.(*opencl.Kernel); return ok }) {
 		stdio.Reserve() // for a kernel's printf
 	}

@@ -118,10 +118,10 @@ func (w *watcher) follow(running run) {
 
 func (w *watcher) reload(running run) error {
 	var files []string
-	graph, err := topologies.Load(w.path, topologies.Options{
+	graph, err := loadTopology(w.path, topologies.Options{
 		Registry: w.registry, Vars: w.vars,
 		OnRead: func(file string) { w.add(file); files = append(files, file) },
-	})
+	}, w.console)
 	if err != nil {
 		return err
 	}
