@@ -32,6 +32,7 @@ lint:
 	go vet ./...
 	env golangci-lint run ./...
 	scripts/lint-scripts.sh
+	cd web && npm ci --ignore-scripts --no-audit --no-fund --loglevel error && npm run --silent lint
 
 generate: build
 	@scripts/setup.sh generate

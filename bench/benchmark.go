@@ -25,7 +25,7 @@ type benchmark struct {
 // benchmarks lists every topic. Each has a file.
 func benchmarks() []benchmark {
 	return slices.Concat(linkBenchmarks(), dspBenchmarks(), scannerBenchmarks(), feedBenchmarks(),
-		overheadBenchmarks(), pluginBenchmarks(), startBenchmarks(), liveBenchmarks(), sweepBenchmarks())
+		overheadBenchmarks(), pluginBenchmarks(), remoteBenchmarks(), startBenchmarks(), liveBenchmarks(), uiBenchmarks(), sweepBenchmarks())
 }
 
 // kind is a set of the kinds of place where a benchmark has a meaning.

@@ -44,6 +44,7 @@ func TestChangesTouchOnlyTheirLines(t *testing.T) {
 			"  in:   {type: source,   rate: 1M}   # lined up\n", "", "  - IN  ->  sum.b\n", "", "in -> low", "low", "twin   #", "twin #",
 		}},
 		{"blocks: {a: {}, b: {}}  # both\n", Change{Op: "connect", From: "a", To: "b"}, []string{"both\n", "both\nconnect:\n  - a -> b\n"}},
+		{"{blocks: {a: {}}}", Change{Op: "add", Block: "b", Type: "copy"}, []string{"{blocks: {a: {}}}", "blocks:\n  a: {}\n  b: {type: copy}\n"}},
 		{"blocks:\n  a: {}\nconnect:\n  - a -> a\n\n# end\n", Change{Op: "disconnect", From: "a", To: "a"}, []string{"\n  - a -> a", " []"}},
 	} {
 		d, err := Parse("radio.yaml", c.text)

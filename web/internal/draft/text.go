@@ -54,6 +54,13 @@ func (d *Draft) splice(path []*yaml.Node, i int, with ...*yaml.Node) error {
 		i = max(0, slices.Index(parent.Content, child)+1-width(parent))
 		old, with = parent.Content, parent.Content[i:i+width(parent)]
 	}
+	patchable := parent.Style&yaml.FlowStyle == 0 && len(old) > 0
+	if d.root.Style&yaml.FlowStyle != 0 { // it would be written on one line
+		d.root.Style = 0
+		for i := 1; i < len(d.root.Content); i += 2 {
+			d.root.Content[i].Style &^= yaml.FlowStyle
+		}
+	}
 	whole, err := encode(d.root)
 	if err != nil {
 		return err
@@ -62,7 +69,7 @@ func (d *Draft) splice(path []*yaml.Node, i int, with ...*yaml.Node) error {
 	if err != nil {
 		return err
 	}
-	if parent.Style&yaml.FlowStyle == 0 && len(old) > 0 {
+	if patchable {
 		// Where the lines are laid out so that this goes wrong, the whole is written anew.
 		if patched, err := Parse(d.name, d.patch(parent, old, i, with)); err == nil && reflect.DeepEqual(content(patched.root), content(fresh.root)) {
 			fresh = patched
