@@ -2,6 +2,7 @@ package pothos
 
 import (
 	"math"
+	"slices"
 	"strings"
 )
 
@@ -78,7 +79,8 @@ func writeRadio(c *chain) {
 	if receives {
 		p.set("format", c.dtype())
 	}
-	p.params = append(p.params, c.direct()...)
+	// To both, 0 leaves a setting to the driver.
+	p.params = append(p.params, slices.DeleteFunc(c.direct(), func(e entry) bool { return e.is(0) })...)
 	_, hasGain := c.given["gain"]
 	if _, isReal := c.get("gain").real(); !isReal {
 		c.refuse("gain")

@@ -126,32 +126,33 @@ func writeFIR(c *chain) {
 		return
 	}
 	first := (len(taps)-1)/up*up + down - 1
-	// Ours keeps multiples of M, so zeros go first until that one is: zero items
-	// where they can do it, and else zero taps.
-	items := 0
-	for items < down && (first+items*up)%down != 0 {
-		items++
+	// Ours keeps multiples of M, so zeros go first until that output is one. Where
+	// L and M share a factor none will do, and the filter keeps every item.
+	zeros, decimate := 0, down
+	for zeros < down && (first+zeros*up)%down != 0 {
+		zeros++
 	}
-	switch zeros := down - first%down; {
-	case !c.spend(items, c.pos) || items == 0:
-	case items < down:
-		c.then("phase", "delay", param("items", items)).because("Pothos keeps another of every " + strconv.Itoa(down) + " items")
-		first += items * up
-	default:
-		taps, first = append(make([]complex128, zeros), taps...), first+zeros
+	if c.spend(zeros, c.pos); zeros == down {
+		decimate = 1
+	} else if zeros > 0 {
+		c.then("phase", "delay", param("items", zeros)).because("so that the same items are kept as in Pothos")
+		first += zeros * up
 	}
 	p := c.then("", "fir", param("taps", c.taps(taps)))
 	if c.source != nil {
 		p.comment = c.source.summary()
 	}
-	if down > 1 {
-		p.set("decimate", down)
+	if decimate > 1 {
+		p.set("decimate", decimate)
 	}
 	if up > 1 {
 		p.set("interpolate", up)
 	}
-	if first >= down {
-		c.then("settle", "skip", param("items", first/down)).because("Pothos gives nothing until the taps are full")
+	if first >= decimate {
+		c.then("settle", "skip", param("items", first/decimate)).because("Pothos gives nothing until the taps are full")
+	}
+	if decimate != down {
+		c.then("decimate", "keep_one_in_n", param("n", down))
 	}
 	c.gives(stream{c.dtype(), c.in("0").rate * float64(up) / float64(down)})
 }

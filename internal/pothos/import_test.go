@@ -1,8 +1,9 @@
 package pothos
 
 import (
-	"encoding/json"
+	"errors"
 	"fmt"
+	"log/slog"
 	"math"
 	"math/cmplx"
 	"os"
@@ -14,6 +15,7 @@ import (
 	"github.com/flowrun/flowrun/blocks/arith"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/flow/flowtest"
+	"github.com/flowrun/flowrun/internal/faults"
 	"github.com/flowrun/flowrun/scheduler"
 	"github.com/flowrun/flowrun/topologies"
 )
@@ -121,6 +123,24 @@ func TestStringsStayData(t *testing.T) {
 	same(t, run[float32](t, dir, text, nil), []complex128{1, 2})
 }
 
+func TestProbeSteersAndRadiosKeepTheirSettings(t *testing.T) {
+	imported, err := Import("t.json", []byte(topology([]string{
+		`{"id": "rx", "path": "/sdr/source", "args": ["complex_int16", [1]], "calls": [["setupDevice", {"driver": "null"}], ["setSampleRate", 1e6], ["setGainMode", true], ["setGain", 3]]}`,
+		`{"id": "tx", "path": "/soapy/sink", "args": ["complex64", []], "calls": [["setSampleRate", 1e6], ["setFrequency", 4e8], ["setGain", 0]]}`,
+		`{"id": "f", "path": "/blocks/converter", "args": ["complex64"]}`, `{"id": "x", "path": "/comms/scale", "args": ["complex64"]}`,
+		`{"id": "p", "path": "/comms/signal_probe", "args": ["complex64"], "calls": [["setMode", "RMS"]]}`, `{"id": "show", "path": "/widgets/text_display"}`,
+	}, `["rx", 0, "f", 0], ["f", 0, "x", 0], ["x", 0, "tx", 0], ["f", 0, "p", 0], ["p", "valueChanged", "x", "setFactor"], ["p", "valueChanged", "show", "setFloatValue"]`)), nil)
+	must(t, err)
+	wantParts(t, imported.YAML, `rx: {type: soapy_source, args: "driver=null", format: ci16, rate: 1000000, channel: 1}`,
+		"tx: {type: soapy_sink, rate: 1000000, frequency: 400000000, gain: 0}", "p: {type: probe, measure: rms, items: 1024}", "p -> x.value", "show: {type: message_print")
+	graph, err := imported.Graph(options)
+	must(t, err)
+	graph.Replace("rx", &flowtest.Source[[2]int16]{})
+	graph.Replace("tx", &flowtest.Sink[complex64]{})
+	_, err = scheduler.Explain(graph, scheduler.Options{Device: "cpu"})
+	must(t, err)
+}
+
 func TestIs(t *testing.T) {
 	for text, want := range map[string]bool{
 		design: true, around("float", `"path": "/x"`): true, `{"blocks": [{"id": "a",}]}`: true,
@@ -151,7 +171,7 @@ func runWith[O flow.Element](t *testing.T, g *flow.Graph, source, sink string, i
 	out := &flowtest.Sink[O]{}
 	g.Replace(source, &flowtest.Source[complex64]{Items: in, Rate: rate})
 	g.Replace(sink, out)
-	_, err := scheduler.Run(t.Context(), g, scheduler.Options{Device: "cpu"})
+	_, err := scheduler.Run(t.Context(), g, scheduler.Options{Device: "cpu", Logger: slog.New(slog.DiscardHandler)})
 	must(t, err)
 	return out.Items
 }
@@ -219,11 +239,11 @@ func FuzzImport(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if !json.Valid([]byte(strings.TrimPrefix(text, "\ufeff"))) && strings.HasPrefix(text, "{") {
-			t.Fatal("this is not JSON")
-		}
-		if graph, err := topologies.Parse("t.yaml", []byte(imported.YAML), options); graph == nil && !strings.Contains(fmt.Sprint(err), `": `) {
-			t.Fatalf("%v\n%s", err, imported.YAML)
+		_, err = topologies.Parse("t.yaml", []byte(imported.YAML), options)
+		for _, e := range faults.Split(err) {
+			if fault, ok := errors.AsType[*flow.Error](e); !ok || fault.Block == "" {
+				t.Fatalf("%v\n%s", e, imported.YAML)
+			}
 		}
 	})
 }

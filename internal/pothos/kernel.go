@@ -11,11 +11,15 @@ import (
 
 	"github.com/flowrun/flowrun/blocks/opencl"
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/document"
 )
 
 const mostStep = 1 << 20
 
-var deviceID = regexp.MustCompile(`^\d+:\d+$`)
+var (
+	deviceID   = regexp.MustCompile(`^\d+:\d+$`)
+	groupWords = regexp.MustCompile(`\b(?:get_local_|get_group_id|get_num_groups|barrier)|work_group_`)
+)
 
 // pointer is a kernel's argument. Pothos hands a kernel bytes, so the type of
 // the port's items need not be the one that the kernel declares.
@@ -34,6 +38,7 @@ type kernel struct {
 	source  entry // source or code
 	in, out []pointer
 	device  entry
+	local   int // work-items in a group
 }
 
 func writeKernel(c *chain) {
@@ -41,6 +46,8 @@ func writeKernel(c *chain) {
 	if !deviceID.MatchString(k.device.String()) {
 		c.wrong("deviceId", k.device.value, `"PLATFORM:DEVICE", such as "0:0"`)
 	}
+	k.local = k.whole("localSize", 1, mostStep)
+	k.ours.LocalSize, k.ours.WorkItems = k.local, k.local
 	if k.read() {
 		k.write()
 	}
@@ -126,7 +133,6 @@ func wholeStep(factors ...float64) int {
 
 func (k *kernel) write() {
 	global, production := k.real("globalFactor"), k.real("productionFactor")
-	local := k.whole("localSize", 1, mostStep)
 	name := param("kernel", k.get("kernelName"))
 	if differ(k.in) || differ(k.out) {
 		name = k.wrap()
@@ -135,11 +141,10 @@ func (k *kernel) write() {
 	if len(k.out) > 0 {
 		produce = production * k.out[0].ratio()
 	}
-	groups, text := global, ownText(&k.ours)
-	if worksInGroups.MatchString(text) {
-		groups /= float64(local)
+	step := wholeStep(global, production, consume, produce)
+	if step > 0 && k.needsWholeGroups(int(math.Round(float64(step)*global))) {
+		step = wholeStep(global/float64(k.local), production, consume, produce)
 	}
-	step := wholeStep(groups, production, consume, produce)
 	if !k.spend(cmp.Or(step, mostStep)/16, k.pos) || step == 0 {
 		k.report.Addf(k.get("globalFactor").pos, "write the factors as exact fractions above zero, such as 1/3",
 			"no step of up to %d items gives %s a whole number of work-items and of outputs", mostStep, k.block)
@@ -158,8 +163,8 @@ func (k *kernel) write() {
 			p.set(e.key, math.Round(x*float64(step)))
 		}
 	}
-	if _, given := k.given["localSize"]; given || worksInGroups.MatchString(text) || asksAboutGroups.MatchString(text) {
-		p.params = append(p.params, entry{"local_size", value{data: complex(float64(local), 0), pos: k.get("localSize").pos}})
+	if _, given := k.given["localSize"]; given || k.seesGroups() {
+		p.params = append(p.params, entry{"local_size", value{data: complex(float64(k.local), 0), pos: k.get("localSize").pos}})
 	}
 	if step > 1 {
 		p.set("tail", "pad")
@@ -200,6 +205,24 @@ func (k *kernel) wrap() entry {
 	code += fmt.Sprintf("\nkernel void %s(%s) {\n  %s(%s);\n}\n", name, strings.Join(params, ", "), k.ours.Kernel, strings.Join(casts, ", "))
 	k.source = entry{"code", value{data: code, pos: k.source.pos}}
 	return param("kernel", name)
+}
+
+// needsWholeGroups asks our block whether it refuses a step of so many work-items.
+func (k *kernel) needsWholeGroups(workItems int) bool {
+	trial := k.ours
+	trial.WorkItems = workItems
+	return trial.Init() != nil
+}
+
+// seesGroups reports whether results may depend on the size of a group. Where
+// they cannot, Pothos's default of 1 would only make the kernel slow.
+func (k *kernel) seesGroups() bool {
+	found := groupWords.MatchString(k.ours.Code)
+	for path := range k.ours.Texts {
+		text, _ := document.Read(path) // some were only looked for
+		found = found || groupWords.Match(text)
+	}
+	return found
 }
 
 func (k *kernel) ports(p *part, production float64) {

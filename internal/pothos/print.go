@@ -236,7 +236,11 @@ func (m *importer) inOrder(chains [][]edge) []*part {
 func (p *printer) part(part *part) {
 	p.from(part.pos)
 	p.put("  " + part.name + ":")
-	long := slices.ContainsFunc(part.params, func(e entry) bool { return e.size > 8 || e.key == "code" })
+	width := len(part.name)
+	for _, e := range part.params {
+		width += len(e.key) + len(e.formula) + len(e.String()) + len(": , ")
+	}
+	long := width > lineWidth || slices.ContainsFunc(part.params, func(e entry) bool { return e.key == "code" })
 	if long {
 		p.comment(part.comment)
 	}
