@@ -65,7 +65,13 @@ func (r *Run) fail(err error) {
 
 func (r *Run) sever(cause error) {
 	r.fail(cause)
-	r.severed.Store(true)
+	if r.severed.Store(true); !r.bus.IsConnected() { // the others cannot be told
+		for _, m := range r.members {
+			if m.local == nil {
+				m.lose(cause)
+			}
+		}
+	}
 }
 
 func (r *Run) supervise(ctx context.Context) {

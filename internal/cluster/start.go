@@ -150,6 +150,8 @@ func (r *Run) enlist(ctx context.Context, g, flat *flow.Graph) error {
 	}
 	for _, m := range r.members {
 		m.reachable, m.lose = context.WithCancelCause(r.life)
+	}
+	for _, m := range r.members {
 		if r.following.Go(func() { m.follow(r.life) }); m.local == nil {
 			r.following.Go(func() { m.guard(r.life) })
 		}
