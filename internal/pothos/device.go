@@ -84,7 +84,7 @@ func writeRadio(c *chain) {
 	_, hasGain := c.given["gain"]
 	if _, isReal := c.get("gain").real(); !isReal {
 		c.refuse("gain")
-	} else if hasGain && !(receives && c.flag("gainMode")) {
+	} else if hasGain && (!receives || !c.flag("gainMode")) {
 		p.set("gain", c.get("gain"))
 	}
 	if channels := c.numbers("channels"); len(channels) > 1 {

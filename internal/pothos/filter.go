@@ -247,10 +247,10 @@ func (b *block) design() value {
 	taps := make([]value, n)
 	for i := range taps {
 		z := cmplx.Rect(sinc[i]/sum, 2*math.Pi*centre*(float64(i)-middle))
-		switch {
-		case band == "HIGH_PASS":
+		switch band {
+		case "HIGH_PASS":
 			z = complex(sinc[i]/sum*float64(1-2*(i%2)), 0)
-		case band == "BAND_PASS" || band == "BAND_STOP":
+		case "BAND_PASS", "BAND_STOP":
 			z = complex(2*real(z), 0)
 		}
 		if strings.HasSuffix(band, "STOP") {

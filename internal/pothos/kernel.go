@@ -97,6 +97,12 @@ func (k *kernel) declared(outputs bool) []flow.Port {
 
 func (k *kernel) init() bool {
 	err := k.ours.Init()
+	if trial := k.ours; err != nil {
+		// Pothos also streams into a constant pointer, which to us is a table.
+		if trial.Defines = map[string]any{"constant": "__global", "__constant": "__global"}; trial.Init() == nil {
+			k.ours, err = trial, nil
+		}
+	}
 	k.report.Add((&flow.Node{Name: k.id, Pos: k.source.pos}).Blame(err))
 	return err == nil
 }
@@ -157,6 +163,9 @@ func (k *kernel) write() {
 			names = append(names, value{data: name})
 		}
 		p.set("inputs", list(names))
+	}
+	if k.ours.Defines != nil {
+		p.set("defines", mapping{param("constant", "__global"), param("__constant", "__global")})
 	}
 	for _, e := range []entry{param("consume", consume), param("produce", produce), param("work_items", global)} {
 		if x, _ := e.real(); math.Round(x*float64(step)) != 1 {

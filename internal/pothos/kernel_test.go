@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/flowrun/flowrun/flow/flowtest"
@@ -13,6 +14,7 @@ import (
 const kernels = `
 __kernel void square(__global float *x, __global float *y) { y[get_global_id(0)] = x[get_global_id(0)] * x[get_global_id(0)]; }
 __kernel void square4(__global const float4 *x, __global float4 *y) { int i = get_global_id(0); y[i] = x[i] * x[i]; }
+__kernel void negate(__constant float *x, __global float *y) { y[get_global_id(0)] = -x[get_global_id(0)]; }
 __kernel void thirds(__global const float *x, __global float *y) { int i = get_global_id(0); y[i] = x[3*i] + x[3*i+1] + x[3*i+2]; }
 __kernel void twice(__global const float *x, __global float *y) { int i = get_global_id(0); y[i] = x[i/2]; }
 __kernel void flip(__global const float *x, __global float *y) {
@@ -45,6 +47,7 @@ func TestKernelsRunUnedited(t *testing.T) {
 		want                            []complex128
 	}{
 		{"groups that do not divide the stream", "square", "float32", `["float32"]`, `, ["setLocalSize", 64]`, series(1002, square)},
+		{"a constant pointer", "negate", "float32", `["float32"]`, ``, series(1002, func(i int) complex128 { return -x[i] })},
 		{"sizes for types", "square", "float32", `[4]`, ``, series(1002, square)},
 		{"complex items as floats", "square", "complex64", `["complex_float32"]`, `, ["setGlobalFactor", 2]`, series(1002, square)},
 		{"floats as vectors", "square4", "float32", `["float32"]`, `, ["setGlobalFactor", 0.25]`, series(1004, square)},
@@ -75,4 +78,18 @@ func TestInlineKernelFaultNamesBothLines(t *testing.T) {
 		"kernel void k(global float *a, global float *b) { // ${x}\n  b[0] = nonesuch;\n}"]]`, flowtest.Device(t))), nil)
 	must(t, err)
 	wantParts(t, fmt.Sprint(scheduler.Check(graph, scheduler.Options{})), "t.json:4:3:", "nonesuch", "code:2:10")
+}
+
+func TestKernelInADesign(t *testing.T) {
+	dir := t.TempDir()
+	save(t, dir, "in.bin", []float32{1, 2, 3})
+	must(t, os.WriteFile(filepath.Join(dir, "k.cl"), []byte(kernels), 0o666))
+	text := strings.NewReplacer(
+		`"/comms/scale"`, `"/blocks/opencl_kernel"`, `"setFactor"`, `"setLocalSize"`,
+		`{"key": "dtype", "value": "\"float32\""}, {"key": "factor", "value": "100"}`,
+		`{"key": "deviceId", "value": "\"`+flowtest.Device(t)+`\""}, {"key": "inputTypes", "value": "[\"float32\"]"}, {"key": "outputSizes", "value": "[4]"},
+		{"key": "kernelName", "value": "\"square\""}, {"key": "kernelSource", "value": "\"k.cl\""}, {"key": "localSize", "value": "2"},
+		{"key": "globalFactor", "value": "1.0"}, {"key": "productionFactor", "value": "1.0"}`,
+	).Replace(design)
+	same(t, run[float32](t, dir, text, nil), []complex128{1, 4, 9})
 }

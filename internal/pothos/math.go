@@ -139,9 +139,10 @@ func (c *chain) needsFloats() {
 
 func writeArithmetic(c *chain) {
 	blockType := map[string]string{"ADD": "add", "SUB": "subtract", "MUL": "multiply", "DIV": "divide"}[c.text("operation")]
-	if blockType == "" {
+	switch blockType {
+	case "":
 		c.refuse("operation")
-	} else if blockType == "divide" {
+	case "divide":
 		c.needsFloats()
 	}
 	preload, n := c.numbers("preload"), c.whole("numInputs", 2, mostPorts)

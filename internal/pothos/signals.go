@@ -152,7 +152,8 @@ func (b *block) evaluate() []value {
 
 // setsVariable reports whether a slot is that of one of an evaluator's variables.
 func (b *block) setsVariable(slot string) bool {
-	return b.kind.role == evaluator && slices.ContainsFunc(b.list("vars"), func(name value) bool { return slotFor(name.String()) == slot })
+	return b.kind.role == evaluator && b.spend(b.given["vars"].size, b.pos) &&
+		slices.ContainsFunc(b.list("vars"), func(name value) bool { return slotFor(name.String()) == slot })
 }
 
 func (b *block) receive(w wire, from *block, args []value) {
