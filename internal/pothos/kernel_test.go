@@ -50,6 +50,7 @@ func TestKernelsRunUnedited(t *testing.T) {
 		{"a constant pointer", "negate", "float32", `["float32"]`, ``, series(1002, func(i int) complex128 { return -x[i] })},
 		{"sizes for types", "square", "float32", `[4]`, ``, series(1002, square)},
 		{"complex items as floats", "square", "complex64", `["complex_float32"]`, `, ["setGlobalFactor", 2]`, series(1002, square)},
+		{"vectors as floats", "square", "float32, 3", `["float32, 3"]`, `, ["setGlobalFactor", 3]`, series(1002, square)},
 		{"floats as vectors", "square4", "float32", `["float32"]`, `, ["setGlobalFactor", 0.25]`, series(1004, square)},
 		{"fewer outputs", "thirds", "float32", `["float32"]`, `, ["setGlobalFactor", "1.0/3"], ["setProductionFactor", "1.0/3"]`,
 			series(334, func(i int) complex128 { return x[3*i] + x[3*i+1] + x[3*i+2] })},
