@@ -104,15 +104,19 @@ func TestSteeringAKernel(t *testing.T) {
 
 func TestSoundHasNoGapsAndLabelsArrive(t *testing.T) {
 	leaks.Check(t)
-	s := serve(t, hum, false)
-	s.awaitPeak("pace", 750, 0.5)
-	response := s.open("GET api/audio?output=pace", nil)
-	s.contains(response.Header.Get("Flowrun-Rate"), "48000")
-	x := make([]float32, 24000)
-	s.must(binary.Read(response.Body, binary.LittleEndian, x))
-	for i := 2; i < len(x); i++ { // a sinusoid obeys x[i] = 2·cos ω·x[i−1] − x[i−2]
-		if miss := float64(x[i]+x[i-2]) - 2*math.Cos(2*math.Pi/64)*float64(x[i-1]); math.Abs(miss) > 1e-4 || slices.Max(x[:64]) < 0.49 {
-			t.Fatalf("item %d is off by %g", i, miss)
+	s := serve(t, strings.NewReplacer("pace -> out", "pace -> up -> down -> out", "connect:", `  up:   {type: multiply_const, value: 1, device: cl-cpu}
+  down: {type: multiply_const, value: 1, device: cl-cpu}
+connect:`).Replace(hum), false)
+	for _, output := range []string{"tone", "up"} { // on the host, and inside a fused kernel
+		s.awaitPeak(output, 750, 0.5)
+		response := s.open("GET api/audio?output="+output, nil)
+		s.contains(response.Header.Get("Flowrun-Rate"), "48000")
+		x := make([]float32, 24000)
+		s.must(binary.Read(response.Body, binary.LittleEndian, x))
+		for i := 2; i < len(x); i++ { // a sinusoid obeys x[i] = 2·cos ω·x[i−1] − x[i−2]
+			if miss := float64(x[i]+x[i-2]) - 2*math.Cos(2*math.Pi/64)*float64(x[i-1]); math.Abs(miss) > 1e-4 || slices.Max(x[:64]) < 0.49 {
+				t.Fatalf("item %d of %s is off by %g", i, output, miss)
+			}
 		}
 	}
 	s.await("output=pace", func(frame) bool { // the page knows a pacer by these words

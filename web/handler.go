@@ -176,7 +176,7 @@ func receive(w http.ResponseWriter, r *http.Request, value any) error {
 	decoder.DisallowUnknownFields()
 	decoder.UseNumber()
 	err := decoder.Decode(value)
-	if err == nil && decoder.Decode(new(any)) != io.EOF { //nolint:errorlint // Decode returns it bare
+	if err == nil && decoder.Decode(new(any)) != io.EOF {
 		err = errors.New("something follows the value")
 	}
 	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
