@@ -10,7 +10,7 @@ import (
 	"github.com/flowrun/flowrun/flow"
 )
 
-// The largest chunks that still pay, in bytes. docs/performance.md has the sweeps.
+// The largest chunks that still pay, in bytes. The sweep benchmarks check them.
 const (
 	pieceBytes     = 128 << 10 // between blocks on one thread: two stay in a core's own cache
 	hostBytes      = 512 << 10 // between threads: hides the cost of waking one
