@@ -30,7 +30,7 @@ type testbed struct {
 	sink      func() flow.Block // what the node makes
 }
 
-func remote(b *bench) error {
+func remote(b *bench) (err error) {
 	server, err := bus.Embed(bus.Config{URL: "127.0.0.1:0"}, "")
 	if err != nil {
 		return err
@@ -47,7 +47,7 @@ func remote(b *bench) error {
 	if err != nil {
 		return err
 	}
-	defer stop()
+	defer func() { err = errors.Join(err, stop()) }()
 
 	m, err := b.alternate(t.overEdge, t.overJetStream)
 	if err != nil {
@@ -84,7 +84,7 @@ func (t *testbed) besideZeroMQ() error {
 	return err
 }
 
-func (t *testbed) startNode() (stop func(), err error) {
+func (t *testbed) startNode() (stop func() error, err error) {
 	node := &cluster.Node{Name: "far", Bus: t.far, Registry: &flow.Registry{}, Logger: t.options().Logger}
 	node.Registry.Register("sink", "Measures.", func() flow.Block { return t.sink() })
 	if node.Root, err = confine.New(t.dir); err != nil {
@@ -95,7 +95,7 @@ func (t *testbed) startNode() (stop func(), err error) {
 	go func() { ended <- cluster.Serve(ctx, node) }()
 	for len(ended) == 0 {
 		if found, _ := cluster.Discover(ctx, t.near, time.Second, node.Name); len(found) > 0 {
-			return func() { cancel(); <-ended }, nil
+			return func() error { cancel(); return <-ended }, nil
 		}
 		time.Sleep(10 * time.Millisecond)
 	}

@@ -217,3 +217,26 @@ func TestFaultsComeBeforeAnythingOpens(t *testing.T) {
 		t.Errorf("an output was touched: %q", text)
 	}
 }
+
+// twice is a composite written in Go.
+type twice struct {
+	In  flow.Input
+	Out flow.Output
+}
+
+func (*twice) Compose(g *flow.Graph) error {
+	g.Add("double", flow.Func(func(x float32) float32 { return 2 * x }))
+	g.Chain("in", "double", "out")
+	return nil
+}
+
+func TestACompositeTakesItsBlocksToItsNode(t *testing.T) {
+	r := newRig(t)
+	run, err := r.start("blocks:\n  in: {type: ramp, items: 99, node: a}\n  two: {type: twice, node: b}\n  out: {type: keep}\nconnect: [in -> two -> out]")
+	r.must(err)
+	r.must(run.Wait())
+	r.wantItems(99, func(i int) float32 { return float32(2 * i) })
+	if b := run.Plan().Blocks[1]; b.Name != "two/double" || !strings.HasPrefix(b.Reason, `on node "b"`) {
+		t.Errorf("%+v", b)
+	}
+}

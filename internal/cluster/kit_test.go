@@ -128,6 +128,7 @@ func registry() *flow.Registry {
 	r := blocks.Registry()
 	r.Register("keep", "Keeps.", func() flow.Block { return &keep{} })
 	r.Register("echo", "Echoes.", func() flow.Block { return &echo{} })
+	r.Register("twice", "Doubles.", func() flow.Block { return &twice{} })
 	return r
 }
 

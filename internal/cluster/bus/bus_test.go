@@ -103,3 +103,13 @@ func TestTheEmbeddedServerDemandsWhatItWasGiven(t *testing.T) {
 		server.Close()
 	}
 }
+
+func TestAnOpenServerBeyondLoopbackIsRefused(t *testing.T) {
+	server := must(Embed(Config{URL: "127.0.0.1:0"}, ""))
+	defer server.Close()
+	far := must(Config{URL: server.URL(), Token: file(t, []byte("s3cret"))}.check())
+	far.beyond = true // as it would be at another address
+	if _, err := far.connect(nil); err == nil || !strings.Contains(err.Error(), "lets anyone in") {
+		t.Errorf("got %v", err)
+	}
+}

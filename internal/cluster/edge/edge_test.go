@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"math/rand/v2"
+	"strings"
 	"testing"
 	"time"
 
@@ -73,7 +74,10 @@ func TestAServerThatHasLostTheEdgeIsAFailure(t *testing.T) {
 	must(0, w.Delete(ctx, b.JetStream))
 	must(0, w.Write(nil, []byte("items")))
 	select {
-	case <-failed:
+	case err := <-failed:
+		if !strings.Contains(err.Error(), "lost its store") {
+			t.Error(err)
+		}
 	case <-ctx.Done():
 		t.Error("the writer waits for ever")
 	}
