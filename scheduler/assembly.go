@@ -74,7 +74,7 @@ func (r *Running) assemble(g *flow.Graph, p *plan.Plan, previous *assembly, kept
 				part.workers = append(part.workers, workers[planned.Worker])
 			}
 			t := a.newTask(planned, workers[planned.Worker])
-			t.worker.tasks, part.tasks = append(t.worker.tasks, t), append(part.tasks, t)
+			t.tasks, part.tasks = append(t.tasks, t), append(part.tasks, t)
 		}
 		a.parts, a.tasks = append(a.parts, part), append(a.tasks, part.tasks...)
 	}

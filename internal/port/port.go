@@ -33,9 +33,9 @@ type State[L any] struct {
 }
 
 // Handle carries a State without exporting any method.
-type Handle[L any] struct{ s State[L] }
+type Handle[L any] struct{ s State[L] } //nolint:unused // reached through Holder
 
-func (h *Handle[L]) held() *State[L] { return &h.s }
+func (h *Handle[L]) held() *State[L] { return &h.s } //nolint:unused // it implements Holder
 
 // Holder is any type that embeds a Handle.
 type Holder[L any] interface{ held() *State[L] }
