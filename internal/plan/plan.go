@@ -81,9 +81,10 @@ type Block struct {
 	Unfused      string // why it is not fused with the block before it
 	Task         *Task
 
-	placed    bool
-	component *component
-	steps     float64 // in a unit of the component's time
+	placed     bool
+	loadBefore float64 // of the component's Go code before it, once fusion has asked
+	component  *component
+	steps      float64 // in a unit of the component's time
 }
 
 // Edge is a user's connection and how it is served.

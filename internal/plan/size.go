@@ -13,8 +13,8 @@ import (
 // The largest chunks that still pay, in bytes. The sweep benchmarks check them.
 const (
 	pieceBytes     = 128 << 10 // between blocks on one thread: two stay in a core's own cache
-	hostBytes      = 512 << 10 // between threads: hides the cost of waking one
-	laneBytes      = 512 << 10 // for each core of a Parallel block
+	hostBytes      = 1 << 20   // between threads: hides the cost of waking one
+	laneBytes      = 1 << 20   // for each core of a Parallel block
 	cpuDeviceBytes = 2 << 20   // between kernels on the CPU: stays in the shared cache
 	gpuBytes       = 256 << 20 // within a GPU: see Figures
 )

@@ -17,7 +17,7 @@ func (b *Block) strippable() bool {
 
 // joinOnHost is fusion for Go code: the blocks of one task take turns on
 // strips that stay in the first-level cache. A task cannot be cut afterwards,
-// so it stops growing at one core's share of the work.
+// so it ends where one core's share of the work does.
 func (p *planner) joinOnHost(b *Block) bool {
 	if p.NoFuse || len(b.Inputs) != 1 || !b.strippable() {
 		return false
@@ -29,12 +29,13 @@ func (p *planner) joinOnHost(b *Block) bool {
 	if c.hostLoad == 0 {
 		for _, member := range c.blocks {
 			if member.Device == nil {
-				c.hostLoad += member.load()
+				member.loadBefore, c.hostLoad = c.hostLoad, c.hostLoad+member.load()
 			}
 		}
 	}
 	share := max(c.hostLoad/float64(max(1, p.Cores)), 3*handOver*b.itemsIn()*float64(e.Items().Type.Size()))
-	if task := e.From.Task; len(task.Blocks) < longestFusion && task.load()+b.load() <= share {
+	run := func(b *Block) int { return int((b.loadBefore + b.load()/2) / share) }
+	if task := e.From.Task; len(task.Blocks) < longestFusion && run(b) == run(e.From) {
 		b.Task, task.Blocks = task, append(task.Blocks, b)
 	}
 	return b.Task != nil
