@@ -7,6 +7,8 @@ export CGO_ENABLED := 0
 # The packages whose goroutines meet. The race detector would only slow the
 # others' arithmetic down. It needs cgo, though flowrun does not.
 CONCURRENT := /(dma|scheduler|plugins|blocks/(opencl|app|network|files)|internal/(live|program))$$
+# Their tests that it would slow to minutes. make test-race has it watch everything.
+LONG := RandomTopologies|AThousandReloads|Oclgrind
 
 .PHONY: build run test test-race lint generate check-generated bench clean
 
@@ -20,7 +22,8 @@ run: build
 
 test:
 	@scripts/setup.sh test
-	CGO_ENABLED=1 go test -race $$(go list ./... | grep -E '$(CONCURRENT)')
+	CGO_ENABLED=1 go test -race -skip '$(LONG)' $$(go list ./... | grep -E '$(CONCURRENT)')
+	go test -run '$(LONG)' ./scheduler ./blocks/app ./blocks/opencl
 	go test $$(go list ./... | grep -vE '$(CONCURRENT)')
 
 test-race:
