@@ -47,9 +47,12 @@ func (s *server) describe(described []flow.Param) []param {
 	return list
 }
 
+// tapsType is the type of a filter's taps: numbers or a design, and never a file.
+const tapsType = "list or design"
+
 // steers reports whether a parameter is a setting. Any other may hold code or name a file.
 func steers(p flow.Param) bool {
-	return slices.Contains([]string{"number", "integer", "complex", "boolean", "duration"}, p.Type) ||
+	return slices.Contains([]string{"number", "integer", "complex", "boolean", "duration", tapsType}, p.Type) ||
 		len(p.Choices) > 0 || p.Unit != "" || slices.Contains([]string{"args", "gain", "window"}, p.Name)
 }
 
@@ -123,7 +126,7 @@ func (s *server) set(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	value = asTyped(value)
-	if p := described[0]; p.Live && !s.AllowEdit && (!steers(p) || !isSetting(value)) {
+	if p := described[0]; p.Live && !s.AllowEdit && (!steers(p) || p.Type != tapsType && !isSetting(value)) {
 		return refusef(http.StatusForbidden, "such a value of %s could run code or read files; start the run with --allow-edit", name)
 	}
 	if err := s.running.Set(block, name, value); err != nil {
