@@ -102,6 +102,25 @@ func TestSteeringAKernel(t *testing.T) {
 	s.call(304, "GET api/graph", nil, "If-None-Match", s.open("GET api/graph", nil).Header.Get("ETag"))
 }
 
+func TestAFilterIsRedesignedWithoutEditing(t *testing.T) {
+	s := serve(t, strings.NewReplacer("pace -> out", "pace -> lp -> out", "connect:", "  lp: {type: fir, taps: [1]}\nconnect:").Replace(hum), false)
+	s.contains(s.call(200, "PUT api/params?block=lp&param=taps", []float64{0.5}), `"settable":true`)
+	s.awaitPeak("lp", 750, 0.25)
+	s.call(200, "PUT api/params?block=lp&param=taps", map[string]string{"lowpass": "5k", "gain": "2"})
+	s.awaitPeak("lp", 750, 1)
+	s.call(400, "PUT api/params?block=lp&param=taps", s.file)
+}
+
+func TestAnEditCannotOverwriteTheTopology(t *testing.T) {
+	s := serve(t, hum, true)
+	f := decode[[]file](s, s.call(200, "GET api/files", nil))[0]
+	f.Text = strings.Replace(f.Text, "null_sink", "file_sink, path: radio.yaml", 1)
+	s.contains(s.call(400, "POST api/apply", map[string]any{"files": []file{f}}), "would overwrite", `radio.yaml","line":4`)
+	if got := s.read(s.file); got != hum {
+		t.Errorf("the topology is now %q", got)
+	}
+}
+
 func TestSoundHasNoGapsAndLabelsArrive(t *testing.T) {
 	leaks.Check(t)
 	s := serve(t, strings.NewReplacer("pace -> out", "pace -> up -> down -> out", "connect:", `  up:   {type: multiply_const, value: 1, device: cl-cpu}

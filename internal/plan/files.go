@@ -37,10 +37,17 @@ func (u fileUse) clashes(other fileUse) bool {
 }
 
 // checkFiles finds, before any output is touched, those that could not be
-// written and those that would destroy an input or each other.
+// written and those that would destroy an input, the topology or each other.
 func (p *planner) checkFiles() {
 	var uses []fileUse
+	topologies := map[string]bool{"": true}
 	for _, b := range p.Blocks {
+		if file := b.Node.Pos.File; !topologies[file] {
+			topologies[file] = true
+			if use := useOf(b, "is defined in", file); use.info != nil {
+				uses = append(uses, use)
+			}
+		}
 		for _, path := range b.Setup.Reads {
 			if path != "-" {
 				uses = append(uses, useOf(b, "reads", path))
