@@ -51,6 +51,7 @@ type Kernel struct {
 	// Compiled is what Init found in Binary.
 	Compiled string `param:"compiled,live,hidden"`
 
+	guard     clc.Guard
 	signature *signature
 	frame     frame
 	resident  *resident // from the first Build until Close
@@ -67,6 +68,10 @@ type signature struct {
 	options   string     // for the compiler
 	arguments []argument // one for each name
 }
+
+// Confine has guard asked before the source or an include is read, for any
+// device and after any change. An error from it is a fault of the kernel.
+func (k *Kernel) Confine(guard func(path string) error) { k.guard = guard }
 
 // Init reads the kernel's signature and makes the ports.
 func (k *Kernel) Init() error {

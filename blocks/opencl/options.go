@@ -29,7 +29,7 @@ var (
 // input returns what the source is read with, and the compiler's options. The
 // compiler is given no -D or -I: the reader has to see what they do.
 func (k *Kernel) input(macros map[string]string) (clc.Input, string, error) {
-	in := clc.Input{Path: string(k.Source), Code: k.Code, Defines: map[string]string{}, Predefined: macros}
+	in := clc.Input{Path: string(k.Source), Code: k.Code, Defines: map[string]string{}, Predefined: macros, Guard: k.guard}
 	if macros == nil {
 		in.Predefined = predefined("1.2", "1.2", usualExtensions)
 	}

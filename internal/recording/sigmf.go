@@ -54,7 +54,32 @@ type metadata struct {
 // header is a run of other bytes before the item at start.
 type header struct{ start, size int64 }
 
-func describePair(path string) (*Layout, error) {
+// CheckPair asks allow about each file of the SigMF pair that path stands for,
+// if it stands for one, before that file is opened. It returns only allow's errors.
+func CheckPair(path string, allow func(path string) error) error {
+	meta := path
+	switch ext := extension(path); {
+	case !exists(path):
+		meta = sibling(path, extMeta)
+	case ext == extData:
+		meta = sibling(strings.TrimSuffix(path, filepath.Ext(path)), extMeta)
+	case ext != extMeta:
+		return nil
+	}
+	if !exists(meta) {
+		return nil
+	}
+	if err := allow(meta); err != nil {
+		return err
+	}
+	if m, _ := openMeta(meta); m != nil { // Describe reports its faults
+		return allow(m.Data)
+	}
+	return nil
+}
+
+// openMeta reads a pair's metadata and names its data file, which it leaves shut.
+func openMeta(path string) (*metadata, error) {
 	size, err := sizeOf(path)
 	if err != nil {
 		return nil, err
@@ -74,7 +99,17 @@ func describePair(path string) (*Layout, error) {
 		l.Data = named
 	}
 	l.Files = append(l.Files, l.Data)
-	switch size, err = sizeOf(l.Data); {
+	return m, nil
+}
+
+func describePair(path string) (*Layout, error) {
+	m, err := openMeta(path)
+	if err != nil {
+		return nil, err
+	}
+	l := &m.Layout
+	size, err := sizeOf(l.Data)
+	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return l, &flow.Error{Param: "path", Message: fmt.Sprintf("%s describes %s, which is missing", path, l.Data), Hint: "keep a recording's two files in one folder", Err: ErrNoSamples}
 	case err != nil:

@@ -10,6 +10,7 @@ import (
 	"github.com/flowrun/flowrun/blocks"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/cluster/confine"
+	"github.com/flowrun/flowrun/scheduler"
 )
 
 func TestGraph(t *testing.T) {
@@ -62,6 +63,55 @@ func TestGraph(t *testing.T) {
 		err = root.Graph(&g)
 		if (err == nil) != (c.want == "") || err != nil && (!strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), "#error")) {
 			t.Errorf("%s %s: got %v, want %q", c.kind, c.value, err, c.want)
+		}
+	}
+}
+
+// The files outside are faulty, so that an error would tell of them had they been read.
+func TestNothingOutsideIsRead(t *testing.T) {
+	top := t.TempDir()
+	at := func(name string) string { return filepath.Join(top, name) }
+	write := func(name, text string) error { return os.WriteFile(at(name), []byte(text), 0o666) }
+	if err := errors.Join(
+		os.Mkdir(at("root"), 0o777), write("h", "#error secret\n"), write("meta", `{"global": {"core:datatype": "secret"}}`),
+		write("root/empty.h", ""), write("root/a.sigmf-data", ""), os.Symlink("../meta", at("root/a.sigmf-meta")),
+		write("root/b.sigmf-meta", `{"global": {"core:datatype": "rf32_le", "core:dataset": "link"}}`), os.Symlink("..", at("root/link")),
+		write("root/k.cl", "#if __OPENCL_VERSION__ > 120 || defined cl_khr_int64_base_atomics\n#define H \"../h\"\n#else\n#define H \"empty.h\"\n#endif\n#include H\n"+
+			"kernel void k(global float *out) { out[get_global_id(0)] = 0; }\n"),
+	); err != nil {
+		t.Fatal(err)
+	}
+	root, err := confine.New(at("root"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	rest := ` "` + at("h") + "\"\nkernel void k(global float *out) {}\n"
+	for _, c := range []struct{ kind, param, value string }{
+		{"file_source", "path", "a.sigmf-data"},
+		{"source", "path", "a"},
+		{"file_source", "path", "b.sigmf-meta"},
+		{"opencl_kernel", "source", "k.cl"}, // only a device's macros reach its include
+		{"opencl_kernel", "code", "#include_next" + rest},
+		{"opencl_kernel", "code", "#import" + rest},
+		{"opencl_kernel", "code", "%:include" + rest},
+		{"opencl_kernel", "code", "??=include" + rest},
+		{"opencl_kernel", "code", "#inc\\\nlude" + rest},
+	} {
+		var g flow.Graph
+		registry := blocks.Registry()
+		block, err := registry.New(c.kind, map[string]any{c.param: c.value})
+		sink, errSink := registry.New("null_sink", nil)
+		if err := errors.Join(err, errSink); err != nil {
+			t.Fatal(err)
+		}
+		g.Add("in", block)
+		g.Add("out", sink)
+		g.Chain("in", "out")
+		if err = root.Graph(&g); err == nil {
+			err = scheduler.Check(&g, scheduler.Options{})
+		}
+		if err == nil || !strings.Contains(err.Error(), "outside the node's root") || strings.Contains(err.Error(), "secret") {
+			t.Errorf("%s %s: got %v", c.kind, c.value, err)
 		}
 	}
 }

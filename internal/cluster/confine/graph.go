@@ -2,7 +2,7 @@ package confine
 
 import (
 	"errors"
-	"maps"
+	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -16,6 +16,7 @@ import (
 	"github.com/flowrun/flowrun/internal/faults"
 	"github.com/flowrun/flowrun/internal/params"
 	"github.com/flowrun/flowrun/internal/plan"
+	"github.com/flowrun/flowrun/internal/recording"
 )
 
 // Graph makes the relative paths in g's blocks start at the root, and refuses
@@ -57,6 +58,9 @@ func (r Root) Block(node *flow.Node) error {
 				return path
 			}
 			full, err := r.Path(path)
+			if err == nil {
+				err = recording.CheckPair(full, r.allow)
+			}
 			if err != nil {
 				errs, full = append(errs, inParam(p.Name, err)), path
 			}
@@ -74,13 +78,24 @@ func (r Root) Block(node *flow.Node) error {
 		}
 	}
 	if kernel, ok := node.Block.(*opencl.Kernel); ok && errors.Join(errs...) == nil {
-		_ = kernel.Init() // the paths that it tried are known all the same
-		for _, path := range slices.Sorted(maps.Keys(kernel.Texts)) {
-			_, err := r.Path(Real(path))
+		trial := *kernel
+		trial.Confine(func(path string) error {
+			err := r.allow(path)
 			errs = append(errs, inParam("source", err))
-		}
+			return err
+		})
+		_ = trial.Init() // its other faults are the scheduler's to find
+		// A device's macros may lead to other includes, once the kernel is built.
+		kernel.Confine(r.allow)
 	}
 	return node.Blame(errors.Join(errs...))
+}
+
+// allow checks a path as the process would open it, and not from the root.
+func (r Root) allow(path string) error {
+	here, _ := os.Getwd() // only a relative path needs it
+	_, err := r.Path(under(here, path))
+	return err
 }
 
 // Setup checks the files that a block has declared.

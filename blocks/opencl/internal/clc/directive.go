@@ -18,6 +18,7 @@ type reader struct {
 	files       map[string]*file // by real path
 	snapshot    Snapshot
 	seen        Snapshot
+	guard       Guard
 	stack       []*file
 	size, units int
 }
@@ -30,6 +31,11 @@ type branch struct {
 }
 
 func (r *reader) open(path string) (*file, error) {
+	if r.guard != nil {
+		if err := r.guard(path); err != nil {
+			return nil, err
+		}
+	}
 	c, err := r.snapshot.read(path)
 	if r.seen != nil {
 		r.seen[path] = c
@@ -75,7 +81,13 @@ func (r *reader) read(u *unit, active bool) error {
 	defer func() { r.stack = r.stack[:len(r.stack)-1] }()
 	branches := []branch{{active: active}}
 	isDirective := func(t Token) bool { return t.first && t.Text == "#" }
-	for tokens := Split(u.text); len(tokens) > 0; {
+	tokens := Split(u.text)
+	if r.guard != nil {
+		if err := plainDirectives(u, tokens); err != nil {
+			return err
+		}
+	}
+	for len(tokens) > 0 {
 		n := 1
 		for n < len(tokens) && !isDirective(tokens[n]) && (!tokens[n].first || !isDirective(tokens[0])) {
 			n++
@@ -93,6 +105,23 @@ func (r *reader) read(u *unit, active bool) error {
 	}
 	if len(branches) > 1 {
 		return u.faultAt(branches[len(branches)-1].start, "this #if has no #endif", "")
+	}
+	return nil
+}
+
+// plainDirectives refuses the directives with which the compiler could open a
+// file by itself, unseen by the guard: #include_next, #import, #embed, and any
+// whose # is spelt %: or ??=.
+func plainDirectives(u *unit, tokens []Token) error {
+	plain := []string{"if", "ifdef", "ifndef", "elif", "else", "endif", "include", "define", "undef", "pragma", "error", "warning", "line"}
+	for i, t := range tokens {
+		if !t.first || i+1 == len(tokens) || tokens[i+1].first {
+			continue
+		}
+		next := tokens[i+1]
+		if t.Text == "#" && next.Kind == Name && !slices.Contains(plain, next.Text) || t.Text == "%" && next.Text == ":" || t.Text == "?" && next.Text == "?" {
+			return u.faultAt(t.Start, "this directive could read a file outside the node's root", "use only C99's directives, such as #include, and start them with #")
+		}
 	}
 	return nil
 }

@@ -24,7 +24,12 @@ type Input struct {
 	Snapshot Snapshot
 	// Seen, unless nil, is given every path that is tried, also by a Read that fails.
 	Seen Snapshot
+	// Guard, unless nil, is asked before any path is tried.
+	Guard Guard
 }
+
+// Guard returns an error for a path that must not be read.
+type Guard func(path string) error
 
 // Program is a source that has been read.
 type Program struct {
@@ -46,7 +51,7 @@ type Program struct {
 func Read(in Input) (*Program, error) {
 	p := &Program{labels: map[string]*file{}, edits: map[int]string{}}
 	r := &reader{program: p, folders: in.Folders, files: map[string]*file{}, expander: expander{macros: map[string]*macro{}}}
-	r.param, r.snapshot, r.seen = "code", in.Snapshot, in.Seen
+	r.param, r.snapshot, r.seen, r.guard = "code", in.Snapshot, in.Seen, in.Guard
 	main := newFile("", r.param, in.Code)
 	if in.Path != "" {
 		r.param = "source"
