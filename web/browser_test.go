@@ -93,6 +93,10 @@ func TestThePageInChromium(t *testing.T) {
 	p.shows("#inspector h3", markup)
 	p.until(`!$("main img")`)
 
+	t.Log("a list or a mapping is typed as in a topology")
+	p.keys(`input[type=text][name=value]`, `{band: [1k, 2 kHz], name: "a, b"}`+kb.Enter)
+	p.until(`$("input[type=text][name=value]").value === '{"band":["1k","2 kHz"],"name":"a, b"}'`)
+
 	t.Log("a tone on the device appears at its frequency")
 	p.keys(labelled("Edge scale.out"), kb.Enter)
 	p.shows("#output", "scale.out")

@@ -12,6 +12,13 @@ export function valueText(value, unit) {
   return typeof value === "string" ? value : value === null ? "" : JSON.stringify(value);
 }
 
+/** Reads a list or a mapping whose words, as in a topology, need no quotes. @param {string} text @returns {unknown} */
+function typedValue(text) {
+  if (!/^[[{]/.test(text)) return text;
+  const words = /"(?:[^"\\]|\\.)*"|[^\s[\]{},:"][^[\]{},:"]*/g;
+  return JSON.parse(text.replace(words, (word) => (/^"|^null\s*$/.test(word) ? word : JSON.stringify(word.trim()))));
+}
+
 /** Turns each entry of args into a parameter of its own. @param {Param[]} params @returns {Param[]} */
 export const spread = (params) => params.flatMap((param) => param.name !== "args" ? [param] :
   Object.entries(param.value ?? {}).map(([key, value]) =>
@@ -69,7 +76,7 @@ export function control(block, param, rate) {
       const next = waiting;
       [sending, waiting] = [true, undefined];
       try {
-        const { value } = await set(block, param.name, /^[[{]/.test(next) ? JSON.parse(next) : next);
+        const { value } = await set(block, param.name, typedValue(next));
         [sending, typing, fault.textContent] = [false, false, ""];
         if (waiting === undefined) show(value);
       } catch (error) {
