@@ -42,7 +42,7 @@ func (p *planner) checkFiles() {
 	var uses []fileUse
 	topologies := map[string]bool{"": true}
 	for _, b := range p.Blocks {
-		if file := b.Node.Pos.File; !topologies[file] {
+		if file := b.Pos.File; !topologies[file] {
 			topologies[file] = true
 			if use := useOf(b, "is defined in", file); use.info != nil {
 				uses = append(uses, use)
