@@ -118,8 +118,9 @@ func (t *task) carryOver(r *reader, kind flow.Type) (c carried, err error) {
 		}
 		defer own.Release() //nolint:errcheck // the download below reports a failed device
 		items = own.View
+		skew := uint64(t.skews()[0])
 		for i := range c.labels {
-			c.labels[i].Index -= uint64(t.skews()[0])
+			c.labels[i].Index -= skew
 		}
 		t.countFolded(r, items.Size/c.kind.Size()-r.history)
 	}

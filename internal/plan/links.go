@@ -109,10 +109,10 @@ func reaches(from, to *Block, links map[*Link]bool) bool {
 	seen := map[*Block]bool{}
 	for next := []*Block{from}; len(next) > 0; next = next[1:] {
 		b := next[0]
-		if b == to || seen[b] {
-			if b == to {
-				return true
-			}
+		if b == to {
+			return true
+		}
+		if seen[b] {
 			continue
 		}
 		seen[b] = true

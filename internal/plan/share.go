@@ -10,7 +10,11 @@ func (t *Task) Isolated() bool {
 	if t.Kind != Work && t.Kind != Gate {
 		return false
 	}
-	_, ok := t.Main.Block.(shm.User)
+	return t.Main.isolated()
+}
+
+func (b *Block) isolated() bool {
+	_, ok := b.Block.(shm.User)
 	return ok
 }
 

@@ -1,18 +1,13 @@
 package plan
 
-import (
-	"slices"
-
-	"github.com/flowrun/flowrun/internal/shm"
-)
+import "slices"
 
 // strippable reports whether a block's Go code is a plain function of its
 // items, which can be called on any strip of them.
 func (b *Block) strippable() bool {
 	s := b.Setup
-	_, isolated := b.Block.(shm.User)
 	return b.Device == nil && b.Elementwise() && s.Cost > 0 && s.Pace == 0 && !s.Gate && !s.Parallel && !s.OwnLabels &&
-		!isolated && !b.Flushes() && len(b.MessagesIn)+len(b.MessagesOut) == 0
+		!b.isolated() && !b.Flushes() && len(b.MessagesIn)+len(b.MessagesOut) == 0
 }
 
 // joinOnHost is fusion for Go code: the blocks of one task take turns on
