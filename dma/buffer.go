@@ -9,18 +9,6 @@ import (
 	"github.com/flowrun/flowrun/internal/shm"
 )
 
-// Memory is a kind of memory.
-type Memory string
-
-// The kinds of memory.
-const (
-	Host     Memory = "host"   // the Go heap
-	Pinned   Memory = "pinned" // host memory that a device transfers at full rate
-	Mapped   Memory = "mapped" // one allocation that host and device take turns on
-	OnDevice Memory = "device" // the device's own
-	Shared   Memory = "shared" // host memory that a plugin's process maps too
-)
-
 // View is a range of memory. The host sees it as Bytes and a device as Size
 // bytes at Offset in Mem; which of the two is valid depends on its owner.
 type View struct {
@@ -42,7 +30,7 @@ func (v View) Slice(offset, size int) View {
 	return v
 }
 
-// Buffer is one allocation outside any pool.
+// Buffer is one allocation, which its maker releases.
 type Buffer struct{ View }
 
 const cacheLine = 64
@@ -52,36 +40,6 @@ func NewHostBuffer(size int) Buffer {
 	bytes := make([]byte, size+cacheLine)
 	skip := int(-uintptr(unsafe.Pointer(&bytes[0])) % cacheLine)
 	return Buffer{View{Bytes: bytes[skip : skip+size : skip+size], Size: size}}
-}
-
-// NewSharedBuffer returns zeroed host memory that another process can map.
-// Unlike the Go heap, it must be released.
-func NewSharedBuffer(size int) (Buffer, error) {
-	s, err := shm.New(size)
-	if err != nil {
-		return Buffer{}, err
-	}
-	return Buffer{View{Bytes: s.Bytes[:size:size], Size: size, segment: shm.Hold(s)}}, nil
-}
-
-// allocateVisible returns device memory that the host can map. If shared is
-// set and the driver accepts that, another process can map it too.
-func (d *Device) allocateVisible(size int, shared bool) (Buffer, error) {
-	if shared {
-		s, err := shm.New(size)
-		if err != nil {
-			return Buffer{}, err
-		}
-		// All of it: some drivers use memory in place only if it is whole pages.
-		if b, err := d.allocate(len(s.Bytes), cl.MemUseHostPtr, unsafe.Pointer(&s.Bytes[0])); err == nil {
-			b.Size, b.segment = size, shm.Hold(s)
-			return b, nil
-		}
-		if err := s.Close(); err != nil {
-			return Buffer{}, err
-		}
-	}
-	return d.allocate(size, cl.MemAllocHostPtr, nil)
 }
 
 // NewBuffer returns device memory with undefined contents.

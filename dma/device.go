@@ -50,9 +50,8 @@ type Device struct {
 	Description
 	Context cl.Context
 
-	service cl.Queue // maps and unmaps the memory of pools
-	mu      sync.Mutex
-	shared  map[any]io.Closer
+	mu     sync.Mutex
+	shared map[any]io.Closer
 }
 
 // Open makes a context on the device.
@@ -64,11 +63,7 @@ func Open(d Description) (*Device, error) {
 	if err != nil {
 		return nil, fmt.Errorf("open %s: %w", d.Name, err)
 	}
-	service, err := context.NewQueue(d.Handle, 0)
-	if err != nil {
-		return nil, errors.Join(fmt.Errorf("open %s: %w", d.Name, err), context.Release())
-	}
-	return &Device{Description: d, Context: context, service: service, shared: map[any]io.Closer{}}, nil
+	return &Device{Description: d, Context: context, shared: map[any]io.Closer{}}, nil
 }
 
 // Shared returns the object kept under key, such as a cache of programs,
@@ -83,28 +78,12 @@ func (d *Device) Shared(key any, create func() io.Closer) io.Closer {
 	return d.shared[key]
 }
 
-// Close releases the context. Queues, pools and buffers are closed first.
+// Close releases the context. It is for whoever called [Open], once all
+// that was made on the device has been released.
 func (d *Device) Close() error {
 	var errs []error
 	for _, object := range d.shared {
 		errs = append(errs, object.Close())
 	}
-	return errors.Join(append(errs, d.service.Release(), d.Context.Release())...)
-}
-
-// pin maps all of mem and waits for the mapping.
-func (d *Device) pin(mem cl.Mem, size int, flags cl.MapFlags) ([]byte, error) {
-	bytes, event, err := d.service.Map(mem, flags, 0, size, nil)
-	return bytes, finish(event, err)
-}
-
-func (d *Device) unpin(mem cl.Mem, bytes []byte) error {
-	return finish(d.service.Unmap(mem, bytes, nil))
-}
-
-func finish(event cl.Event, err error) error {
-	if err != nil {
-		return err
-	}
-	return errors.Join(event.Wait(), event.Release())
+	return errors.Join(append(errs, d.Context.Release())...)
 }

@@ -1,12 +1,8 @@
-// Package dma owns the memory that samples live in and the moves between one
-// kind and another: devices, command queues, buffers and pools of chunks. It
-// knows nothing of items, blocks or graphs; every size here is in bytes.
+// Package dma is what a block sees of an OpenCL device: the [Device], its
+// memory as a [Buffer] or a [View] of one, and the [Queue] on which the block's
+// commands go. It knows nothing of items, blocks or graphs; every size here is
+// in bytes.
 //
-// A [Chunk] comes from a [Pool] of fixed depth, is filled by one writer,
-// sealed, and then shared by reference count among readers that never write.
-// Whether its contents are valid yet is a matter of OpenCL events. A device
-// reader orders itself behind them with [Queue.Await] and never waits on the
-// host. A host reader asks [Chunk.Ready], and is woken when that changes.
-//
-// A block author needs only [Device], [Queue], [View] and [Buffer].
+// The runtime owns the memory of streams, and makes every transfer. A block
+// allocates only what is its own, such as tables and state.
 package dma

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/internal/plan"
+	"github.com/flowrun/flowrun/internal/pool"
 )
 
 // queueKey names a queue. A staged region has one each for uploads, kernels
@@ -18,7 +18,7 @@ type queueKey struct {
 
 // equip gives a task its queue, its readers' history and its pools.
 func (a *assembly) equip(t *task) (err error) {
-	var inDevice *dma.Queue // where its readers find their items, unless on the host
+	var inDevice *pool.Queue // where its readers find their items, unless on the host
 	switch kind := t.plan.Kind; {
 	case kind == plan.Gate && t.plan.Region != nil:
 		inDevice, err = a.queue(t, t.plan.Region, plan.Kernel)
@@ -40,13 +40,13 @@ func (a *assembly) equip(t *task) (err error) {
 	return err
 }
 
-func (a *assembly) queue(user *task, region *plan.Region, kind plan.Kind) (*dma.Queue, error) {
+func (a *assembly) queue(user *task, region *plan.Region, kind plan.Kind) (*pool.Queue, error) {
 	if region.Device.Mapped || region.Serial {
 		kind = plan.Kernel
 	}
 	key := queueKey{region, kind}
 	if a.queues[key] == nil {
-		q, err := a.run.devices[region.Device.ID].NewQueue(user.part, a.run.queueMode(region, kind))
+		q, err := pool.NewQueue(a.run.devices[region.Device.ID], user.part, a.run.queueMode(region, kind))
 		if err != nil {
 			return nil, err
 		}
@@ -61,28 +61,28 @@ func (a *assembly) queue(user *task, region *plan.Region, kind plan.Kind) (*dma.
 	return a.queues[key], nil
 }
 
-func (r *Running) queueMode(region *plan.Region, kind plan.Kind) (mode dma.QueueMode) {
+func (r *Running) queueMode(region *plan.Region, kind plan.Kind) (mode pool.QueueMode) {
 	if r.profiler != nil {
-		mode = dma.Timed
+		mode = pool.Timed
 	}
 	if !region.Device.Mapped && kind == plan.Kernel {
-		mode |= dma.Sparing
+		mode |= pool.Sparing
 	}
 	return mode
 }
 
 func (a *assembly) addPool(t *task, w *writer, s *plan.Stream) (err error) {
-	config := dma.PoolConfig{Memory: s.Memory, Shared: s.Shared, Fill: dma.ByQueue, Queue: t.queue, Depth: s.Depth, Writer: t.worker, Readers: w}
+	config := pool.Config{Memory: s.Memory, Shared: s.Shared, Fill: pool.ByQueue, Queue: t.queue, Depth: s.Depth, Writer: t.worker, Readers: w}
 	switch t.plan.Kind {
 	case plan.Work:
-		config.Fill = dma.ByHost
+		config.Fill = pool.ByHost
 	case plan.Map:
-		config.Fill = dma.ByMapping
+		config.Fill = pool.ByMapping
 	case plan.Gate: // only for its lead
 		const mostZeros = 1 << 20
-		w.capacity, config.Depth, config.Memory = min(t.lead, max(1, mostZeros/w.size)), 1, dma.Host
+		w.capacity, config.Depth, config.Memory = min(t.lead, max(1, mostZeros/w.size)), 1, pool.Host
 		if s.Home != nil {
-			config.Memory = dma.OnDevice
+			config.Memory = pool.OnDevice
 		}
 	}
 	if s.Owner != nil {
@@ -94,7 +94,7 @@ func (a *assembly) addPool(t *task, w *writer, s *plan.Stream) (err error) {
 		}
 	}
 	config.Size, config.Private = w.capacity*w.size, s.Home != nil && (s.Inline || s.Home.Mapped || s.Region().Serial)
-	if !s.Inline || config.Memory != dma.Host && config.Memory != dma.OnDevice {
+	if !s.Inline || config.Memory != pool.Host && config.Memory != pool.OnDevice {
 		w.pool, err = t.newPool(config)
 		return err
 	}
@@ -109,19 +109,19 @@ func (a *assembly) addPool(t *task, w *writer, s *plan.Stream) (err error) {
 // and kernels, and those of several devices.
 type stockKey struct {
 	worker *worker
-	memory dma.Memory
+	memory pool.Memory
 	shared bool
-	queue  *dma.Queue
+	queue  *pool.Queue
 	size   int
 }
 
 // newPool returns a pool that lasts as long as the task's plan.
-func (t *task) newPool(config dma.PoolConfig) (*dma.Pool, error) {
-	pool, err := dma.NewPool(config)
+func (t *task) newPool(config pool.Config) (*pool.Pool, error) {
+	p, err := pool.New(config)
 	if err == nil {
-		t.pools = append(t.pools, pool)
+		t.pools = append(t.pools, p)
 	}
-	return pool, err
+	return p, err
 }
 
 // enlarge moves a writer to a pool of larger chunks, while the old ones drain.
@@ -132,7 +132,7 @@ func (w *writer) enlarge(items int) (err error) {
 	if w.chunk != nil {
 		w.chunk.Release()
 	}
-	config := w.pool.PoolConfig
+	config := w.pool.Config
 	w.chunk, w.capacity = nil, max(items, 2*w.capacity)
 	config.Size, config.Beside = w.capacity*w.size, nil
 	w.pool, err = w.task.newPool(config)
@@ -155,8 +155,8 @@ func (a *assembly) release() error {
 		for _, w := range t.out {
 			errs = append(errs, w.spare.Release())
 		}
-		for _, pool := range t.pools {
-			errs = append(errs, pool.Close())
+		for _, p := range t.pools {
+			errs = append(errs, p.Close())
 		}
 	}
 	return errors.Join(errs...)

@@ -10,6 +10,7 @@ import (
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/fuse"
 	"github.com/flowrun/flowrun/internal/plan"
+	"github.com/flowrun/flowrun/internal/pool"
 )
 
 // A commit replaces every task, in a wave. The old sources end between two
@@ -247,16 +248,16 @@ func (t *task) resume(inputs []carried) error {
 
 // preload makes items the reader's first span.
 func (t *task) preload(r *reader, items []byte) error {
-	config := dma.PoolConfig{Memory: dma.Host, Shared: t.shared, Size: len(items), Depth: 1, Writer: t.worker}
+	config := pool.Config{Memory: pool.Host, Shared: t.shared, Size: len(items), Depth: 1, Writer: t.worker}
 	queue := r.kept.queue
 	if queue != nil {
-		config.Memory, config.Fill, config.Device, config.Queue = dma.OnDevice, dma.ByQueue, queue.Device(), queue
+		config.Memory, config.Fill, config.Device, config.Queue = pool.OnDevice, pool.ByQueue, queue.Device(), queue
 	}
-	pool, err := t.newPool(config)
+	own, err := t.newPool(config)
 	if err != nil {
 		return err
 	}
-	r.front = span{chunk: pool.Get(), count: len(items) / r.size}
+	r.front = span{chunk: own.Get(), count: len(items) / r.size}
 	if queue == nil {
 		copy(r.front.chunk.View().Bytes, items)
 		return nil

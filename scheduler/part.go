@@ -27,14 +27,14 @@ type part struct {
 	left    sync.WaitGroup
 }
 
-// Pending implements dma.Observer.
+// Pending implements pool.Observer.
 func (p *part) Pending(delta int) {
 	if p.active.Add(int64(delta)) == 0 {
 		p.stalled()
 	}
 }
 
-// Failed implements dma.Observer. Nothing that a device gives after a failure
+// Failed implements pool.Observer. Nothing that a device gives after a failure
 // can be trusted, so the run does not drain.
 func (p *part) Failed(err error) {
 	var names []string

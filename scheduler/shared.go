@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"github.com/flowrun/flowrun/dma"
+	"github.com/flowrun/flowrun/internal/pool"
 	"github.com/flowrun/flowrun/internal/shm"
 )
 
@@ -49,7 +50,7 @@ func reserve(b *dma.Buffer, size int) (err error) {
 	}
 	size = max(size, 2*b.Size)
 	if err = b.Release(); err == nil {
-		*b, err = dma.NewSharedBuffer(size)
+		*b, err = pool.NewSharedBuffer(size)
 	}
 	return err
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/instance"
 	"github.com/flowrun/flowrun/internal/plan"
+	"github.com/flowrun/flowrun/internal/pool"
 )
 
 // task is a block, a fused chain of blocks or a transfer, while it runs. This
@@ -34,14 +35,14 @@ type task struct {
 	// than the shape says. io.EOF means that the task has no more to do.
 	act      func(steps int) error
 	device   *dma.Device // of a kernel
-	queue    *dma.Queue  // where its commands go
+	queue    *pool.Queue // where its commands go
 	launcher flow.Launcher
 	launch   flow.Launch
 	tally    *tally // of a kernel with a Variable shape
 	crew     *crew
 	strips   dma.Buffer // between fused blocks on the host
 	meter    *meter     // nil unless the run is profiled
-	pools    []*dma.Pool
+	pools    []*pool.Pool
 
 	context   context.Context // its block's Env.Context
 	interrupt context.CancelFunc

@@ -1,7 +1,7 @@
 package plan
 
 import (
-	"github.com/flowrun/flowrun/dma"
+	"github.com/flowrun/flowrun/internal/pool"
 	"github.com/flowrun/flowrun/internal/shm"
 )
 
@@ -55,14 +55,14 @@ func (e *Edge) explainShared(read *Stream) {
 	if !read.Shared {
 		read = e.Stream
 	}
-	if !read.Shared || e.Memory == dma.OnDevice {
+	if !read.Shared || e.Memory == pool.OnDevice {
 		return
 	}
 	const otherwise = " (if the driver refuses, it is copied once more, into bytes_copied)"
-	switch e.Memory = dma.Shared; read.Memory {
-	case dma.Pinned:
+	switch e.Memory = pool.Shared; read.Memory {
+	case pool.Pinned:
 		e.Reason += "; a plugin maps that same memory" + otherwise
-	case dma.Mapped:
+	case pool.Mapped:
 		e.Reason += "; a plugin maps it too" + otherwise
 	default:
 		e.Reason += "; a plugin maps the chunks, so nothing is copied"

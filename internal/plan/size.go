@@ -6,8 +6,8 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/pool"
 )
 
 // The largest chunks that still pay, in bytes. The sweep benchmarks check them.
@@ -83,7 +83,7 @@ func (p *planner) limits() (map[*Stream]int, map[*component]float64) {
 		c := s.origin.component
 		bytes := int64(hostLimit[c])
 		if d := s.Owner; d != nil {
-			if s.Memory == dma.OnDevice && !d.IsCPU() {
+			if s.Memory == pool.OnDevice && !d.IsCPU() {
 				bytes = int64(d.figures.residentBytes())
 			}
 			// Short of memory, shrink: a chunk may grow to twice its limit, and half the memory is left alone.
@@ -181,7 +181,7 @@ func (s *Stream) chooseDepth(granule int) {
 func (p *planner) checkMemory() {
 	need := map[*Device]int64{}
 	for _, s := range p.Streams {
-		if k := s.Writer.Kind; s.Owner != nil && s.Memory != dma.Pinned && k != Gate && k != Map {
+		if k := s.Writer.Kind; s.Owner != nil && s.Memory != pool.Pinned && k != Gate && k != Map {
 			need[s.Owner] += int64(s.Chunk) * int64(s.Type.Size()) * int64(s.Depth)
 		}
 	}

@@ -69,13 +69,13 @@ func (k *Kernel) Release() {
 // groups, and then what is left as a launch of its own. The kernel needs no
 // bounds check. Unless Group divides n, it must use no other work-item
 // function, and no barrier or local memory.
-func (k *Kernel) Run(q *dma.Queue, n int) error {
+func (k *Kernel) Run(q dma.Queue, n int) error {
 	return k.RunRange(q, cl.Range{Global: [3]int{n}})
 }
 
 // RunRange is [Kernel.Run] along the first dimension of a range, whose other
 // dimensions are passed on as they are.
-func (k *Kernel) RunRange(q *dma.Queue, over cl.Range) error {
+func (k *Kernel) RunRange(q dma.Queue, over cl.Range) error {
 	if k.tuner != nil && !k.tuner.settled {
 		defer k.try(q, over.Global[0])()
 	}
@@ -99,4 +99,4 @@ func (k *Kernel) RunRange(q *dma.Queue, over cl.Range) error {
 
 // RunGroups queues whole groups of Group work-items, in one launch, for a
 // kernel that works in groups or checks its own bounds.
-func (k *Kernel) RunGroups(q *dma.Queue, groups int) error { return k.Run(q, groups*k.Group) }
+func (k *Kernel) RunGroups(q dma.Queue, groups int) error { return k.Run(q, groups*k.Group) }

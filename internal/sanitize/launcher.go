@@ -60,7 +60,7 @@ func (l *launcher) Launch(launch *flow.Launch) error {
 
 // copies are views, each in a buffer of its own size.
 type copies struct {
-	queue   *dma.Queue
+	queue   dma.Queue
 	buffers []dma.Buffer
 	err     error
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/internal/plan"
+	"github.com/flowrun/flowrun/internal/pool"
 	"github.com/flowrun/flowrun/internal/program"
 )
 
@@ -39,7 +40,7 @@ func Measure(d *dma.Device) (*plan.Figures, error) {
 // rig keeps its first error, and does nothing more after it.
 type rig struct {
 	device   *dma.Device
-	queues   []*dma.Queue
+	queues   []*pool.Queue
 	releases []func() error
 	err      error
 }
@@ -57,21 +58,21 @@ func (unheard) Pending(int)  {}
 func (unheard) Failed(error) {}
 func (unheard) Wake()        {}
 
-func (r *rig) queue() *dma.Queue {
-	q, err := r.device.NewQueue(unheard{})
+func (r *rig) queue() *pool.Queue {
+	q, err := pool.NewQueue(r.device, unheard{}, 0)
 	if r.check(err); err == nil {
 		r.queues, r.releases = append(r.queues, q), append(r.releases, q.Close)
 	}
 	return q
 }
 
-func (r *rig) memory(kind dma.Memory, size int) dma.View {
-	pool, err := dma.NewPool(dma.PoolConfig{Memory: kind, Device: r.device, Size: size, Depth: 1, Writer: unheard{}})
+func (r *rig) memory(kind pool.Memory, size int) dma.View {
+	p, err := pool.New(pool.Config{Memory: kind, Device: r.device, Size: size, Depth: 1, Writer: unheard{}})
 	if r.check(err); err != nil {
 		return dma.View{}
 	}
-	r.releases = append(r.releases, pool.Close)
-	return pool.Get().View()
+	r.releases = append(r.releases, p.Close)
+	return p.Get().View()
 }
 
 // seconds returns the time of one of n commands. It takes the best of a few
@@ -101,8 +102,8 @@ func (r *rig) measure() *plan.Figures {
 	// A copy has to be larger than the device's cache.
 	size := int(max(largestTransfer, min(128<<20, r.device.MaxAllocation/2, r.device.GlobalMemory/64)))
 	up, down := r.queue(), r.queue()
-	from, to := r.memory(dma.Pinned, largestTransfer), r.memory(dma.Pinned, largestTransfer)
-	a, b := r.memory(dma.OnDevice, size), r.memory(dma.OnDevice, size)
+	from, to := r.memory(pool.Pinned, largestTransfer), r.memory(pool.Pinned, largestTransfer)
+	a, b := r.memory(pool.OnDevice, size), r.memory(pool.OnDevice, size)
 	f := &plan.Figures{
 		Command: r.seconds(shortCommands, func() error { return up.Copy(b.Slice(0, 64), a.Slice(0, 64)) }),
 		Copy:    float64(size) / r.seconds(2, func() error { return up.Copy(b, a) }),

@@ -7,12 +7,13 @@ import (
 
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/internal/clhook"
+	"github.com/flowrun/flowrun/internal/pool"
 )
 
 // Device is an open device with a queue. Its methods fail the test on an error.
 type Device struct {
 	*dma.Device
-	Queue *dma.Queue
+	Queue *pool.Queue
 
 	t testing.TB
 }
@@ -28,7 +29,7 @@ func Open(t testing.TB) *Device {
 	d := &Device{t: t}
 	d.Device, err = dma.Open(list[max(0, slices.IndexFunc(list, dma.Description.IsGPU))])
 	d.Must(err)
-	d.Queue, err = d.NewQueue(observer{t})
+	d.Queue, err = pool.NewQueue(d.Device, observer{t}, 0)
 	d.Must(err)
 	t.Cleanup(func() {
 		if err := errors.Join(d.Queue.Close(), d.Close()); err != nil || len(clhook.Live()) > 0 {

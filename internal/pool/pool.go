@@ -1,10 +1,11 @@
-package dma
+package pool
 
 import (
 	"errors"
 	"sync"
 
 	"github.com/flowrun/flowrun/cl"
+	"github.com/flowrun/flowrun/dma"
 )
 
 // Waker is told that something it may be waiting for has happened.
@@ -23,14 +24,14 @@ const (
 	ByMapping
 )
 
-// PoolConfig describes a pool.
-type PoolConfig struct {
+// Config describes a pool.
+type Config struct {
 	Memory  Memory
 	Fill    Fill
-	Shared  bool    // what the host sees of the memory, another process can map
-	Private bool    // readers use Queue as a rule, so sealing a chunk needs no event
-	Device  *Device // nil for Host memory
-	Queue   *Queue  // the writer's, unless the host fills Host or Pinned memory
+	Shared  bool        // what the host sees of the memory, another process can map
+	Private bool        // readers use Queue as a rule, so sealing a chunk needs no event
+	Device  *dma.Device // nil for Host memory
+	Queue   *Queue      // the writer's, unless the host fills Host or Pinned memory
 	// The pool has Depth chunks of Size bytes.
 	Size, Depth int
 	// Writer is woken when a chunk is free, and Readers when one is Ready.
@@ -43,7 +44,7 @@ type PoolConfig struct {
 
 // Pool is a fixed set of chunks.
 type Pool struct {
-	PoolConfig
+	Config
 	chunks []Chunk
 	*stock
 	lent int // guarded by the stock's lock
@@ -54,9 +55,9 @@ type stock struct {
 	free []*Chunk // a stack, so that the next chunk is the one still in cache
 }
 
-// NewPool allocates all of a pool's memory.
-func NewPool(config PoolConfig) (*Pool, error) {
-	p := &Pool{PoolConfig: config, chunks: make([]Chunk, config.Depth), stock: &stock{}}
+// New allocates all of a pool's memory.
+func New(config Config) (*Pool, error) {
+	p := &Pool{Config: config, chunks: make([]Chunk, config.Depth), stock: &stock{}}
 	for i := range p.chunks {
 		c := &p.chunks[i]
 		c.pool = p
@@ -79,18 +80,18 @@ func (p *Pool) allocate(c *Chunk) (err error) {
 	case p.Memory == Host && p.Shared:
 		c.buffer, err = NewSharedBuffer(p.Size)
 	case p.Memory == Host:
-		c.buffer = NewHostBuffer(p.Size)
+		c.buffer = dma.NewHostBuffer(p.Size)
 	case p.Memory == OnDevice:
 		c.buffer, err = p.Device.NewBuffer(p.Size)
 	default:
-		if c.buffer, err = p.Device.allocateVisible(p.Size, p.Shared); err != nil {
+		if c.buffer, err = newVisibleBuffer(p.Device, p.Size, p.Shared); err != nil {
 			break
 		}
 		// Pinned memory is only ever the host side of a transfer, so it stays mapped.
 		if p.Memory == Pinned {
-			c.buffer.Bytes, err = p.Device.pin(c.buffer.Mem, p.Size, cl.MapRead|cl.MapWrite)
+			err = pin(p.Device, &c.buffer, cl.MapRead|cl.MapWrite)
 		} else if p.Fill == ByHost {
-			c.buffer.Bytes, err = p.Device.pin(c.buffer.Mem, p.Size, cl.MapWriteInvalidate)
+			err = pin(p.Device, &c.buffer, cl.MapWriteInvalidate)
 		}
 	}
 	return err
@@ -129,7 +130,7 @@ func (p *Pool) Close() error {
 	for i := range p.chunks {
 		b := &p.chunks[i].buffer
 		if b.Mem != 0 && b.Bytes != nil {
-			errs = append(errs, p.Device.unpin(b.Mem, b.Bytes))
+			errs = append(errs, unpin(p.Device, b))
 		}
 		errs = append(errs, b.Release())
 	}

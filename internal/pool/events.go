@@ -1,4 +1,4 @@
-package dma
+package pool
 
 import (
 	"errors"

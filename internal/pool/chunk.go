@@ -1,15 +1,17 @@
-package dma
+package pool
 
 import (
 	"sync/atomic"
 
 	"github.com/flowrun/flowrun/cl"
+	"github.com/flowrun/flowrun/dma"
+	"github.com/flowrun/flowrun/internal/shm"
 )
 
 // Chunk is a reference-counted buffer of a pool.
 type Chunk struct {
 	pool    *Pool
-	buffer  Buffer
+	buffer  dma.Buffer
 	refs    atomic.Int32
 	written cl.Event    // makes a sealed chunk valid on its device
 	pending atomic.Bool // a command has yet to make it valid on the host
@@ -17,7 +19,7 @@ type Chunk struct {
 }
 
 // View returns all of the chunk's memory.
-func (c *Chunk) View() View { return c.buffer.View }
+func (c *Chunk) View() dma.View { return c.buffer.View }
 
 // Seal ends the writing of the chunk, before it is given to readers.
 func (c *Chunk) Seal() (err error) {
@@ -59,7 +61,7 @@ func (c *Chunk) Scarce() bool { return c.pool.empty() || c.mapping != nil && c.m
 
 // Map makes c, from a ByMapping pool, show the host a part of a sealed device
 // chunk. Kernels may go on reading it meanwhile.
-func (c *Chunk) Map(src *Chunk, part View) error {
+func (c *Chunk) Map(src *Chunk, part dma.View) error {
 	q := c.pool.Queue
 	err := q.Enqueue(func(queue cl.Queue, wait []cl.Event) (event cl.Event, err error) {
 		c.buffer.Bytes, event, err = queue.Map(part.Mem, cl.MapRead, part.Offset, part.Size, wait)
@@ -67,7 +69,8 @@ func (c *Chunk) Map(src *Chunk, part View) error {
 	})
 	if c.buffer.Bytes != nil {
 		src.Retain()
-		c.mapping, c.buffer.Size, c.buffer.segment = src, part.Size, part.segment
+		c.mapping, c.buffer.Size = src, part.Size
+		shm.Give(&c.buffer, shm.Of(part))
 	}
 	return err
 }
@@ -99,7 +102,7 @@ func (c *Chunk) Release() {
 	case c.mapping != nil:
 		src := c.mapping
 		p.Queue.report(c.unmap(src.buffer.Mem))
-		c.mapping, c.buffer = nil, Buffer{}
+		c.mapping, c.buffer = nil, dma.Buffer{}
 		src.ReleaseOn(p.Queue)
 	case p.Memory == Mapped && p.Fill == ByHost && c.buffer.Bytes == nil:
 		c.remap()

@@ -1,6 +1,6 @@
 //go:build !linux
 
-package dma
+package pool
 
 import "time"
 
