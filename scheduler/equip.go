@@ -62,7 +62,8 @@ func (a *assembly) queue(user *task, region *plan.Region, kind plan.Kind) (*pool
 }
 
 func (r *Running) queueMode(region *plan.Region, kind plan.Kind) (mode pool.QueueMode) {
-	if r.profiler != nil {
+	// Keeping times costs a CPU device little, so it need not change lanes.
+	if r.options.Trace != nil || r.options.Profile && region.Device.IsCPU() {
 		mode = pool.Timed
 	}
 	if !region.Device.Mapped && kind == plan.Kernel {

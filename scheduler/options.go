@@ -27,11 +27,12 @@ type Options struct {
 	Latency time.Duration
 	// NoFuse runs each kernel on its own.
 	NoFuse bool
-	// Profile times every block and transfer, for [Stats.Profile]. That slows a
-	// run with small chunks.
+	// Profile times every block and transfer, for [Stats.Profile]. A device's
+	// times are estimated from a few calls in each tenth of a second.
 	Profile bool
 	// Trace, if not nil, is sent a timeline of the run in Chrome's trace format,
-	// which Perfetto opens. It is complete when the run is done. It implies Profile.
+	// which Perfetto opens. It is complete when the run is done. It implies
+	// Profile, and times every command, which slows a GPU.
 	Trace io.Writer
 	// Devices, if not nil, keeps the devices open after the run, for others.
 	Devices *Devices

@@ -5,7 +5,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/flowrun/flowrun/internal/plan"
@@ -14,12 +13,16 @@ import (
 
 // profiler times a run's tasks. A nil one does nothing.
 type profiler struct {
-	out   io.Writer
-	trace *timeline.Writer // nil unless there is an out
+	origin time.Time
+	out    io.Writer
+	trace  *timeline.Writer // nil unless there is an out
 }
 
 func (p *profiler) begin(origin time.Time) {
-	if p != nil && p.out != nil {
+	if p == nil {
+		return
+	}
+	if p.origin = origin; p.out != nil {
 		p.trace = timeline.New(p.out, origin)
 	}
 }
@@ -32,76 +35,6 @@ func (p *profiler) end() error {
 		return fmt.Errorf("write the trace: %w", err)
 	}
 	return nil
-}
-
-// activity is what a task is doing on the host.
-type activity uint8
-
-const (
-	ready activity = iota // between calls, or waiting for its turn on the thread
-	calling
-	noInput
-	noRoom
-	activities
-)
-
-// account is a task's time so far.
-type account struct {
-	host   [activities]time.Duration
-	device time.Duration
-	calls  uint64
-}
-
-// meter keeps an account. That of a task with the same name in the plan before
-// goes on in it.
-type meter struct {
-	name    string
-	earlier *meter
-
-	mu sync.Mutex
-	account
-	doing activity
-	since time.Time
-}
-
-// enter returns when the activity before it began, and how long that lasted.
-func (m *meter) enter(a activity) (began time.Time, took time.Duration) {
-	if m == nil {
-		return began, 0
-	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if a == m.doing {
-		return began, 0
-	}
-	began, m.since = m.since, time.Now()
-	took = m.since.Sub(began)
-	if m.host[m.doing] += took; a == calling {
-		m.calls++
-	}
-	m.doing = a
-	return began, took
-}
-
-func (m *meter) wait(blocked bool) {
-	if blocked {
-		m.enter(noRoom)
-	} else {
-		m.enter(noInput)
-	}
-}
-
-func (m *meter) read() (total account) {
-	for ; m != nil; m = m.earlier {
-		m.mu.Lock()
-		for a, d := range m.host {
-			total.host[a] += d
-		}
-		total.host[m.doing] += time.Since(m.since)
-		total.device, total.calls = total.device+m.device, total.calls+m.calls
-		m.mu.Unlock()
-	}
-	return total
 }
 
 func blockNames(t *plan.Task) (names []string) {
@@ -124,26 +57,23 @@ func (p *profiler) attach(t *task) {
 	if p == nil {
 		return
 	}
-	m := &meter{name: taskName(t.plan), since: time.Now()}
+	m := &meter{name: taskName(t.plan), ledger: &ledger{}, since: time.Now()}
 	if previous := t.assembly.previous.Load(); previous != nil {
 		if i := slices.IndexFunc(previous.tasks, func(old *task) bool { return old.meter.name == m.name }); i >= 0 {
-			m.earlier = previous.tasks[i].meter
+			m.ledger = previous.tasks[i].meter.ledger
 		}
 	}
 	onHost, onDevice := p.tracks(t, m.name)
-	watcher := func(began time.Time, took time.Duration) {
-		m.mu.Lock()
-		m.device += took
-		m.mu.Unlock()
-		onDevice(began, took)
-	}
 	act := t.act
 	t.meter, t.act = m, func(steps int) error {
 		m.enter(calling)
 		defer func() { onHost(m.enter(ready)) }()
-		if t.queue != nil {
+		if t.queue == nil {
+			return act(steps)
+		}
+		if watcher := m.watch(steps, p.origin, p.trace != nil, onDevice); watcher != nil {
 			t.queue.Watch(watcher)
-			defer func() { t.queue.Watch(nil) }()
+			defer t.queue.Watch(nil)
 		}
 		return act(steps)
 	}

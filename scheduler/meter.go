@@ -1,0 +1,127 @@
+package scheduler
+
+import (
+	"sync"
+	"time"
+
+	"github.com/flowrun/flowrun/internal/pool"
+)
+
+// activity is what a task is doing on the host.
+type activity uint8
+
+const (
+	ready activity = iota // between calls, or waiting for its turn on the thread
+	calling
+	noInput
+	noRoom
+	activities
+)
+
+// account is a task's time so far.
+type account struct {
+	host   [activities]time.Duration
+	device time.Duration
+	calls  uint64
+}
+
+// ledger holds the account of the tasks that have had one name, in turn.
+type ledger struct {
+	mu sync.Mutex
+	account
+}
+
+// meter enters one task's time in a ledger, whose lock guards it.
+type meter struct {
+	name string
+	*ledger
+
+	doing  activity
+	since  time.Time
+	sample *sample
+}
+
+// enter returns when the activity before it began, and how long that lasted.
+func (m *meter) enter(a activity) (began time.Time, took time.Duration) {
+	if m == nil {
+		return began, 0
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if a == m.doing {
+		return began, 0
+	}
+	began, m.since = m.since, time.Now()
+	took = m.since.Sub(began)
+	if m.host[m.doing] += took; a == calling {
+		m.calls++
+	}
+	m.doing = a
+	return began, took
+}
+
+func (m *meter) wait(blocked bool) {
+	if blocked {
+		m.enter(noRoom)
+	} else {
+		m.enter(noInput)
+	}
+}
+
+func (m *meter) read() account {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	total := m.account
+	total.host[m.doing] += time.Since(m.since)
+	return total
+}
+
+// Timing every command takes a third off a GPU's rate. So only the first few
+// calls of each period are timed, and the rest are charged by their steps.
+// Periods start together for all tasks, so a queue changes lanes twice in one.
+const (
+	samplePeriod = 100 * time.Millisecond
+	sampleCalls  = 4 // a seam and the bulk of a chunk alternate, and both must be in
+)
+
+// sample is one period's calls to a device.
+type sample struct {
+	period         time.Duration // its number
+	calls          int           // that were timed
+	timed, untimed int64         // steps
+	took, charged  time.Duration // by the timed steps, and for all
+	watcher        pool.Watcher
+}
+
+// watch notes a call that has begun, and returns the watcher for its commands,
+// or nil if they are not to be timed. With all set, each is.
+func (m *meter) watch(steps int, origin time.Time, all bool, also pool.Watcher) pool.Watcher {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if period := m.since.Sub(origin) / samplePeriod; m.sample == nil || m.sample.period != period {
+		s := &sample{period: period}
+		m.sample, s.watcher = s, func(began time.Time, took time.Duration) {
+			m.mu.Lock()
+			s.took += took
+			m.charge(s)
+			m.mu.Unlock()
+			also(began, took)
+		}
+	}
+	s := m.sample
+	if all || s.calls < sampleCalls {
+		s.calls, s.timed = s.calls+1, s.timed+int64(steps)
+		return s.watcher
+	}
+	s.untimed += int64(steps)
+	m.charge(s)
+	return nil
+}
+
+// charge brings the account up to the sample's estimate. A timed call that was
+// slow by chance, as a first launch is, counts for no more than a period.
+func (m *meter) charge(s *sample) {
+	rest := time.Duration(float64(s.took) * float64(s.untimed) / float64(max(s.timed, 1)))
+	estimate := s.took + min(rest, samplePeriod)
+	m.device, s.charged = m.device+estimate-s.charged, estimate
+}
