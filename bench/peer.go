@@ -1,6 +1,7 @@
 package main
 
 import (
+	_ "embed"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,6 +11,16 @@ import (
 	"strings"
 	"time"
 )
+
+//go:embed peers/serve.py
+var serveScript string
+
+// withServe runs its second argument as the main script, with the first as the
+// module serve, so that a peer needs no file.
+const withServe = `import sys, types
+sys.modules["serve"] = types.ModuleType("serve")
+exec(sys.argv.pop(1), vars(sys.modules["serve"]))
+exec(sys.argv.pop(1))`
 
 // errNoPeer says that a peer is not installed.
 var errNoPeer = errors.New("not installed")
@@ -40,7 +51,7 @@ func startPeer(module, script string, args ...string) (*peer, error) {
 		if exec.Command(python, "-c", probe, module).Run() != nil {
 			continue
 		}
-		p := &peer{name: module, cmd: exec.Command(python, append([]string{"-c", script}, args...)...)}
+		p := &peer{name: module, cmd: exec.Command(python, append([]string{"-c", withServe, serveScript, script}, args...)...)}
 		p.cmd.Stderr = os.Stderr
 		in, errIn := p.cmd.StdinPipe()
 		out, errOut := p.cmd.StdoutPipe()

@@ -3,15 +3,14 @@
 With the argument scipy, NumPy and SciPy stand in, to try the script where there is no GPU.
 """
 import importlib
-import json
-import os
 import sys
 import time
-import traceback
 import warnings
 from typing import Any, Callable
 
 import numpy as np
+
+from serve import serve
 
 warnings.simplefilter("ignore", FutureWarning)  # cupyx calls its own JIT experimental
 ON_GPU = sys.argv[1] == "cupy"
@@ -112,18 +111,5 @@ def answer(q: dict[str, Any]) -> Any:
     return samples * times / timed(work, times)
 
 
-def main() -> None:
-    replies = os.fdopen(os.dup(1), "w")
-    os.dup2(2, 1)  # so that nothing a library prints is taken for a reply
-    name = f"CuPy {xp.__version__}" if ON_GPU else "NumPy standing in"
-    print(json.dumps({"result": name}), file=replies, flush=True)
-    for line in sys.stdin:
-        try:
-            reply = {"result": answer(json.loads(line))}
-        except Exception:
-            reply = {"error": traceback.format_exc(-2)}
-        print(json.dumps(reply), file=replies, flush=True)
-
-
 if __name__ == "__main__":
-    main()
+    serve(lambda: f"CuPy {xp.__version__}" if ON_GPU else "NumPy standing in", answer)

@@ -1,14 +1,12 @@
 """Rewiring and messages in GNU Radio. peer.go has the protocol, and live.go the method."""
-import json
-import os
-import sys
 import time
-import traceback
 from typing import Any
 
 import numpy as np
 import pmt
 from gnuradio import blocks, gr, pdu
+
+from serve import serve
 
 
 class Clock(gr.sync_block):  # type: ignore[misc]
@@ -73,18 +71,5 @@ def messages(q: dict[str, Any]) -> float:
     return count / spent
 
 
-def main() -> None:
-    replies = os.fdopen(os.dup(1), "w")
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # GNU Radio logs there
-    print(json.dumps({"result": f"GNU Radio {gr.version()}"}), file=replies, flush=True)
-    for line in sys.stdin:
-        q = json.loads(line)
-        try:
-            reply: dict[str, Any] = {"result": pauses(q) if "every" in q else messages(q)}
-        except Exception:
-            reply = {"error": traceback.format_exc(-2)}
-        print(json.dumps(reply), file=replies, flush=True)
-
-
 if __name__ == "__main__":
-    main()
+    serve(lambda: f"GNU Radio {gr.version()}", lambda q: pauses(q) if "every" in q else messages(q))

@@ -1,16 +1,16 @@
 """The workloads in GNU Radio, tuned as an expert would. peer.go has the protocol."""
-import json
 import math
 import os
 import shutil
 import subprocess
 import sys
 import time
-import traceback
 from typing import Any
 
 import numpy as np
 from gnuradio import analog, blocks, fft, filter as filters, gr
+
+from serve import serve
 
 Workload = dict[str, Any]
 BUFFER = 65536  # samples on each port
@@ -138,18 +138,5 @@ def profile_volk(folder: str) -> str:
     return "after volk_profile of the kernels used"
 
 
-def main() -> None:
-    replies = os.fdopen(os.dup(1), "w")
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # GNU Radio logs each buffer size there
-    volk = profile_volk(sys.argv[1])
-    print(json.dumps({"result": f"GNU Radio {gr.version()} {volk}"}), file=replies, flush=True)
-    for line in sys.stdin:
-        try:
-            reply = {"result": answer(json.loads(line))}
-        except Exception:
-            reply = {"error": traceback.format_exc(-2)}
-        print(json.dumps(reply), file=replies, flush=True)
-
-
 if __name__ == "__main__":
-    main()
+    serve(lambda: f"GNU Radio {gr.version()} {profile_volk(sys.argv[1])}", answer)

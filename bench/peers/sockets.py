@@ -1,13 +1,11 @@
 """GNU Radio's ZeroMQ PUSH sink and PULL source, over TCP on loopback."""
-import json
-import os
-import sys
 import time
-import traceback
 from typing import Any
 
 import numpy as np
 from gnuradio import blocks, gr, zeromq
+
+from serve import serve
 
 ITEM = gr.sizeof_gr_complex
 MESSAGES = 64  # queued at each end
@@ -43,17 +41,5 @@ def answer(q: dict[str, Any]) -> Any:
     return rate(int(q["way"]), q["seconds"]) if q["way"] else ["0", "65536"]
 
 
-def main() -> None:
-    replies = os.fdopen(os.dup(1), "w")
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # GNU Radio logs each buffer size there
-    print(json.dumps({"result": f"GNU Radio {gr.version()} ZeroMQ"}), file=replies, flush=True)
-    for line in sys.stdin:
-        try:
-            reply = {"result": answer(json.loads(line))}
-        except Exception:
-            reply = {"error": traceback.format_exc(-2)}
-        print(json.dumps(reply), file=replies, flush=True)
-
-
 if __name__ == "__main__":
-    main()
+    serve(lambda: f"GNU Radio {gr.version()} ZeroMQ", answer)
