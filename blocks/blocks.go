@@ -8,7 +8,7 @@ import (
 	"github.com/flowrun/flowrun/blocks/burst"
 	"github.com/flowrun/flowrun/blocks/files"
 	"github.com/flowrun/flowrun/blocks/filter"
-	"github.com/flowrun/flowrun/blocks/input"
+	"github.com/flowrun/flowrun/blocks/internal/endpoint"
 	"github.com/flowrun/flowrun/blocks/message"
 	"github.com/flowrun/flowrun/blocks/network"
 	"github.com/flowrun/flowrun/blocks/opencl"
@@ -29,7 +29,7 @@ func Registry() *flow.Registry {
 	audio.Register(r)
 	files.Register(r)
 	filter.Register(r)
-	input.Register(r)
+	endpoint.Register(r)
 	message.Register(r)
 	network.Register(r)
 	opencl.Register(r)

@@ -16,14 +16,14 @@ const maxArgs = 14
 // Goroutine stacks move, so C may only be given heap addresses; a pool of
 // frames gives them without an allocation for each call.
 type frame struct {
-	args  [maxArgs]uintptr
-	held  []unsafe.Pointer // keeps alive what the arguments point to
-	wait  []Event
-	sizes [3][3]int
-	value [16]uint64 // as large as the largest OpenCL type, a double16
-	event Event
-	code  Status
-	blind bool // ask for no event
+	args    [maxArgs]uintptr
+	held    []unsafe.Pointer // keeps alive what the arguments point to
+	wait    []Event
+	sizes   [3][3]int
+	value   [16]uint64 // as large as the largest OpenCL type, a double16
+	event   Event
+	code    Status
+	noEvent bool // ask for no event
 }
 
 var frames = sync.Pool{New: func() any { return new(frame) }}
@@ -32,7 +32,7 @@ func newFrame() *frame { return frames.Get().(*frame) }
 
 func (f *frame) free() {
 	clear(f.held)
-	f.held, f.blind = f.held[:0], false
+	f.held, f.noEvent = f.held[:0], false
 	frames.Put(f)
 }
 
@@ -119,7 +119,7 @@ func (f *frame) produce(fn *function, args ...uintptr) (uintptr, error) {
 // enqueue calls a function whose last three arguments, which enqueue adds, are
 // a wait list and the new event.
 func (f *frame) enqueue(fn *function, wait []Event, args ...uintptr) (Event, error) {
-	if err := f.call(fn, f.withEvents(wait, args)...); err != nil || f.blind {
+	if err := f.call(fn, f.withEvents(wait, args)...); err != nil || f.noEvent {
 		return 0, err
 	}
 	clhook.Count(clhook.Event, 1)
@@ -138,7 +138,7 @@ func (f *frame) enqueueMap(fn *function, wait []Event, args ...uintptr) (*byte, 
 
 func (f *frame) withEvents(wait []Event, args []uintptr) []uintptr {
 	var event uintptr
-	if !f.blind {
+	if !f.noEvent {
 		event = pointer(f, &f.event)
 	}
 	return append(append(f.args[:0], args...), uintptr(len(wait)), f.waitList(wait), event)

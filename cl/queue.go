@@ -46,14 +46,14 @@ func (q Queue) Launch(k Kernel, r Range, wait []Event) (Event, error) {
 	return q.launch(k, r, wait, false)
 }
 
-// LaunchBlind is [Queue.Launch] without an event, which costs some drivers as
+// LaunchNoEvent is [Queue.Launch] without an event, which costs some drivers as
 // much as a small kernel does.
-func (q Queue) LaunchBlind(k Kernel, r Range, wait []Event) error {
+func (q Queue) LaunchNoEvent(k Kernel, r Range, wait []Event) error {
 	_, err := q.launch(k, r, wait, true)
 	return err
 }
 
-func (q Queue) launch(k Kernel, r Range, wait []Event, blind bool) (Event, error) {
+func (q Queue) launch(k Kernel, r Range, wait []Event, noEvent bool) (Event, error) {
 	if r.Dims < 0 || r.Dims > len(r.Global) {
 		return 0, clEnqueueNDRangeKernel.check(InvalidWorkDimension)
 	}
@@ -66,7 +66,7 @@ func (q Queue) launch(k Kernel, r Range, wait []Event, blind bool) (Event, error
 	}
 	f := newFrame()
 	defer f.free()
-	f.blind = blind
+	f.noEvent = noEvent
 	var offset, local uintptr
 	if r.Offset != [3]int{} {
 		offset = f.triple(0, r.Offset)

@@ -21,9 +21,9 @@ func (q Queue) Write(dst Mem, offset int, src []byte, wait []Event) (Event, erro
 	return q.transfer(clEnqueueWriteBuffer, dst, offset, src, wait, false)
 }
 
-// WriteBlind is [Queue.Write] without an event. Hold src until a later command
+// WriteNoEvent is [Queue.Write] without an event. Hold src until a later command
 // of an in-order queue has ended.
-func (q Queue) WriteBlind(dst Mem, offset int, src []byte, wait []Event) error {
+func (q Queue) WriteNoEvent(dst Mem, offset int, src []byte, wait []Event) error {
 	_, err := q.transfer(clEnqueueWriteBuffer, dst, offset, src, wait, true)
 	return err
 }
@@ -35,14 +35,14 @@ func (q Queue) Read(src Mem, offset int, dst []byte, wait []Event) (Event, error
 	return q.transfer(clEnqueueReadBuffer, src, offset, dst, wait, false)
 }
 
-func (q Queue) transfer(fn *function, m Mem, offset int, host []byte, wait []Event, blind bool) (Event, error) {
+func (q Queue) transfer(fn *function, m Mem, offset int, host []byte, wait []Event, noEvent bool) (Event, error) {
 	// Here and below: a negative number wraps round in a driver's bounds check.
 	if offset < 0 {
 		return 0, fn.check(InvalidValue)
 	}
 	f := newFrame()
 	defer f.free()
-	f.blind = blind
+	f.noEvent = noEvent
 	return f.enqueue(fn, wait,
 		uintptr(q), uintptr(m), nonBlocking, uintptr(offset), uintptr(len(host)), array(f, host))
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/document"
 	"github.com/flowrun/flowrun/internal/faults"
+	"github.com/flowrun/flowrun/internal/params"
 	"github.com/flowrun/flowrun/topologies"
 )
 
@@ -182,7 +183,8 @@ func (s *server) edited(path string, edits map[string]sourceFile) (sourceFile, e
 func substitute(nodes []*flow.Node, f sourceFile) {
 	for _, node := range nodes {
 		k := node.Block.(*opencl.Kernel)
-		k.Source, k.Code, k.Folder = "", f.Text, filepath.Dir(f.Path)
+		k.Source, k.Code = "", f.Text
+		params.SetFolder(k, filepath.Dir(f.Path))
 		node.ParamPos["code"] = flow.Position{File: f.Path, Line: 1, Column: 1}
 	}
 }

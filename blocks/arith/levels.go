@@ -83,7 +83,7 @@ func above[T convert.Integer | convert.Float](level T) variant {
 // of a complex value or a real amplitude.
 type DB struct {
 	unary
-	Amplitude bool `param:"amplitude" doc:"Takes a real input as an amplitude rather than a power."`
+	Amplitude bool `param:"amplitude" default:"false" doc:"Takes a real input as an amplitude rather than a power."`
 }
 
 // Setup chooses the code for the input's type.

@@ -24,8 +24,8 @@ const (
 type Sink struct {
 	In flow.Input
 
-	Card   string        `param:"card" default:"default" doc:"An ALSA device, as aplay -L lists them."`
-	Buffer time.Duration `param:"buffer" default:"200ms" doc:"How much sound the card holds. More survives longer hiccups."`
+	Card       string        `param:"card" default:"default" doc:"An ALSA device, as aplay -L lists them."`
+	BufferTime time.Duration `param:"buffer_time" default:"200ms" doc:"How much sound the card holds. More survives longer hiccups."`
 
 	stream, playing flow.Stream
 	alsa            *alsa
@@ -52,8 +52,8 @@ func (s *Sink) Setup(setup *flow.Setup) error {
 	switch _, known := formats[in.Type.Part()]; {
 	case !known || channels(in.Type) > mostChannels:
 		return &flow.Error{Message: fmt.Sprintf("a sound card cannot play %s items", in.Type), Hint: fmt.Sprintf("give it f32 or i16, in at most %d channels", mostChannels)}
-	case s.Buffer < 0 || s.Buffer > 2*time.Second:
-		return &flow.Error{Param: "buffer", Message: fmt.Sprintf("a buffer of %s is not between 0 and 2s", s.Buffer), Hint: "write it like 200ms"}
+	case s.BufferTime < 0 || s.BufferTime > 2*time.Second:
+		return &flow.Error{Param: "buffer_time", Message: fmt.Sprintf("a buffer of %s is not between 0 and 2s", s.BufferTime), Hint: "write it like 200ms"}
 	case in.Rate == 0:
 		return &flow.Error{Message: "sound needs a sample rate, and the stream has none", Hint: "state rate at the source"}
 	case in.Rate > highestRate:
@@ -83,7 +83,7 @@ func (s *Sink) Open(*flow.Env) (err error) {
 
 func (s *Sink) configure() error {
 	t, rate := s.stream.Type, s.stream.Rate
-	if code := s.alsa.setParams(s.pcm, formats[t.Part()], interleaved, uint32(channels(t)), uint32(rate), 1, uint32(cmp.Or(s.Buffer, usualBuffer).Microseconds())); code < 0 {
+	if code := s.alsa.setParams(s.pcm, formats[t.Part()], interleaved, uint32(channels(t)), uint32(rate), 1, uint32(cmp.Or(s.BufferTime, usualBuffer).Microseconds())); code < 0 {
 		return &flow.Error{
 			Param: "card", Message: fmt.Sprintf("the sound card cannot play %s at %sS/s: %s", t, params.Format(rate), s.alsa.describe(code)),
 			Hint: "use default or a plughw: device, which convert",

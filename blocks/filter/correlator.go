@@ -21,7 +21,7 @@ type Correlator struct {
 	Out flow.Output `doc:"cf32 if the items or the pattern are complex, and otherwise f32."`
 
 	Pattern Taps `param:"pattern,required,live" doc:"The real or complex items to look for, first to last, or a design."`
-	Raw     bool `param:"raw,live" doc:"Give the plain sum, not divided by the pattern's energy."`
+	Raw     bool `param:"raw,live" default:"false" doc:"Give the plain sum, not divided by the pattern's energy."`
 
 	convolver convolver
 }

@@ -22,13 +22,13 @@ type IIR struct {
 	In  flow.Input  `doc:"f32 or cf32."`
 	Out flow.Output `doc:"The input's type."`
 
-	Sections [][6]float64 `param:"sections,live" doc:"A list of [b0, b1, b2, a0, a1, a2], as SciPy's output='sos' gives."`
-	Lowpass  float64      `param:"lowpass,live" unit:"Hz" doc:"Where a Butterworth low pass is 3 dB down."`
-	Highpass float64      `param:"highpass,live" unit:"Hz" doc:"Where a Butterworth high pass is 3 dB down."`
-	Notch    float64      `param:"notch,live" unit:"Hz" doc:"A frequency to remove."`
-	Peak     float64      `param:"peak,live" unit:"Hz" doc:"A frequency to keep."`
-	Order    int          `param:"order" min:"1" max:"64" doc:"Of lowpass or highpass; by default 2."`
-	Width    float64      `param:"width,live" unit:"Hz" min:"0" doc:"Between the 3 dB points of notch or peak; by default a thirtieth of the frequency."`
+	Sections  [][6]float64 `param:"sections,live" doc:"A list of [b0, b1, b2, a0, a1, a2], as SciPy's output='sos' gives."`
+	Lowpass   float64      `param:"lowpass,live" unit:"Hz" doc:"Where a Butterworth low pass is 3 dB down."`
+	Highpass  float64      `param:"highpass,live" unit:"Hz" doc:"Where a Butterworth high pass is 3 dB down."`
+	Notch     float64      `param:"notch,live" unit:"Hz" doc:"A frequency to remove."`
+	Peak      float64      `param:"peak,live" unit:"Hz" doc:"A frequency to keep."`
+	Order     int          `param:"order" min:"1" max:"64" doc:"Of lowpass or highpass; by default 2."`
+	Bandwidth float64      `param:"bandwidth,live" unit:"Hz" min:"0" doc:"Between the 3 dB points of notch or peak; by default a thirtieth of the frequency."`
 
 	recursion recursion
 }
@@ -55,8 +55,8 @@ func (f *IIR) design(rate float64) ([]design.Biquad, error) {
 		return nil, &flow.Error{Message: "it takes exactly one of sections, lowpass, highpass, notch and peak", Hint: "write it like {type: iir, lowpass: 3k, order: 4}"}
 	case f.Order != 0 && !butterworth:
 		return nil, &flow.Error{Param: "order", Message: "order means nothing with " + kind, Hint: "remove it"}
-	case f.Width != 0 && f.Notch == 0 && f.Peak == 0:
-		return nil, &flow.Error{Param: "width", Message: "width means nothing with " + kind, Hint: "remove it"}
+	case f.Bandwidth != 0 && f.Notch == 0 && f.Peak == 0:
+		return nil, &flow.Error{Param: "bandwidth", Message: "bandwidth means nothing with " + kind, Hint: "remove it"}
 	case kind == "sections":
 		return normalised(f.Sections)
 	}
@@ -67,7 +67,7 @@ func (f *IIR) design(rate float64) ([]design.Biquad, error) {
 	if butterworth {
 		return design.Butterworth(cmp.Or(f.Order, 2), frequency, f.Highpass != 0), nil
 	}
-	width, err := share("width", cmp.Or(f.Width, frequency*rate/30), rate)
+	width, err := share("bandwidth", cmp.Or(f.Bandwidth, frequency*rate/30), rate)
 	if f.Peak != 0 {
 		return []design.Biquad{design.Peak(frequency, width)}, err
 	}

@@ -13,7 +13,7 @@ import (
 
 const resampleDoc = `Changes the rate, by any ratio.
 
-Give one of rate, ratio, and interpolate with decimate. The filter passes bandwidth times half the lower rate, and stops everything above that half. A ratio L/D with L up to 1024 is an exact polyphase filter on the host or a device, and gives L items for each D or part of D. Any other blends neighbouring phases of a finer filter, on the host, and gives ceil(N·ratio) items. Takes f32 or cf32. Relative RMS error under 1e-5, or 2e-5 when blending.
+Give one of rate, ratio, and interpolate with decimate. The filter passes passband times half the lower rate, and stops everything above that half. A ratio L/D with L up to 1024 is an exact polyphase filter on the host or a device, and gives L items for each D or part of D. Any other blends neighbouring phases of a finer filter, on the host, and gives ceil(N·ratio) items. Takes f32 or cf32. Relative RMS error under 1e-5, or 2e-5 when blending.
 
     {type: resample, rate: 48k}`
 
@@ -34,9 +34,9 @@ type Resample struct {
 	Ratio       float64 `param:"ratio,live" min:"0" doc:"The output's rate over the input's."`
 	Interpolate int     `param:"interpolate" min:"1" doc:"The ratio's numerator; by default 1."`
 	Decimate    int     `param:"decimate" min:"1" doc:"The ratio's denominator; by default 1."`
-	Bandwidth   float64 `param:"bandwidth,live" default:"0.8" min:"0.05" max:"0.999" doc:"The pass band, as a share of half the lower rate."`
+	Passband    float64 `param:"passband,live" default:"0.8" min:"0.05" max:"0.999" doc:"The pass band, as a share of half the lower rate."`
 	Attenuation float64 `param:"attenuation,live" default:"80" unit:"dB" min:"21" max:"200" doc:"How far aliases and images are lowered."`
-	Arbitrary   bool    `param:"arbitrary" doc:"Blend phases whatever the ratio, so that it can be steered finely while running."`
+	Arbitrary   bool    `param:"arbitrary" default:"false" doc:"Blend phases whatever the ratio, so that it can be steered finely while running."`
 
 	convolver convolver
 	bank      *fir.Bank // nil where the ratio is exact
@@ -102,12 +102,12 @@ func (r *Resample) wantedRatio(rate float64) (float64, error) {
 // lowpass designs the filter for up times the input's rate.
 func (r *Resample) lowpass(up int) ([]float64, error) {
 	half := min(1, r.ratio) / 2
-	wanted := Taps{Lowpass: half * (1 + r.Bandwidth) / 2, Transition: half * (1 - r.Bandwidth), Attenuation: r.Attenuation, Gain: float64(up)}
+	wanted := Taps{Lowpass: half * (1 + r.Passband) / 2, Transition: half * (1 - r.Passband), Attenuation: r.Attenuation, Gain: float64(up)}
 	taps, _, err := wanted.At(float64(up))
 	if err != nil { // every other figure is in range
 		return nil, &flow.Error{
-			Message: fmt.Sprintf("a ratio of %g with a bandwidth of %g needs over %d taps", r.ratio, r.Bandwidth, mostTaps),
-			Hint:    "resample in two stages, or lower the bandwidth",
+			Message: fmt.Sprintf("a ratio of %g with a passband of %g needs over %d taps", r.ratio, r.Passband, mostTaps),
+			Hint:    "resample in two stages, or lower the passband",
 		}
 	}
 	return taps, nil

@@ -11,8 +11,8 @@ type LabelsToMessages struct {
 	In  flow.Input
 	Out flow.MessageOut `doc:"Labels, or their values."`
 
-	Keys   []string `param:"keys,live" doc:"The labels to send; all when absent."`
-	Values bool     `param:"values" default:"false" doc:"Send only each label's value, as a parameter takes it."`
+	Keys       []string `param:"keys,live" doc:"The labels to send; all when absent."`
+	ValuesOnly bool     `param:"values_only" default:"false" doc:"Send only each label's value, as a parameter takes it."`
 }
 
 // Setup says that the items are not looked at.
@@ -26,7 +26,7 @@ func (b *LabelsToMessages) Work(*flow.Env) error {
 	for _, l := range b.In.Labels() {
 		switch {
 		case len(b.Keys) > 0 && !slices.Contains(b.Keys, l.Key):
-		case b.Values:
+		case b.ValuesOnly:
 			b.Out.Send(l.Value)
 		default:
 			b.Out.Send(l)

@@ -53,7 +53,8 @@ func (s *RTLTCPSource) Setup(setup *flow.Setup) (err error) {
 	if s.tuning, err = live.NewTuning(s.Rate, s.Frequency, s.Gain); err != nil {
 		return err
 	}
-	return declare(setup, flow.CU8, s.Rate, s.Frequency)
+	setup.Out[0], setup.Pace = flow.Stream{Type: flow.CU8, Rate: s.Rate, Frequency: s.Frequency}, s.Rate
+	return nil
 }
 
 // Open connects, and tunes the dongle.

@@ -44,13 +44,15 @@ func hostPort(address string) (string, error) {
 	return net.JoinHostPort(cmp.Or(host, "127.0.0.1"), port), nil
 }
 
-// declare states the stream of a source whose sender does not describe it.
-func declare(setup *flow.Setup, t flow.Type, rate, frequency float64) error {
-	if t == 0 {
-		return &flow.Error{Param: "format", Message: "a socket does not tell its item type", Hint: "state the sender's, as in format: cf32"}
+// declare states the stream of a source whose sender does not describe it, and
+// returns the source's address completed.
+func declare(setup *flow.Setup, address string, stream flow.Stream) (string, error) {
+	address, err := hostPort(address)
+	if err == nil && stream.Type == 0 {
+		err = &flow.Error{Param: "format", Message: "a socket does not tell its item type", Hint: "state the sender's, as in format: cf32"}
 	}
-	setup.Out[0], setup.Pace = flow.Stream{Type: t, Rate: rate, Frequency: frequency}, rate
-	return nil
+	setup.Out[0], setup.Pace = stream, stream.Rate
+	return address, err
 }
 
 // receive starts a receiver on a device that can be read at once.
@@ -73,9 +75,13 @@ func dial(ctx context.Context, address string) (*net.TCPConn, error) {
 func listen(ctx context.Context, address string) (*net.TCPListener, error) {
 	listener, err := (&net.ListenConfig{}).Listen(ctx, "tcp", address)
 	if err != nil {
-		return nil, &flow.Error{Param: "address", Err: err, Hint: "choose a free port, on an address of this machine"}
+		return nil, cannotListen(err)
 	}
 	return listener.(*net.TCPListener), nil
+}
+
+func cannotListen(err error) error {
+	return &flow.Error{Param: "address", Err: err, Hint: "choose a free port, on an address of this machine"}
 }
 
 // connector returns a function that waits for the next connection, accepted

@@ -31,10 +31,8 @@ type TCPSource struct {
 
 // Setup states the stream.
 func (s *TCPSource) Setup(setup *flow.Setup) (err error) {
-	if s.address, err = hostPort(s.Address); err != nil {
-		return err
-	}
-	return declare(setup, s.Format, s.Rate, s.Frequency)
+	s.address, err = declare(setup, s.Address, flow.Stream{Type: s.Format, Rate: s.Rate, Frequency: s.Frequency})
+	return err
 }
 
 // Open connects or listens.

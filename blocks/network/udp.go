@@ -39,17 +39,15 @@ type UDPSource struct {
 
 // Setup states the stream.
 func (s *UDPSource) Setup(setup *flow.Setup) (err error) {
-	if s.address, err = hostPort(s.Address); err != nil {
-		return err
-	}
-	return declare(setup, s.Format, s.Rate, s.Frequency)
+	s.address, err = declare(setup, s.Address, flow.Stream{Type: s.Format, Rate: s.Rate, Frequency: s.Frequency})
+	return err
 }
 
 // Open listens.
 func (s *UDPSource) Open(env *flow.Env) error {
 	conn, err := (&net.ListenConfig{}).ListenPacket(env.Context, "udp", s.address)
 	if err != nil {
-		return &flow.Error{Param: "address", Err: err, Hint: "choose a free port, on an address of this machine"}
+		return cannotListen(err)
 	}
 	s.conn = conn.(*net.UDPConn)
 	_ = s.conn.SetReadBuffer(socketBuffer) // the system's limit, or its default, also works

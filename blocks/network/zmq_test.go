@@ -98,7 +98,7 @@ func TestPushDeliversTheTailEitherWayRound(t *testing.T) {
 	leaks.Check(t)
 	for _, reversed := range []bool{false, true} {
 		address := livetest.FreeAddress(t, "tcp")
-		sender := livetest.Start(t, &flowtest.Source[uint32]{Items: livetest.Ramp(500_000), Seed: 2}, &ZMQSink{Address: address, Connect: reversed})
+		sender := livetest.Start(t, &flowtest.Source[uint32]{Items: livetest.Ramp(500_000), Seed: 2}, &ZMQSink{Address: address, Listen: new(!reversed)})
 		r := livetest.Start(t, &ZMQSource{Address: address, Listen: reversed, Format: flow.U32}, nil)
 		sender.Finish()
 		r.Await(4 * 500_000)

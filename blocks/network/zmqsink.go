@@ -19,7 +19,7 @@ type ZMQSink struct {
 
 	Address string `param:"address,required" doc:"HOST:PORT or tcp://HOST:PORT. No host is loopback, and * every interface."`
 	Pattern string `param:"pattern" default:"push" choices:"push|pub" doc:"push waits for a receiver; pub sends to all that are there, and discards while there is none."`
-	Connect bool   `param:"connect" default:"false" doc:"Connect, rather than bind."`
+	Listen  *bool  `param:"listen" default:"true" doc:"Bind, rather than connect."`
 	Topic   string `param:"topic" doc:"With pub: the key by which receivers filter."`
 	Tags    bool   `param:"tags" default:"false" doc:"Pass labels as tags."`
 
@@ -43,7 +43,7 @@ func (s *ZMQSink) Open(env *flow.Env) error {
 		as = zmq4.Pub
 	}
 	s.peers = newPeers(env)
-	return s.peers.gather(s.address, !s.Connect, func(ctx context.Context, conn *net.TCPConn) error { return handshake(ctx, conn, as) })
+	return s.peers.gather(s.address, s.Listen == nil || *s.Listen, func(ctx context.Context, conn *net.TCPConn) error { return handshake(ctx, conn, as) })
 }
 
 // Work sends the items. Subscribers filter by topic themselves.

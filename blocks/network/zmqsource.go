@@ -37,10 +37,8 @@ type ZMQSource struct {
 
 // Setup states the stream.
 func (s *ZMQSource) Setup(setup *flow.Setup) (err error) {
-	if s.address, err = hostPort(s.Address); err != nil {
-		return err
-	}
-	return declare(setup, s.Format, s.Rate, s.Frequency)
+	s.address, err = declare(setup, s.Address, flow.Stream{Type: s.Format, Rate: s.Rate, Frequency: s.Frequency})
+	return err
 }
 
 // Open starts to look for the sender, which need not be there yet.

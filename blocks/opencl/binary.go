@@ -49,19 +49,19 @@ type loadedKey [sha256.Size]byte
 func (l *loaded) Close() error { return l.program.Release() }
 
 func (k *Kernel) loadBinary(d *dma.Device, options string) (p cl.Program, err error) {
-	key := loadedKey(sha256.Sum256([]byte(options + "\x00" + k.Compiled)))
+	key := loadedKey(sha256.Sum256([]byte(options + "\x00" + k.compiled)))
 	l := d.Shared(key, func() io.Closer { return &loaded{} }).(*loaded)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	switch {
 	case l.program != 0:
 		return l.program, nil
-	case !strings.HasPrefix(k.Compiled, spirvMagic):
-		p, err = d.Context.NewProgramFromBinary(d.Handle, []byte(k.Compiled))
+	case !strings.HasPrefix(k.compiled, spirvMagic):
+		p, err = d.Context.NewProgramFromBinary(d.Handle, []byte(k.compiled))
 	case len(d.IL) == 0:
 		return 0, &flow.Error{Param: "binary", Message: fmt.Sprintf("%s is SPIR-V, which %s does not take", k.Binary, d.Name), Hint: "run the kernel from its source, or " + otherDevice}
 	default:
-		p, err = d.Context.NewProgramFromIL([]byte(k.Compiled))
+		p, err = d.Context.NewProgramFromIL([]byte(k.compiled))
 	}
 	if err == nil {
 		err = p.Build(d.Handle, options)

@@ -13,11 +13,8 @@ import (
 	"github.com/flowrun/flowrun/flow"
 )
 
-// Describe returns a text for people on every kernel of the block's source: the
-// ports and parameters that it would get, and its limits on a device. binary is
-// the compiled program, for [Kernel.Binary]. Without a device there are no
-// limits and no binary. Only the source and what it is built with need be set.
-func (k *Kernel) Describe(d *dma.Device) (text string, binary []byte, err error) {
+// describe is Describe of inspect.Kernel.
+func (k *Kernel) describe(d *dma.Device) (text string, binary []byte, err error) {
 	var macros map[string]string
 	if d != nil {
 		macros = deviceMacros(d)

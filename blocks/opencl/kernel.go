@@ -43,14 +43,15 @@ type Kernel struct {
 	Options   string         `param:"options,live" doc:"Build options, such as -cl-fast-relaxed-math."`
 	Include   []flow.Path    `param:"include" doc:"Folders searched for an #include, after the including file's own."`
 
-	// Folder is searched last for an #include in Code. A topology sets it to its own.
-	Folder string `param:"folder,live,hidden"`
-	// Texts has, by path, what Init found on the disk. A file in it is not read
+	// folder is searched last for an #include in Code. A topology sets it to its own.
+	folder string `param:"folder,live,hidden"`
+	// texts has, by path, what Init found on the disk. A file in it is not read
 	// again, so a change to another parameter cannot pick up a half-made edit.
-	Texts clc.Snapshot `param:"texts,live,hidden"`
-	// Compiled is what Init found in Binary.
-	Compiled string `param:"compiled,live,hidden"`
+	texts clc.Snapshot `param:"texts,live,hidden"`
+	// compiled is what Init found in Binary.
+	compiled string `param:"compiled,live,hidden"`
 
+	handle
 	guard     clc.Guard
 	signature *signature
 	frame     frame
@@ -69,19 +70,15 @@ type signature struct {
 	arguments []argument // one for each name
 }
 
-// Confine has guard asked before the source or an include is read, for any
-// device and after any change. An error from it is a fault of the kernel.
-func (k *Kernel) Confine(guard func(path string) error) { k.guard = guard }
-
 // Init reads the kernel's signature and makes the ports.
 func (k *Kernel) Init() error {
 	seen := clc.Snapshot{}
 	s, err := k.read(nil, seen)
-	if k.Texts = seen; err != nil {
+	if k.texts = seen; err != nil {
 		return err
 	}
-	if k.Compiled = ""; k.Binary != "" {
-		if k.Compiled, err = readBinary(k.Binary); err != nil {
+	if k.compiled = ""; k.Binary != "" {
+		if k.compiled, err = readBinary(k.Binary); err != nil {
 			return err
 		}
 	}
@@ -109,8 +106,8 @@ func (k *Kernel) read(macros map[string]string, seen clc.Snapshot) (*signature, 
 	if err != nil {
 		return nil, err
 	}
-	if input.Snapshot, input.Seen = k.Texts, seen; k.Code != "" && k.Folder != "" {
-		input.Folders = append(input.Folders, k.Folder)
+	if input.Snapshot, input.Seen = k.texts, seen; k.Code != "" && k.folder != "" {
+		input.Folders = append(input.Folders, k.folder)
 	}
 	s := &signature{options: options}
 	if s.program, err = clc.Read(input); err != nil {

@@ -253,7 +253,7 @@ func TestSourceIsLiveWhilePortsStay(t *testing.T) {
 	var port *flow.Input
 	for add := range byte(2) {
 		write("k.h", fmt.Sprintf("#define T uchar\n#define ADD %d", add))
-		k.Texts = nil // as a reload's fresh block has it
+		k.Forget()
 		configure(t, k, flow.U8)
 		l, err := k.Build(&flow.Target{Device: d.Device})
 		must(t, err)
@@ -266,7 +266,7 @@ func TestSourceIsLiveWhilePortsStay(t *testing.T) {
 	}
 	write("k.h", "#define T float\n#define ADD 0")
 	must(t, k.Init()) // it keeps the texts that it has read
-	k.Texts = nil
+	k.Forget()
 	expectFaults(t, k.Init(), "ports cannot change")
 }
 

@@ -19,7 +19,7 @@ type AX25 struct {
 	In  flow.In[float32]
 	Out flow.Out[uint8]
 
-	Baud float64 `param:"baud" default:"0" min:"0" doc:"Bits a second; 0 listens at 1200 and 9600 at once."`
+	Baud float64 `param:"baud" unit:"Bd" default:"0" min:"0" doc:"Bits a second; 0 listens at 1200 and 9600 at once."`
 
 	receiver receiver
 }

@@ -18,7 +18,7 @@ type POCSAG struct {
 	In  flow.In[float32]
 	Out flow.Out[uint8]
 
-	Baud float64 `param:"baud" default:"0" min:"0" doc:"Bits a second; 0 listens at 512, 1200 and 2400 at once."`
+	Baud float64 `param:"baud" unit:"Bd" default:"0" min:"0" doc:"Bits a second; 0 listens at 512, 1200 and 2400 at once."`
 	Text string  `param:"text" default:"auto" choices:"auto|alpha|numeric" doc:"How to read a message; auto takes function 0 as numeric and the others as alpha."`
 
 	receiver receiver

@@ -60,15 +60,15 @@ type AMDemod struct {
 	In  flow.In[complex64]
 	Out flow.Out[float32]
 
-	Time time.Duration `param:"time,live" default:"50ms" min:"1ns" doc:"The time constant of the carrier's average. Audio below 1/(2π·time) is lost."`
+	Tau time.Duration `param:"tau,live" default:"50ms" min:"1ns" doc:"The time constant of the carrier's average. Audio below 1/(2π·tau) is lost."`
 
 	follower
 	weight float64
 }
 
-// Setup turns the time into a weight.
+// Setup turns the time constant into a weight.
 func (a *AMDemod) Setup(s *flow.Setup) (err error) {
-	a.weight, err = weightOf(s, "time", a.Time)
+	a.weight, err = weightOf(s, "tau", a.Tau)
 	return errors.Join(a.setup(s, 5), err)
 }
 

@@ -13,7 +13,7 @@ func bitsOf(text string) []uint8 { return made(len(text), func(i int) uint8 { re
 func TestSlicer(t *testing.T) {
 	const times = 60
 	levels := slices.Repeat([]float32{-0.9, -0.2, 0.4, 1.3, nan}, times)
-	like(t, maker(t, "slicer", values{"threshold": 0.4}), levels, slices.Repeat(bitsOf("00010"), times), 1, 0)
+	like(t, maker(t, "slicer", values{"level": 0.4}), levels, slices.Repeat(bitsOf("00010"), times), 1, 0)
 	like(t, maker(t, "slicer", values{"modulation": "pam4"}), levels, slices.Repeat(bitsOf("0001111000"), times), 1, 0)
 	points := slices.Repeat([]complex64{1 + 1i, -1 + 2i, -1 - 1i, 0.1 - 1i}, times)
 	like(t, maker(t, "slicer", values{"modulation": "bpsk"}), points, slices.Repeat(bitsOf("1001"), times), 1, 0)

@@ -8,14 +8,15 @@ import (
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/design"
 	"github.com/flowrun/flowrun/internal/fir"
+	"github.com/flowrun/flowrun/internal/folding"
 	"github.com/flowrun/flowrun/internal/simd"
 )
 
 const channelDoc = `Spoils a signal as a radio path and a receiver would.
 
-In order: the echoes of taps, delay, a sample clock that is off by clock, a carrier that is off by frequency, and noise. The stream's stated rate and centre frequency stay as they were, as a receiver's would. A delay of a fraction of an item, and a clock offset, each make the signal 16 items later still; they hold to 1e-4 within ±0.4 of the rate, and the rest to a relative RMS error under 1e-5. With a clock offset it runs on the host. Takes and gives cf32.
+In order: the echoes of taps, delay, a sample clock that is off by ppm, a carrier that is off by frequency, and noise. The stream's stated rate and centre frequency stay as they were, as a receiver's would. A delay of a fraction of an item, and a clock offset, each make the signal 16 items later still; they hold to 1e-4 within ±0.4 of the rate, and the rest to a relative RMS error under 1e-5. With a clock offset it runs on the host. Takes and gives cf32.
 
-    {type: channel, taps: [1, 0, [0.2, 0.1]], frequency: 300, clock: 50, noise: 0.05}`
+    {type: channel_model, taps: [1, 0, [0.2, 0.1]], frequency: 300, ppm: 50, noise: 0.05}`
 
 const (
 	sincLag    = 16 // items on each side of the interpolator's middle
@@ -23,14 +24,14 @@ const (
 	mostEchoes = 1 << 20 // items, for taps and delay together
 )
 
-// Channel spoils a signal as a radio path and a receiver would.
-type Channel struct {
+// ChannelModel spoils a signal as a radio path and a receiver would.
+type ChannelModel struct {
 	In  flow.In[complex64]
 	Out flow.Out[complex64]
 
 	Taps      []complex128 `param:"taps,live" doc:"The gain of the direct path and of echoes, one item apart; by default [1]."`
 	Delay     float64      `param:"delay,live" unit:"s" min:"0" doc:"A timing offset in seconds, which need not be whole items."`
-	Clock     float64      `param:"clock" unit:"ppm" min:"-100000" max:"100000" doc:"How much too fast the receiver samples, in parts per million."`
+	PPM       float64      `param:"ppm" unit:"ppm" min:"-100000" max:"100000" doc:"How much too fast the receiver samples, in parts per million."`
 	Frequency float64      `param:"frequency,live" unit:"Hz" doc:"How far the signal moves up."`
 	Noise     float64      `param:"noise,live" min:"0" max:"1e30" doc:"The RMS value of white Gaussian noise."`
 	Seed      uint32       `param:"seed" doc:"Chooses the noise."`
@@ -65,7 +66,7 @@ func sinc(t float64) float64 {
 }
 
 // response returns the echoes, delayed.
-func (c *Channel) response(s *flow.Setup) (re, im []float64, err error) {
+func (c *ChannelModel) response(s *flow.Setup) (re, im []float64, err error) {
 	taps, pulse, items := c.Taps, []float64{1}, 0.0
 	if len(taps) == 0 {
 		taps = []complex128{1}
@@ -99,7 +100,7 @@ func (c *Channel) response(s *flow.Setup) (re, im []float64, err error) {
 }
 
 // Setup makes the filters.
-func (c *Channel) Setup(s *flow.Setup) error {
+func (c *ChannelModel) Setup(s *flow.Setup) error {
 	re, im, err := c.response(s)
 	if err != nil {
 		return err
@@ -109,7 +110,7 @@ func (c *Channel) Setup(s *flow.Setup) error {
 	}
 	c.hiss.set(c.Noise, c.Seed, 2)
 	s.Cost += 2 * noiseCost
-	if c.bank = nil; c.Clock == 0 {
+	if c.bank = nil; c.PPM == 0 {
 		return tune(&c.oscillator, s, s.Index, c.Frequency)
 	}
 	taps := make([]float64, 2*sincLag*sincPhases)
@@ -123,10 +124,10 @@ func (c *Channel) Setup(s *flow.Setup) error {
 	return tune(&c.oscillator, s, c.made, c.Frequency)
 }
 
-func (c *Channel) ratio() float64 { return 1 + c.Clock/1e6 }
+func (c *ChannelModel) ratio() float64 { return 1 + c.PPM/1e6 }
 
 // Work spoils the signal on the host.
-func (c *Channel) Work(*flow.Env) error {
+func (c *ChannelModel) Work(*flow.Env) error {
 	dst := c.Out.Items()
 	if c.bank == nil {
 		c.paths.run(dst, flow.Cast[float32](c.In.Bytes()))
@@ -142,7 +143,7 @@ func (c *Channel) Work(*flow.Env) error {
 }
 
 // resample returns the part of dst that it filled.
-func (c *Channel) resample(dst []complex64) []complex64 {
+func (c *ChannelModel) resample(dst []complex64) []complex64 {
 	n := c.bank.History() + min(c.In.Len(), 2*len(dst)+2) // no more can be used
 	c.filtered = slices.Grow(c.filtered[:0], n)[:n]
 	c.paths.run(c.filtered, flow.Cast[float32](c.In.Items()[:c.paths.host.History()+n]))
@@ -160,11 +161,11 @@ func (c *Channel) resample(dst []complex64) []complex64 {
 }
 
 // Build folds the mixer and the noise into the filter's stores.
-func (c *Channel) Build(target *flow.Target) (flow.Launcher, error) {
-	inline := func(f flow.Formula) flow.Inline {
-		return flow.Inline{Formula: f, In: []flow.Type{flow.CF32}, Out: flow.CF32}
+func (c *ChannelModel) Build(target *flow.Target) (flow.Launcher, error) {
+	inline := func(f flow.Formula) folding.Inline {
+		return folding.Inline{Formula: f, In: []flow.Type{flow.CF32}, Out: flow.CF32}
 	}
-	own := *target
-	own.After = append([]flow.Inline{inline(mixing(&c.oscillator, "y = cmul(x, phasor);")), inline(c.hiss.formula())}, target.After...)
-	return c.paths.device.Build(&own)
+	own := folding.Of(target)
+	own.After = append([]folding.Inline{inline(mixing(&c.oscillator, "y = cmul(x, phasor);")), inline(c.hiss.formula())}, own.After...)
+	return c.paths.device.Build(folding.With(*target, own))
 }

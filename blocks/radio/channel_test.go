@@ -13,9 +13,9 @@ func TestChannelEchoesShiftsAndAddsNoise(t *testing.T) {
 	echoed := convolved(x, 1, []complex128{0, 0, 0, 1, 0, 0.2 + 0.1i})
 	shifted := made(len(x), func(i int) complex64 { return complex64(echoed[i] * turn(300*float64(i)/audioRate)) })
 	v := values{"taps": []complex128{1, 0, 0.2 + 0.1i}, "delay": 3 / audioRate, "frequency": 300}
-	like(t, maker(t, "channel", v), x, shifted, 1, 1e-5)
+	like(t, maker(t, "channel_model", v), x, shifted, 1, 1e-5)
 	v["noise"], v["seed"] = 0.1, 9
-	like(t, maker(t, "channel", v), x, steady[complex64](t, maker(t, "noise", values{"rms": 0.1, "seed": 9}), shifted, 0, 1e-6).Items, 1, 1e-5)
+	like(t, maker(t, "channel_model", v), x, steady[complex64](t, maker(t, "noise", values{"rms": 0.1, "seed": 9}), shifted, 0, 1e-6).Items, 1, 1e-5)
 }
 
 // Tones have a value between items, so they show where each output was taken.
@@ -24,7 +24,7 @@ func TestChannelTiming(t *testing.T) {
 	at := func(time float64) complex128 { return turn(0.39*time) + turn(-0.11*time) + turn(0.02*time) }
 	x := made(n, func(i int) complex64 { return complex64(at(float64(i))) })
 	for _, c := range []struct{ delay, clock, lag float64 }{{2.3, 0, 18.3}, {0, 3000, 16}, {0.5, -70, 32.5}} {
-		block, ratio := maker(t, "channel", values{"delay": c.delay / audioRate, "clock": c.clock, "frequency": -40}), 1+c.clock/1e6
+		block, ratio := maker(t, "channel_model", values{"delay": c.delay / audioRate, "ppm": c.clock, "frequency": -40}), 1+c.clock/1e6
 		sink := steady[complex64](t, block, x, audioRate, 1e-5)
 		want := made(int(math.Ceil(n*ratio-1e-9)), func(i int) complex64 {
 			return complex64(at(float64(i)/ratio-c.lag) * turn(-40*float64(i)/audioRate))

@@ -46,7 +46,7 @@ func TestRefusals(t *testing.T) {
 		{"sync_word", values{"word": "7E"}, bits, "0x7E"},
 		{"sync_word", values{"word": "0x" + strings.Repeat("0", 17)}, bits, "68 bits"},
 		{"sync_word", values{"word": "0x7E", "errors": 4, "inverted": true}, bits, "at most 3"},
-		{"channel", values{"delay": 1e9}, iq, "over the limit"},
+		{"channel_model", values{"delay": 1e9}, iq, "over the limit"},
 	} {
 		if _, err := setUp(t, c.name, c.v, c.in); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s %v: got %v, want %q", c.name, c.v, err, c.want)

@@ -66,7 +66,7 @@ func TestSquelch(t *testing.T) {
 		if passed < len(x)/2 || passed > len(x)*9/10 {
 			t.Fatalf("%d of %d pass, so the signal does not try the squelch", passed, len(x))
 		}
-		like(t, maker(t, "squelch", values{"threshold": -35, "time": "1ms"}), x, want, channels, 1e-6)
+		like(t, maker(t, "squelch", values{"threshold": -35, "tau": "1ms"}), x, want, channels, 1e-6)
 	}
 }
 
@@ -93,7 +93,7 @@ func TestAMDemod(t *testing.T) {
 			*c = max(*c+max(weight(5e-3), 1/float64(i/channels+1))*(envelope-*c), 0.4*envelope)
 			return float32(envelope / *c - 1)
 		})
-		like(t, maker(t, "am_demod", values{"time": "5ms"}), x, want, channels, 1e-5)
+		like(t, maker(t, "am_demod", values{"tau": "5ms"}), x, want, channels, 1e-5)
 	}
 	x := made(8000, func(i int) complex64 {
 		return complex64(complex(1e-4*(1+0.8*real(turn(float64(i)/16))), 0) * turn(0.013*float64(i)))

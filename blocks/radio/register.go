@@ -19,5 +19,5 @@ func Register(r *flow.Registry) {
 	r.Register("slicer", slicerDoc, func() flow.Block { return &Slicer{} })
 	r.Register("sync_word", syncWordDoc, func() flow.Block { return &SyncWord{} })
 	r.Register("noise", noiseDoc, func() flow.Block { return &Noise{} })
-	r.Register("channel", channelDoc, func() flow.Block { return &Channel{} })
+	r.Register("channel_model", channelDoc, func() flow.Block { return &ChannelModel{} })
 }

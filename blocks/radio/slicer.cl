@@ -1,6 +1,6 @@
-kernel void slicer(FLOW_PARAMS, uint channels, float threshold, float outer) {
+kernel void slicer(FLOW_PARAMS, uint channels, float level, float outer) {
   const size_t i = get_global_id(0);
-  const float2 x = (float2)(FLOW_LOAD(i)) - threshold;
+  const float2 x = (float2)(FLOW_LOAD(i)) - level;
 #if defined qpsk
   FLOW_STORE(2 * i, (uchar)(x.x > 0));
   FLOW_STORE(2 * i + 1, (uchar)(x.y > 0));

@@ -5,12 +5,13 @@ import (
 	_ "embed"
 
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/folding"
 	"github.com/flowrun/flowrun/internal/program"
 )
 
 const slicerDoc = `Decides which bits each symbol stands for.
 
-binary gives 1 where the real part is above threshold, and serves BPSK, FSK and OOK. qpsk gives that bit and then one for the imaginary part. pam4, also for 4-FSK, gives 00, 01, 11 and 10 for the levels −1, −1/3, 1/3 and 1 around threshold. Takes f32 or cf32, and gives a u8 of 0 or 1 for each bit, exactly.
+binary gives 1 where the real part is above level, and serves BPSK, FSK and OOK. qpsk gives that bit and then one for the imaginary part. pam4, also for 4-FSK, gives 00, 01, 11 and 10 for the levels −1, −1/3, 1/3 and 1 around level. Takes f32 or cf32, and gives a u8 of 0 or 1 for each bit, exactly.
 
     {type: slicer, modulation: qpsk}`
 
@@ -26,7 +27,7 @@ type Slicer struct {
 	Out flow.Out[uint8]
 
 	Modulation string  `param:"modulation" default:"binary" choices:"binary|bpsk|qpsk|pam4" doc:"The constellation; bpsk is the same as binary."`
-	Threshold  float32 `param:"threshold,live" doc:"The middle of the constellation."`
+	Level      float32 `param:"level,live" doc:"The middle of the constellation."`
 
 	parts int
 }
@@ -37,13 +38,14 @@ func (c *Slicer) Setup(s *flow.Setup) (err error) {
 		err = &flow.Error{Param: "modulation", Message: "qpsk needs cf32, but it is given f32", Hint: "for four real levels, use pam4"}
 	}
 	s.Produce = 1 + int(bit(c.Modulation == "qpsk" || c.Modulation == "pam4"))
-	s.Cost, s.FoldBefore, s.FoldAfter = float64(s.Produce), true, true
+	s.Cost = float64(s.Produce)
+	folding.Offer(s, folding.Both)
 	return err
 }
 
 // Work decides on the host.
 func (c *Slicer) Work(*flow.Env) error {
-	dst, src, parts, middle := c.Out.Items(), flow.Cast[float32](c.In.Bytes()), c.parts, c.Threshold
+	dst, src, parts, middle := c.Out.Items(), flow.Cast[float32](c.In.Bytes()), c.parts, c.Level
 	switch c.Modulation {
 	case "pam4":
 		for i := range c.In.Len() {
@@ -67,7 +69,7 @@ func (c *Slicer) Build(target *flow.Target) (flow.Launcher, error) {
 		l.in = flow.CF32
 	}
 	return l.build(target, slicerSource, "-D"+cmp.Or(c.Modulation, "binary"), "slicer", func(args *program.Args) {
-		program.Value(args, c.Threshold)
+		program.Value(args, c.Level)
 		program.Value(args, outerEdge)
 	})
 }

@@ -24,7 +24,7 @@ type Squelch struct {
 
 	Threshold  float64       `param:"threshold,required,live" unit:"dB" min:"-200" max:"200" doc:"The power that opens it, relative to a magnitude of 1."`
 	Hysteresis float64       `param:"hysteresis,live" default:"3" unit:"dB" min:"0" max:"19" doc:"How much lower the power must fall to close it."`
-	Time       time.Duration `param:"time,live" default:"5ms" min:"1ns" doc:"The time constant of the average."`
+	Tau        time.Duration `param:"tau,live" default:"5ms" min:"1ns" doc:"The time constant of the average."`
 
 	follower
 	weight float64
@@ -34,7 +34,7 @@ type Squelch struct {
 
 // Setup turns the decibels into powers.
 func (q *Squelch) Setup(s *flow.Setup) (err error) {
-	q.weight, err = weightOf(s, "time", q.Time)
+	q.weight, err = weightOf(s, "tau", q.Tau)
 	q.edges = [2]float64{math.Pow(10, q.Threshold/10), math.Pow(10, (q.Threshold-q.Hysteresis)/10)}
 	return errors.Join(q.setup(s, 2), err)
 }

@@ -25,7 +25,7 @@ type SyncWord struct {
 
 	Word     string `param:"word,required,live" doc:"Up to 64 bits, first bit first: hexadecimal as 0x1ACFFC1D, or binary as 0b0111 or 0111. Leading zeros count."`
 	Errors   int    `param:"errors,live" min:"0" doc:"How many bits may be wrong."`
-	Inverted bool   `param:"inverted,live" doc:"Also match the word with every bit flipped, as BPSK may give it."`
+	Inverted bool   `param:"inverted,live" default:"false" doc:"Also match the word with every bit flipped, as BPSK may give it."`
 	Key      string `param:"key" default:"sync" doc:"The label's key."`
 
 	word   uint64

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/flowrun/flowrun/blocks/input"
+	"github.com/flowrun/flowrun/blocks/internal/endpoint"
 	"github.com/flowrun/flowrun/blocks/soapy"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/flow/flowtest"
@@ -120,7 +120,7 @@ func TestRadioIsDrainedWhileTheGraphStalls(t *testing.T) {
 
 func TestLiveChangesThroughSource(t *testing.T) {
 	radio := newRadio(t, 1000, "")
-	r := livetest.Start(t, &input.Source{Path: flow.Path("soapy:" + radio.args), DefaultRate: 1e6, DefaultFrequency: 90e6, DefaultFormat: input.Format(flow.CU8)}, nil)
+	r := livetest.Start(t, &endpoint.Source{Path: flow.Path("soapy:" + radio.args), DefaultRate: 1e6, DefaultFrequency: 90e6, DefaultFormat: endpoint.Format(flow.CU8)}, nil)
 	r.Await(4 * 1000)
 	for _, change := range [][3]string{{"frequency", "433.92M", "frequency 433920000"}, {"rate", "2M", "rate 2000000"}, {"gain", "12.5", "gain 12.5"}} {
 		if err := r.Set("in", change[0], change[1]); err != nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/fft"
+	"github.com/flowrun/flowrun/internal/folding"
 	"github.com/flowrun/flowrun/internal/simd"
 )
 
@@ -24,7 +25,7 @@ type Spectrum struct {
 	Beta    float64 `param:"beta,live" default:"8.6" min:"0" max:"700" doc:"Shape of the kaiser window; 0 is the default."`
 	Average int     `param:"average" default:"1" min:"1" max:"67108864" doc:"Segments in each output frame."`
 	Overlap float64 `param:"overlap" min:"0" max:"0.99" doc:"The share of a segment that the next one repeats, such as 0.5."`
-	DB      bool    `param:"db,live" doc:"Give 10·log10 of the power, and no less than −300."`
+	DB      bool    `param:"db,live" default:"false" doc:"Give 10·log10 of the power, and no less than −300."`
 
 	host  *analyser
 	in    flow.Type
@@ -66,7 +67,8 @@ func (p *Spectrum) Setup(s *flow.Setup) error {
 	}
 	s.Out[0].Type = flow.F32.Vector(p.bins)
 	s.Consume, s.History = p.Average*a.hop, repeated
-	s.Parallel, s.FoldBefore, s.FoldAfter = true, true, true
+	s.Parallel = true
+	folding.Offer(s, folding.Both)
 	s.Cost = float64(p.Average)*(a.cost()+0.3*float64(p.Size)) + float64(p.bins)
 	return nil
 }

@@ -41,8 +41,8 @@ func (*Copy) Setup(s *flow.Setup) error {
 // StreamToVector gathers consecutive items into vectors.
 type StreamToVector struct { //nolint:revive // named after its block type
 	copier
-	Size int  `param:"size,required" min:"1" max:"67108864" doc:"How many items make a vector."`
-	Pad  bool `param:"pad" doc:"Completes a last, partial vector with zeros, which is otherwise dropped."`
+	Size int    `param:"size,required" min:"1" max:"67108864" doc:"How many items make a vector."`
+	Tail string `param:"tail" default:"drop" choices:"drop|pad" doc:"Whether a last, partial vector is dropped with a warning or padded with zeros."`
 }
 
 // Setup states the vector's type.
@@ -56,7 +56,7 @@ func (b *StreamToVector) Setup(s *flow.Setup) error {
 			Hint:    "use a smaller size",
 		}
 	}
-	s.Consume, s.Pad, s.Out[0].Type = b.Size, b.Pad, in.Vector(in.Len()*b.Size)
+	s.Consume, s.Pad, s.Out[0].Type = b.Size, b.Tail == "pad", in.Vector(in.Len()*b.Size)
 	s.Cost = copyCost * float64(s.Out[0].Type.Size())
 	return nil
 }

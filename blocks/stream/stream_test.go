@@ -72,7 +72,7 @@ func TestOneToOne(t *testing.T) {
 		{"delay", values{"items": 700}, 1, append(make([]float32, 700), in...), marks(1200, 1702)},
 		{"throttle", values{"rate": "1G"}, 1, in, marks(500, 1002)},
 		{"stream_to_vector", values{"size": 10}, 1, in[:1000], nil},
-		{"stream_to_vector", values{"size": 10, "pad": true}, 1, slices.Concat(in, make([]float32, 7)), marks(50, 100)},
+		{"stream_to_vector", values{"size": 10, "tail": "pad"}, 1, slices.Concat(in, make([]float32, 7)), marks(50, 100)},
 		{"vector_to_stream", nil, 17, in, nil},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -74,8 +74,8 @@ func (b *Interleave) Work(*flow.Env) error {
 type Deinterleave struct {
 	In    flow.Input
 	Out   []flow.Output
-	Ports int  `param:"ports" default:"2" min:"1" max:"1024" doc:"How many outputs there are: out0, out1…"`
-	Pad   bool `param:"pad" doc:"Completes a last, partial turn with zeros, which is otherwise dropped."`
+	Ports int    `param:"ports" default:"2" min:"1" max:"1024" doc:"How many outputs there are: out0, out1…"`
+	Tail  string `param:"tail" default:"drop" choices:"drop|pad" doc:"Whether a last, partial turn is dropped with a warning or padded with zeros."`
 	strider
 }
 
@@ -90,7 +90,7 @@ func (b *Deinterleave) Init() error {
 // Setup states the step.
 func (b *Deinterleave) Setup(s *flow.Setup) error {
 	b.strider = strider{item: s.In[0].Type, inStride: b.Ports, outStride: 1}
-	s.Consume, s.Pad, s.Cost = b.Ports, b.Pad, float64(b.Ports)*b.cost()
+	s.Consume, s.Pad, s.Cost = b.Ports, b.Tail == "pad", float64(b.Ports)*b.cost()
 	return nil
 }
 

@@ -27,8 +27,8 @@ func (a *app) filterCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	rate := flags.String("rate", "", "the `rate` at which the filter runs; a list of taps needs none")
-	picture := flags.StringP("output", "o", "", "plot to this .png or .svg `file`")
+	rate := flags.String("rate", "", "the rate in `HERTZ` at which the filter runs; a list of taps needs none")
+	picture := flags.StringP("output", "o", "", "plot to this .png or .svg `FILE`")
 	list := flags.Bool("list", false, "print the taps in place of the figures")
 	for _, p := range designKeys() {
 		flags.String(flagOf(p), "", p.Doc)

@@ -33,10 +33,10 @@ func (a *app) infoCommand() *cobra.Command {
 		Args:  cobra.ExactArgs(1),
 	}
 	var overrides recording.Overrides
-	cmd.Flags().Func("format", "item `type` of a raw file whose name does not tell, such as cu8", func(text string) error {
+	cmd.Flags().Func("format", "item `TYPE` of a raw file whose name does not tell, such as cu8", func(text string) error {
 		return flow.DecodeParam(&overrides.Format, text)
 	})
-	cmd.Flags().Func("rate", "sample rate in `hertz`, in place of the file's own", func(text string) error {
+	cmd.Flags().Func("rate", "sample rate in `HERTZ`, in place of the file's own", func(text string) error {
 		if err := flow.DecodeParam(&overrides.Rate, text); err != nil || overrides.Rate > 0 {
 			return err
 		}

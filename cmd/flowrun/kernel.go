@@ -12,6 +12,7 @@ import (
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/faults"
+	"github.com/flowrun/flowrun/internal/inspect"
 )
 
 // inspector is the kernel subcommand's flags.
@@ -44,10 +45,7 @@ func (k *inspector) run(path string) error {
 	}
 	if k.dump != "" && k.dump != "-" {
 		_ = block.Init() // only for the files that it reads: Describe reports the faults
-		read := []string{path}
-		for file := range block.Texts {
-			read = append(read, file)
-		}
+		read := append(inspect.Of(block).Files(), path)
 		if err := checkOutput("--dump-binary", k.dump, read); err != nil {
 			return err
 		}
@@ -56,7 +54,7 @@ func (k *inspector) run(path string) error {
 	if err != nil {
 		return err
 	}
-	text, binary, err := block.Describe(device)
+	text, binary, err := inspect.Of(block).Describe(device)
 	if device != nil {
 		err = errors.Join(err, device.Close())
 	}

@@ -22,11 +22,11 @@ type natsFlags struct{ given bus.Config }
 func newNATSFlags(cmd *cobra.Command) *natsFlags {
 	n, flags := &natsFlags{}, cmd.Flags()
 	flags.StringVar(&n.given.URL, "nats", "", "the NATS server's `URL` (default FLOWRUN_NATS, or "+bus.DefaultURL+")")
-	flags.StringVar(&n.given.Token, "token-file", "", "read the server's token from `FILE`")
-	flags.StringVar(&n.given.Creds, "creds", "", "log in with a NATS credentials `FILE`")
-	flags.StringVar(&n.given.CA, "tls-ca", "", "use TLS, and trust the authority in `FILE`")
-	flags.StringVar(&n.given.Cert, "tls-cert", "", "use TLS, and show the certificate in `FILE`")
-	flags.StringVar(&n.given.Key, "tls-key", "", "the certificate's key `FILE`")
+	flags.StringVar(&n.given.Token, "nats-token-file", "", "read the server's token from `FILE`")
+	flags.StringVar(&n.given.Creds, "nats-creds", "", "log in with a NATS credentials `FILE`")
+	flags.StringVar(&n.given.CA, "nats-ca", "", "use TLS, and trust the authority in `FILE`")
+	flags.StringVar(&n.given.Cert, "nats-cert", "", "use TLS, and show the certificate in `FILE`")
+	flags.StringVar(&n.given.Key, "nats-key", "", "the certificate's key `FILE`")
 	return n
 }
 

@@ -54,15 +54,15 @@ func (a *app) spectrumCommand() *cobra.Command {
 	param := func(name, usage string, dst any) {
 		flags.Func(name, usage, func(text string) error { return flow.DecodeParam(dst, text) })
 	}
-	flags.StringVarP(&s.output, "output", "o", "", "the PNG `file` to write")
-	param("format", "item `type` of a raw file whose name does not tell, such as cu8", &s.source.Format)
-	param("rate", "sample rate in `hertz`, in place of the file's own", &s.source.Rate)
-	param("frequency", "centre frequency in `hertz`, in place of the file's own", &s.source.Frequency)
+	flags.StringVarP(&s.output, "output", "o", "", "the PNG `FILE` to write")
+	param("format", "item `TYPE` of a raw file whose name does not tell, such as cu8", &s.source.Format)
+	param("rate", "sample rate in `HERTZ`, in place of the file's own", &s.source.Rate)
+	param("frequency", "centre frequency in `HERTZ`, in place of the file's own", &s.source.Frequency)
 	flags.BoolVar(&s.source.SwapIQ, "swap-iq", false, "the file has Q before I")
 	flags.BoolVar(&s.iq, "iq", false, "take two channels as I and Q")
 	flags.IntVar(&s.channel, "channel", 0, "the channel to draw, from 0")
-	flags.Var(positive[int]{&s.spectrum.Size, "items"}, "size", "items in each transform (default 1024, or fewer in a short file)")
-	flags.StringVar(&s.spectrum.Window, "window", "hann", "the window's `name`: "+strings.Join(window.Names(), ", "))
+	flags.Var(positive[int]{&s.spectrum.Size, "N"}, "size", "items in each transform (default 1024, or fewer in a short file)")
+	flags.StringVar(&s.spectrum.Window, "window", "hann", "the window's `NAME`: "+strings.Join(window.Names(), ", "))
 	cmd.MarkFlagsMutuallyExclusive("iq", "channel")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		s.source.Path = flow.Path(args[0])

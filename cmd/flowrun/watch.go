@@ -15,6 +15,7 @@ import (
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/cluster"
 	"github.com/flowrun/flowrun/internal/faults"
+	"github.com/flowrun/flowrun/internal/inspect"
 	"github.com/flowrun/flowrun/scheduler"
 	"github.com/flowrun/flowrun/topologies"
 )
@@ -79,7 +80,7 @@ func (w *watcher) addKernels(graph *flow.Graph) {
 	for _, node := range graph.Nodes {
 		if kernel, ok := node.Block.(*opencl.Kernel); ok {
 			_ = kernel.Init() // planning reports the fault; the files are known all the same
-			for file := range kernel.Texts {
+			for _, file := range inspect.Of(kernel).Files() {
 				w.add(file)
 			}
 		}

@@ -9,6 +9,8 @@ import (
 
 	"github.com/flowrun/flowrun/blocks/opencl"
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/inspect"
+	"github.com/flowrun/flowrun/internal/params"
 )
 
 // specOf returns a block as a node can make it. A kernel's files are added to
@@ -20,7 +22,7 @@ func specOf(node *flow.Node, values map[string]any, files map[string][]byte) (sp
 		if err := collect(*kernel, files); err != nil {
 			return spec, node.Blame(err)
 		}
-		spec.Folder = mirrored(kernel.Folder)
+		spec.Folder = mirrored(inspect.Of(kernel).Folder())
 		for key := range values {
 			switch name := strings.ToLower(key); {
 			case name == "source" && kernel.Source != "":
@@ -44,7 +46,7 @@ func collect(kernel opencl.Kernel, files map[string][]byte) error {
 	if err := kernel.Init(); err != nil {
 		return err
 	}
-	for path := range kernel.Texts {
+	for _, path := range inspect.Of(&kernel).Files() {
 		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 			continue // it is only a place where an include was looked for
 		}
@@ -55,7 +57,7 @@ func collect(kernel opencl.Kernel, files map[string][]byte) error {
 		files[mirrored(path)] = text
 	}
 	if kernel.Binary != "" {
-		files[mirrored(string(kernel.Binary))] = []byte(kernel.Compiled)
+		files[mirrored(string(kernel.Binary))] = inspect.Of(&kernel).Compiled()
 	}
 	return nil
 }
@@ -96,7 +98,7 @@ func (m mirror) adopt(kernel *opencl.Kernel, folder string) {
 			*path = flow.Path(filepath.Join(string(m), string(*path)))
 		}
 	}
-	kernel.Folder = filepath.Join(string(m), folder)
+	params.SetFolder(kernel, filepath.Join(string(m), folder))
 }
 
 // original gives the copies that a text mentions the user's names.

@@ -68,7 +68,7 @@ func (r *rig) launch(report *Report) {
 	}
 	batches := r.Rate(span, 1, func(int) [2]cl.Event {
 		for range batch - 1 {
-			r.Check(r.Queue.LaunchBlind(r.twice, cl.Range{Global: [3]int{1}}, nil))
+			r.Check(r.Queue.LaunchNoEvent(r.twice, cl.Range{Global: [3]int{1}}, nil))
 		}
 		return [2]cl.Event{r.poke(r.Queue)}
 	})

@@ -70,10 +70,15 @@ func fields(block any) []field {
 	var list []field
 	for _, f := range reflect.VisibleFields(v.Elem().Type()) {
 		tag, ok := f.Tag.Lookup("param")
-		if !ok || !f.IsExported() {
+		words := strings.Split(tag, ",")
+		hidden := slices.Contains(words[1:], "hidden")
+		if !ok || !f.IsExported() && !hidden {
 			continue
 		}
-		words := strings.Split(tag, ",")
+		value := v.Elem().FieldByIndex(f.Index)
+		if hidden { // it is unexported, which reflect would not let be read or set
+			value = reflect.NewAt(f.Type, value.Addr().UnsafePointer()).Elem()
+		}
 		info := Info{
 			Name: words[0], Type: typeName(f.Type), Unit: f.Tag.Get("unit"), Doc: f.Tag.Get("doc"),
 			Default: f.Tag.Get("default"), Min: f.Tag.Get("min"), Max: f.Tag.Get("max"),
@@ -82,7 +87,7 @@ func fields(block any) []field {
 		if choices := f.Tag.Get("choices"); choices != "" {
 			info.Choices = strings.Split(choices, "|")
 		}
-		list = append(list, field{info, v.Elem().FieldByIndex(f.Index), slices.Contains(words[1:], "hidden")})
+		list = append(list, field{info, value, hidden})
 	}
 	return list
 }

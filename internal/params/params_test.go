@@ -40,7 +40,7 @@ type block struct {
 	Taps   []float64      `param:"taps"`
 	State  map[string]int `param:"state"`
 	Offset *float64       `param:"offset"`
-	Text   string         `param:"text,live,hidden"`
+	text   string         `param:"text,live,hidden"`
 }
 
 func TestSetAll(t *testing.T) {
@@ -96,7 +96,7 @@ func TestAnEntryIsSetWithoutTouchingACopy(t *testing.T) {
 	if fault := params.Set(&second, "state.b", "3"); fault != nil || first.State["b"] != 2 || !reflect.DeepEqual(second.State, map[string]int{"a": 1, "b": 3}) {
 		t.Errorf("%v and %v (%v)", first.State, second.State, fault)
 	}
-	second.Text = "changed"
+	second.text = "changed"
 	differences := params.Diff(&first, &second)
 	for _, d := range differences {
 		if err := d.Apply(&first); err != nil {

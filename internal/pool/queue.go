@@ -8,7 +8,7 @@ import (
 	"github.com/flowrun/flowrun/cl"
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/internal/clhook"
-	"github.com/flowrun/flowrun/internal/sealed"
+	"github.com/flowrun/flowrun/internal/hidden"
 )
 
 // Observer hears what happens on a queue after its calls have returned.
@@ -23,7 +23,7 @@ type Observer interface {
 // Queue is a [dma.Queue], with what the runtime needs besides. No method waits
 // for the device except Finish and Close, and any goroutine may call them.
 type Queue struct {
-	sealed.Mark
+	hidden.Seal
 	device   *dma.Device
 	observer Observer
 	waiter   waiter
@@ -108,7 +108,7 @@ func (q *Queue) dropWaits() (err error) {
 func (q *Queue) Launch(kernel cl.Kernel, over cl.Range) error {
 	return q.Enqueue(func(queue cl.Queue, wait []cl.Event) (cl.Event, error) {
 		if q.spares() {
-			return 0, queue.LaunchBlind(kernel, over, wait)
+			return 0, queue.LaunchNoEvent(kernel, over, wait)
 		}
 		return queue.Launch(kernel, over, wait)
 	})
@@ -135,7 +135,7 @@ func (q *Queue) Zero(dst dma.View) error {
 func (q *Queue) Upload(dst, src dma.View) error {
 	return q.Enqueue(func(queue cl.Queue, wait []cl.Event) (cl.Event, error) {
 		if q.spares() {
-			return 0, queue.WriteBlind(dst.Mem, dst.Offset, src.Bytes, wait)
+			return 0, queue.WriteNoEvent(dst.Mem, dst.Offset, src.Bytes, wait)
 		}
 		return queue.Write(dst.Mem, dst.Offset, src.Bytes, wait)
 	})

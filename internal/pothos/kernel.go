@@ -12,6 +12,8 @@ import (
 	"github.com/flowrun/flowrun/blocks/opencl"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/document"
+	"github.com/flowrun/flowrun/internal/inspect"
+	"github.com/flowrun/flowrun/internal/params"
 )
 
 const mostStep = 1 << 20
@@ -63,7 +65,8 @@ func (k *kernel) read() bool {
 		}
 		k.ours.Source = flow.Path(text)
 	} else {
-		k.ours.Code, k.ours.Folder = text, filepath.Dir(k.importer.name)
+		k.ours.Code = text
+		params.SetFolder(&k.ours, filepath.Dir(k.importer.name))
 	}
 	if k.report.Err() != nil || !k.spend(100, k.pos) || !k.init() {
 		return false
@@ -227,7 +230,7 @@ func (k *kernel) needsWholeGroups(workItems int) bool {
 // they cannot, Pothos's default of 1 would only make the kernel slow.
 func (k *kernel) seesGroups() bool {
 	found := groupWords.MatchString(k.ours.Code)
-	for path := range k.ours.Texts {
+	for _, path := range inspect.Of(&k.ours).Files() {
 		text, _ := document.Read(path) // some were only looked for
 		found = found || groupWords.Match(text)
 	}
@@ -272,6 +275,6 @@ func (k *kernel) reinterpret(c *chain, name string, from, to flow.Type) {
 		).because(fmt.Sprintf("the bytes of %s, as %s", a, b))
 	}
 	if to.Len() > 1 {
-		c.then(name+"_vectors", "stream_to_vector", param("size", to.Len()), param("pad", true))
+		c.then(name+"_vectors", "stream_to_vector", param("size", to.Len()), param("tail", "pad"))
 	}
 }

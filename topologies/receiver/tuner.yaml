@@ -26,7 +26,7 @@ blocks:
     default_rate: "${input == '-' || input startsWith 'soapy:' || input startsWith 'rtl_tcp:' ? 2.048M : 0}"
   float: {type: convert, to: cf32}
   tune: {type: mixer, frequency: "${0 - offset}"}
-  resample: {type: resample, rate: "${output_rate}", bandwidth: "${width / output_rate}"}
+  resample: {type: resample, rate: "${output_rate}", passband: "${width / output_rate}"}
 
 connect:
   - in -> float -> tune -> resample

@@ -11,7 +11,7 @@ from scipy import integrate, signal
 RATE = 48000
 
 
-def kaiser(attenuation: float, width: float, edges: list[float], pass_zero: bool) -> np.ndarray:
+def kaiser(attenuation: float, bandwidth: float, edges: list[float], pass_zero: bool) -> np.ndarray:
     """Return the shortest odd filter by Kaiser's formulas."""
     count, beta = signal.kaiserord(attenuation, width / (RATE / 2))
     return signal.firwin(count | 1, edges, window=("kaiser", beta), pass_zero=pass_zero, fs=RATE)
@@ -50,7 +50,7 @@ FIR = {
 IIR = {
     "{lowpass: 3k, order: 5}": signal.butter(5, 3000, fs=RATE, output="sos"),
     "{highpass: 100}": signal.butter(2, 100, "high", fs=RATE, output="sos"),
-    "{notch: 1k, width: 50}": [np.concatenate(signal.iirnotch(1000, 20, RATE))],
+    "{notch: 1k, bandwidth: 50}": [np.concatenate(signal.iirnotch(1000, 20, RATE))],
     "{peak: 9k}": [np.concatenate(signal.iirpeak(9000, 30, RATE))],
 }
 ELLIPTIC = signal.ellip(6, 1, 60, 0.1, output="sos")

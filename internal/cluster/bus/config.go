@@ -39,15 +39,15 @@ type target struct {
 func (c Config) check() (*target, error) {
 	t := &target{Config: c}
 	if (c.Cert == "") != (c.Key == "") {
-		return nil, errors.New("--tls-cert and --tls-key go together")
+		return nil, errors.New("--nats-cert and --nats-key go together")
 	}
 	if c.Token != "" {
 		text, err := os.ReadFile(c.Token)
 		if err != nil {
-			return nil, fmt.Errorf("--token-file: %w", err)
+			return nil, fmt.Errorf("--nats-token-file: %w", err)
 		}
 		if t.token = strings.TrimSpace(strings.TrimPrefix(string(text), "\ufeff")); t.token == "" {
-			return nil, fmt.Errorf("--token-file: %s is empty", c.Token)
+			return nil, fmt.Errorf("--nats-token-file: %s is empty", c.Token)
 		}
 	}
 	for text := range strings.SplitSeq(cmp.Or(c.URL, DefaultURL), ",") {
@@ -61,7 +61,7 @@ func (c Config) check() (*target, error) {
 		if t.beyond = true; t.token == "" && c.Creds == "" && secret(u) == "" && (c.Cert == "" || c.CA == "") {
 			return nil, &flow.Error{
 				Message: fmt.Sprintf("%s is beyond loopback, which needs credentials: a node runs what it is sent", u.Host),
-				Hint:    "give --token-file, --creds, or --tls-ca with --tls-cert and --tls-key",
+				Hint:    "give --nats-token-file, --nats-creds, or --nats-ca with --nats-cert and --nats-key",
 			}
 		}
 	}

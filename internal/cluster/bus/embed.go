@@ -64,9 +64,9 @@ func (c Config) serverOptions() (*target, *server.Options, error) {
 	case len(t.urls) > 1:
 		return nil, nil, errors.New("--embed listens at one address, and --nats has several")
 	case c.Creds != "":
-		return nil, nil, &flow.Error{Message: "the embedded server cannot check --creds", Hint: "use --token-file, or run nats-server with an operator"}
+		return nil, nil, &flow.Error{Message: "the embedded server cannot check --nats-creds", Hint: "use --nats-token-file, or run nats-server with an operator"}
 	case c.Cert == "" && (u.Scheme == "tls" || c.CA != ""):
-		return nil, nil, errors.New("for TLS, --embed needs --tls-cert and --tls-key")
+		return nil, nil, errors.New("for TLS, --embed needs --nats-cert and --nats-key")
 	}
 	options := &server.Options{Host: u.Hostname(), JetStream: true, NoSigs: true, Authorization: t.token}
 	if options.Port, err = strconv.Atoi(u.Port()); options.Port == 0 {

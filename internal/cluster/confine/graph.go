@@ -14,6 +14,7 @@ import (
 	"github.com/flowrun/flowrun/internal/address"
 	"github.com/flowrun/flowrun/internal/compose"
 	"github.com/flowrun/flowrun/internal/faults"
+	"github.com/flowrun/flowrun/internal/inspect"
 	"github.com/flowrun/flowrun/internal/params"
 	"github.com/flowrun/flowrun/internal/plan"
 	"github.com/flowrun/flowrun/internal/recording"
@@ -79,14 +80,14 @@ func (r Root) Block(node *flow.Node) error {
 	}
 	if kernel, ok := node.Block.(*opencl.Kernel); ok && errors.Join(errs...) == nil {
 		trial := *kernel
-		trial.Confine(func(path string) error {
+		inspect.Of(&trial).Confine(func(path string) error {
 			err := r.allow(path)
 			errs = append(errs, inParam("source", err))
 			return err
 		})
 		_ = trial.Init() // its other faults are the scheduler's to find
 		// A device's macros may lead to other includes, once the kernel is built.
-		kernel.Confine(r.allow)
+		inspect.Of(kernel).Confine(r.allow)
 	}
 	return node.Blame(errors.Join(errs...))
 }

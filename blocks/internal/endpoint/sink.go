@@ -1,4 +1,4 @@
-package input
+package endpoint
 
 import "github.com/flowrun/flowrun/flow"
 
