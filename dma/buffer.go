@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/flowrun/flowrun/cl"
+	"github.com/flowrun/flowrun/internal/hidden"
 	"github.com/flowrun/flowrun/internal/shm"
 )
 
@@ -19,7 +20,7 @@ type View struct {
 	segment // holds Bytes, if they are in shared memory
 }
 
-type segment = shm.Handle
+type segment = hidden.Field[*shm.Segment]
 
 // Slice returns size bytes of v, from offset.
 func (v View) Slice(offset, size int) View {
@@ -61,7 +62,7 @@ func (d *Device) allocate(size int, flags cl.MemFlags, host unsafe.Pointer) (Buf
 // Release frees the buffer once the commands already queued are done with it.
 // The zero Buffer may be released.
 func (b *Buffer) Release() error {
-	mem, shared := b.Mem, shm.Of(b.View)
+	mem, shared := b.Mem, *hidden.Of(b)
 	*b = Buffer{}
 	return errors.Join(mem.Release(), shared.Close())
 }

@@ -2,7 +2,7 @@ package dma
 
 import (
 	"github.com/flowrun/flowrun/cl"
-	"github.com/flowrun/flowrun/internal/sealed"
+	"github.com/flowrun/flowrun/internal/hidden"
 )
 
 // Queue runs commands on a device in order. Only Finish waits for the device,
@@ -30,5 +30,5 @@ type Queue interface {
 	// Finish waits until the commands queued so far are done.
 	Finish() error
 
-	sealed.Interface
+	hidden.Sealed
 }

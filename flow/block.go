@@ -4,6 +4,8 @@ import (
 	"context"
 	"log/slog"
 	"time"
+
+	"github.com/flowrun/flowrun/internal/hidden"
 )
 
 // Block is a pointer to a struct with ports and parameters as fields. It runs
@@ -83,7 +85,11 @@ type Setup struct {
 	// Reads and Writes name the block's files, so that a run never overwrites
 	// its own input and a bad path is found before anything is opened.
 	Reads, Writes []string
+
+	folds // see package folding
 }
+
+type folds = hidden.Field[uint8]
 
 // Shape says how a block moves through its streams. The runtime does the
 // arithmetic, so that results never depend on how a stream is cut into chunks.
@@ -113,8 +119,6 @@ type Shape struct {
 	Frames bool
 	// OwnLabels stops the runtime from carrying labels to the outputs.
 	OwnLabels bool
-	// FoldBefore and FoldAfter say that Build honours those fields of Target.
-	FoldBefore, FoldAfter bool
 	// Cost estimates the nanoseconds that Work takes for a step on one core.
 	// Stating it promises that Work never waits, so that the block may share
 	// a thread with its neighbours.

@@ -1,6 +1,9 @@
 package flow
 
-import "github.com/flowrun/flowrun/dma"
+import (
+	"github.com/flowrun/flowrun/dma"
+	"github.com/flowrun/flowrun/internal/hidden"
+)
 
 // Builder is a block that can run on an OpenCL device.
 type Builder interface {
@@ -13,21 +16,11 @@ type Builder interface {
 // Target is what a block is built for.
 type Target struct {
 	Device *dma.Device
-	// Before and After are element-wise neighbours that the planner has folded
-	// into the block's loads and stores, where its Shape allows that. The
-	// launch's input is then that of the first, and its output that of the last.
-	Before, After []Inline
+
+	neighbours // see package folding
 }
 
-// Inline is an element-wise block inside another's kernel.
-type Inline struct {
-	Name    string
-	Formula Formula
-	In      []Type
-	Out     Type
-	// Skew is the block's own stream index less the launch's, in items.
-	Skew int64
-}
+type neighbours = hidden.Field[any]
 
 // Launcher queues a block's work on a device.
 type Launcher interface {

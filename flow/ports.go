@@ -3,10 +3,11 @@ package flow
 import (
 	"unsafe"
 
+	"github.com/flowrun/flowrun/internal/hidden"
 	"github.com/flowrun/flowrun/internal/port"
 )
 
-type handle = port.Handle[Label]
+type handle = hidden.Field[port.State[Label]]
 
 // Input is an input port whose item type is settled when the graph is
 // planned. A port is an exported field of its block, or in a slice that is

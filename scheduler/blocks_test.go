@@ -13,6 +13,7 @@ import (
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/flow/flowtest"
 	"github.com/flowrun/flowrun/internal/clhook"
+	"github.com/flowrun/flowrun/internal/folding"
 	"github.com/flowrun/flowrun/internal/fuse"
 	"github.com/flowrun/flowrun/internal/leaks"
 	"github.com/flowrun/flowrun/internal/program"
@@ -44,9 +45,9 @@ func newStir(inputs, consume, produce, history int) *stir {
 }
 
 func (b *stir) Setup(s *flow.Setup) error {
-	s.Shape = flow.Shape{
-		Consume: b.Consume, Produce: b.Produce, History: b.History, Pad: b.Pad, Cost: b.Cost,
-		FoldBefore: b.Fold, FoldAfter: b.Fold,
+	s.Shape = flow.Shape{Consume: b.Consume, Produce: b.Produce, History: b.History, Pad: b.Pad, Cost: b.Cost}
+	if b.Fold {
+		folding.Offer(s, folding.Both)
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/folding"
 	"github.com/flowrun/flowrun/internal/fuse"
 	"github.com/flowrun/flowrun/internal/instance"
 	"github.com/flowrun/flowrun/internal/sanitize"
@@ -52,7 +53,7 @@ func build(device *dma.Device, chain []*instance.Instance, main int, skews []int
 	var launcher flow.Launcher
 	var err error
 	if chain[main].Elementwise() {
-		var all []flow.Inline
+		var all []folding.Inline
 		if all, err = inlines(chain, skews); err == nil {
 			launcher, err = fuse.Build(device, all)
 		}
@@ -60,13 +61,13 @@ func build(device *dma.Device, chain []*instance.Instance, main int, skews []int
 		before, errBefore := inlines(chain[:main], skews)
 		after, errAfter := inlines(chain[main+1:], skews[main+1:])
 		if err = errors.Join(errBefore, errAfter); err == nil {
-			launcher, err = chain[main].Build(&flow.Target{Device: device, Before: before, After: after})
+			launcher, err = chain[main].Build(folding.With(flow.Target{Device: device}, folding.Neighbours{Before: before, After: after}))
 		}
 	}
 	return launcher, blame(chain, main, err)
 }
 
-func inlines(chain []*instance.Instance, skews []int64) (list []flow.Inline, err error) {
+func inlines(chain []*instance.Instance, skews []int64) (list []folding.Inline, err error) {
 	for i, b := range chain {
 		inline, err := b.Inline()
 		if err != nil {

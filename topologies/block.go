@@ -13,6 +13,7 @@ import (
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/document"
 	"github.com/flowrun/flowrun/internal/faults"
+	"github.com/flowrun/flowrun/internal/hidden"
 	"github.com/flowrun/flowrun/internal/params"
 	"github.com/flowrun/flowrun/internal/variables"
 )
@@ -116,8 +117,8 @@ func place(places map[string]flow.Position, name string, key flow.Position, v *v
 // build makes the node's block, unless there is a fault in it.
 func (u *use) build(node *flow.Node, typeName string, settings []setting) {
 	t, err := u.options.Registry.Lookup(typeName)
-	if node.Node != "" && u.options.OnNode != nil {
-		if u.options.OnNode(node.Name, asWritten(t, settings)); err != nil {
+	if tell := *hidden.Of(&u.options); node.Node != "" && tell != nil {
+		if tell(node.Name, asWritten(t, settings)); err != nil {
 			node.Type, node.Block = typeName, &standIn{}
 			return
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/document"
 	"github.com/flowrun/flowrun/internal/faults"
+	"github.com/flowrun/flowrun/internal/hidden"
 	"github.com/flowrun/flowrun/internal/variables"
 )
 
@@ -23,11 +24,14 @@ type Options struct {
 	// OnRead, if set, is told of each topology file before it is read, so that
 	// a program can watch them all, a missing or broken one included.
 	OnRead func(path string)
-	// OnNode, if set, is told of each block that names a node, with its
+
+	// onNode, if set, is told of each block that names a node, with its
 	// parameters as they were written, so that it can be made there. Its type
 	// may then be one that Registry lacks, and its Block only a placeholder.
-	OnNode func(block string, values map[string]any)
+	onNode
 }
+
+type onNode = hidden.Field[func(block string, values map[string]any)]
 
 // Load reads the topology file at path. The error joins a [*flow.Error] for
 // each fault, in the order of the file.

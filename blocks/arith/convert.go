@@ -5,6 +5,7 @@ import (
 
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/convert"
+	"github.com/flowrun/flowrun/internal/folding"
 	"github.com/flowrun/flowrun/internal/fuse"
 )
 
@@ -52,5 +53,5 @@ func (b *Convert) Setup(s *flow.Setup) error {
 // Build serves I and Q, where the runtime cannot use the formula because two
 // elements become one. To this kernel the output is a vector of two parts.
 func (b *Convert) Build(target *flow.Target) (flow.Launcher, error) {
-	return fuse.Build(target.Device, []flow.Inline{{Formula: b.Formula(), In: []flow.Type{b.from}, Out: b.To.Part().Vector(2)}})
+	return fuse.Build(target.Device, []folding.Inline{{Formula: b.Formula(), In: []flow.Type{b.from}, Out: b.To.Part().Vector(2)}})
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/fir"
+	"github.com/flowrun/flowrun/internal/folding"
 )
 
 const averageDoc = `Averages the latest items.
@@ -45,7 +46,8 @@ func (m *MovingAverage) Setup(s *flow.Setup) error {
 		err = m.convolver.setup(s, fir.Spec{Re: slices.Repeat([]float64{1 / float64(m.Length)}, m.Length), Up: 1, Down: 1})
 	}
 	if m.Length > shortOnHost {
-		s.History, s.Cost, s.Parallel, s.FoldBefore, s.FoldAfter = m.Length-1, 2*float64(m.width), false, true, true
+		s.History, s.Cost, s.Parallel = m.Length-1, 2*float64(m.width), false
+		folding.Offer(s, folding.Both)
 	}
 	return err
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/fir"
+	"github.com/flowrun/flowrun/internal/folding"
 )
 
 // convolver is the host and device work of every block that is an FIR filter.
@@ -50,7 +51,7 @@ func (c *convolver) setup(s *flow.Setup, spec fir.Spec) (err error) {
 	s.Out[0].Type = itemType(out)
 	s.Consume, s.Produce = spec.Step()
 	s.History, s.Pad, s.Cost, s.Parallel = spec.History(), true, c.filter.Cost(), true
-	s.FoldBefore, s.FoldAfter = true, true
+	folding.Offer(s, folding.Both)
 	return nil
 }
 

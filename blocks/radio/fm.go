@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/folding"
 	"github.com/flowrun/flowrun/internal/program"
 	"github.com/flowrun/flowrun/internal/simd"
 )
@@ -49,7 +50,8 @@ func (f *FMDemod) Setup(s *flow.Setup) error {
 		f.gain = 1
 	}
 	f.channels, f.part = takeFrames(s), f.run
-	s.History, s.Cost, s.Parallel, s.FoldBefore, s.FoldAfter = 1, 0.8*float64(f.channels), true, true, true
+	s.History, s.Cost, s.Parallel = 1, 0.8*float64(f.channels), true
+	folding.Offer(s, folding.Both)
 	return nil
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/folding"
 	"github.com/flowrun/flowrun/internal/program"
 	"github.com/flowrun/flowrun/internal/simd"
 )
@@ -33,7 +34,8 @@ func (f *follower) setup(s *flow.Setup, cost float64) error {
 	_, err := partsOf(s.In[0].Type)
 	f.channels = takeFrames(s)
 	f.in, f.out = s.In[0].Type, s.Out[0].Type
-	s.Cost, s.FoldBefore, s.FoldAfter = cost*float64(f.channels), true, true
+	s.Cost = cost * float64(f.channels)
+	folding.Offer(s, folding.Both)
 	return err
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/flowrun/flowrun/blocks/filter"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/fir"
+	"github.com/flowrun/flowrun/internal/folding"
 	"github.com/flowrun/flowrun/internal/program"
 )
 
@@ -110,7 +111,8 @@ func (d *SSBDemod) Setup(s *flow.Setup) error {
 		parts, d.taps[len(re)-1-j] = append(parts, -im[j], re[j]), complex(float32(re[j]), float32(-im[j]))
 	}
 	d.filter, d.channels = fir.New(fir.Spec{Re: parts, Up: 1, Down: 2}), takeFrames(s)
-	s.History, s.Cost, s.FoldAfter = len(re)-1, (d.filter.Cost()+2)*float64(d.channels), true
+	s.History, s.Cost = len(re)-1, (d.filter.Cost()+2)*float64(d.channels)
+	folding.Offer(s, folding.After)
 	return nil
 }
 

@@ -2,6 +2,7 @@ package spectral
 
 import (
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/folding"
 	"github.com/flowrun/flowrun/internal/fuse"
 )
 
@@ -22,7 +23,8 @@ type framer struct {
 func (f *framer) declare(s *flow.Setup, a analysis) {
 	*f = framer{host: newAnalyser(a), in: s.In[0].Type, history: s.History, consume: s.Consume}
 	s.Out[0].Type = flow.CF32.Vector(a.size)
-	s.Frames, s.Parallel, s.FoldBefore, s.FoldAfter, s.Cost = true, true, true, true, a.cost()
+	s.Frames, s.Parallel, s.Cost = true, true, a.cost()
+	folding.Offer(s, folding.Both)
 }
 
 func (f *framer) work(env *flow.Env, in *flow.Input, out *flow.Out[complex64]) error {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/folding"
 	"github.com/flowrun/flowrun/internal/fuse"
 	"github.com/flowrun/flowrun/internal/program"
 )
@@ -40,7 +41,8 @@ func (c *SelectChannel) Setup(s *flow.Setup) error {
 		s.Out[0].Frequency += *c.Spacing * float64(c.index-n)
 	}
 	s.Out[0].Type = in.Elem()
-	s.Frames, s.FoldBefore, s.FoldAfter, s.Cost = true, true, true, 1.5
+	s.Frames, s.Cost = true, 1.5
+	folding.Offer(s, folding.Both)
 	return nil
 }
 

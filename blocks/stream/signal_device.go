@@ -7,13 +7,14 @@ import (
 
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/convert"
+	"github.com/flowrun/flowrun/internal/folding"
 	"github.com/flowrun/flowrun/internal/fuse"
 )
 
 // Build makes a kernel of the wave's formula.
 func (b *SignalSource) Build(target *flow.Target) (flow.Launcher, error) {
 	b.oscillator.Tune(b.step, b.next)
-	launcher, err := fuse.Build(target.Device, []flow.Inline{{Formula: b.formula(), Out: b.format}})
+	launcher, err := fuse.Build(target.Device, []folding.Inline{{Formula: b.formula(), Out: b.format}})
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/flowrun/flowrun/blocks/opencl"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/faults"
+	"github.com/flowrun/flowrun/internal/hidden"
 	"github.com/flowrun/flowrun/internal/stdio"
 	"github.com/flowrun/flowrun/scheduler"
 	"github.com/flowrun/flowrun/topologies"
@@ -43,12 +44,13 @@ func (a *app) topologyFlags(cmd *cobra.Command) *topology {
 // checked too, so that all is reported at once.
 func (t *topology) load(path string) (*flow.Graph, error) {
 	t.files = nil
-	graph, err := loadTopology(path, topologies.Options{
+	options := topologies.Options{
 		Registry: t.registry,
 		Vars:     t.vars,
 		OnRead:   func(path string) { t.files = append(t.files, path) },
-		OnNode:   t.placement.onNode(),
-	}, t.console)
+	}
+	*hidden.Of(&options) = t.placement.onNode()
+	graph, err := loadTopology(path, options, t.console)
 	if graph != nil && slices.ContainsFunc(graph.Nodes, func(n *flow.Node) bool { _, ok := n.Block.(*opencl.Kernel); return ok }) {
 		stdio.Reserve() // for a kernel's printf
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/flowrun/flowrun/internal/cluster"
 	"github.com/flowrun/flowrun/internal/cluster/bus"
 	"github.com/flowrun/flowrun/internal/cluster/confine"
+	"github.com/flowrun/flowrun/internal/hidden"
 	"github.com/flowrun/flowrun/scheduler"
 	"github.com/flowrun/flowrun/topologies"
 )
@@ -141,10 +142,10 @@ func (r *rig) must(err error) {
 
 func (r *rig) start(text string) (*cluster.Run, error) {
 	options := cluster.Options{Options: r.options, Values: map[string]map[string]any{}}
+	load := topologies.Options{Registry: registry()}
+	*hidden.Of(&load) = func(block string, values map[string]any) { options.Values[block] = values }
 	var err error
-	if r.graph, err = topologies.Parse("t.yaml", []byte(text), topologies.Options{
-		Registry: registry(), OnNode: func(block string, values map[string]any) { options.Values[block] = values },
-	}); err != nil {
+	if r.graph, err = topologies.Parse("t.yaml", []byte(text), load); err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(r.Context(), 30*time.Second) // it only ends a hang

@@ -5,6 +5,7 @@ import (
 
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/folding"
 	"github.com/flowrun/flowrun/internal/program"
 )
 
@@ -12,11 +13,11 @@ import (
 // next. Only the first may have several inputs, or none. A launch's inputs are
 // those of the first and its output is that of the last. A fault in a formula
 // is a [*flow.Error] that names its block.
-func Build(d *dma.Device, chain []flow.Inline) (flow.Launcher, error) {
+func Build(d *dma.Device, chain []folding.Inline) (flow.Launcher, error) {
 	return build(d, chain, d.IsCPU())
 }
 
-func build(d *dma.Device, chain []flow.Inline, serial bool) (flow.Launcher, error) {
+func build(d *dma.Device, chain []folding.Inline, serial bool) (flow.Launcher, error) {
 	if len(chain) == 0 {
 		return nil, errors.New("fuse: a chain needs a formula")
 	}

@@ -5,11 +5,12 @@ import (
 	"strings"
 
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/folding"
 	"github.com/flowrun/flowrun/internal/program"
 )
 
 // Ends is the input and output of a kernel that has one of each, with the
-// target's Before and After formulas folded in. The kernel is written once,
+// target's [folding.Neighbours] folded in. The kernel is written once,
 // against these macros, whatever is folded:
 //
 //	FLOW_PARAMS           the leading parameters of the kernel, or of a helper function
@@ -61,11 +62,12 @@ type Ends struct {
 // out, and whose shape has this history and consume, in items. A fault in a
 // formula, here or from Kernel, is a [*flow.Error] that names its block.
 func NewEnds(target *flow.Target, in, out flow.Type, history, consume int) (*Ends, error) {
+	around := folding.Of(target)
 	e := &Ends{
 		formulas: formulas{device: target.Device},
 		inLen:    uint64(in.Len()), outLen: uint64(out.Len()),
 		history: uint64(history), consume: uint64(consume),
-		before: len(target.Before) > 0, after: len(target.After) > 0,
+		before: len(around.Before) > 0, after: len(around.After) > 0,
 	}
 	if (in.Part() == flow.F64 || out.Part() == flow.F64) && !target.Device.Has("cl_khr_fp64") {
 		return nil, NoDouble(target.Device, "")
@@ -74,26 +76,26 @@ func NewEnds(target *flow.Target, in, out flow.Type, history, consume int) (*End
 	load, store := "(flow_in + flow_in_at)[i]", "((flow_out + flow_out_at)[i] = (value))"
 	var functions string
 	if e.before {
-		body, err := e.single(target.Before)
+		body, err := e.single(around.Before)
 		if err != nil {
 			return nil, err
 		}
-		stored, load = target.Before[0].In[0], "flow_load(FLOW_ARGS, i)"
+		stored, load = around.Before[0].In[0], "flow_load(FLOW_ARGS, i)"
 		functions += fmt.Sprintf(loadFunctions, stored.OpenCL(), body)
 	}
 	if e.after {
-		body, err := e.single(target.After)
+		body, err := e.single(around.After)
 		if err != nil {
 			return nil, err
 		}
-		written, store = target.After[len(target.After)-1].Out, "flow_store(FLOW_ARGS, i, value)"
+		written, store = around.After[len(around.After)-1].Out, "flow_store(FLOW_ARGS, i, value)"
 		functions += fmt.Sprintf(storeFunctions, written.OpenCL(), body)
 	}
 	e.stored, e.written = stored.Elem().Size(), written.Elem().Size()
 	params, args := e.parameters(stored, written)
 	e.varying = len(params)
 	e.preamble = e.formulas.source() + fmt.Sprintf(endMacros, strings.Join(params, ", "), strings.Join(args, ", "),
-		load, store, in.OpenCL(), out.OpenCL(), len(target.Before), len(target.After)) + functions + "#line 1\n"
+		load, store, in.OpenCL(), out.OpenCL(), len(around.Before), len(around.After)) + functions + "#line 1\n"
 	return e, nil
 }
 
@@ -124,7 +126,7 @@ FLOW_INLINE void flow_store(FLOW_PARAMS, size_t i, FLOW_OUT value) {
 }
 `
 
-func (e *Ends) single(chain []flow.Inline) (string, error) {
+func (e *Ends) single(chain []folding.Inline) (string, error) {
 	if len(chain[0].In) != 1 {
 		return "", &flow.Error{Block: chain[0].Name, Message: "only a block with one input can be folded into another"}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/flowrun/flowrun/cl"
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/folding"
 	"github.com/flowrun/flowrun/internal/program"
 )
 
@@ -58,7 +59,7 @@ type constant struct {
 // formulas gathers the functions and constants of one kernel's formulas.
 type formulas struct {
 	device    *dma.Device
-	stages    []flow.Inline
+	stages    []folding.Inline
 	functions []string // one for each stage
 	constants []constant
 	size      int // of the constants, as arguments
@@ -69,7 +70,7 @@ type formulas struct {
 // chain adds stages, of which each feeds the next. It returns statements that
 // return the last one's element, given the first one's as flow_x0, flow_x1…
 // and their index in the launch's stream as flow_n.
-func (f *formulas) chain(stages []flow.Inline) (string, error) {
+func (f *formulas) chain(stages []folding.Inline) (string, error) {
 	var body strings.Builder
 	var inputs []string
 	for i := range stages[0].In {
@@ -90,7 +91,7 @@ func (f *formulas) chain(stages []flow.Inline) (string, error) {
 }
 
 // add makes a function of s, and returns a call of it.
-func (f *formulas) add(s flow.Inline, inputs []string) (string, error) {
+func (f *formulas) add(s folding.Inline, inputs []string) (string, error) {
 	var params []string
 	alias := ""
 	for i, t := range s.In {

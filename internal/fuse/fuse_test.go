@@ -11,6 +11,7 @@ import (
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/clhook"
+	"github.com/flowrun/flowrun/internal/folding"
 	"github.com/flowrun/flowrun/internal/oclgrind"
 	"github.com/flowrun/flowrun/internal/program"
 	"github.com/flowrun/flowrun/internal/program/programtest"
@@ -18,8 +19,8 @@ import (
 
 func TestCleanUnderOclgrind(t *testing.T) { oclgrind.Rerun(t, "^TestChain|^TestEnds") }
 
-func stage(name, code string, args map[string]any, out flow.Type, in ...flow.Type) flow.Inline {
-	return flow.Inline{Name: name, Formula: flow.Formula{Code: code, Args: args}, In: in, Out: out}
+func stage(name, code string, args map[string]any, out flow.Type, in ...flow.Type) folding.Inline {
+	return folding.Inline{Name: name, Formula: flow.Formula{Code: code, Args: args}, In: in, Out: out}
 }
 
 func upload[T flow.Element](d *programtest.Device, items []T, offset int) dma.View {
@@ -39,7 +40,7 @@ func TestChain(t *testing.T) {
 	d := programtest.Open(t)
 	const frame, first = 3, 1 << 33
 	vector := func(t flow.Type) flow.Type { return t.Vector(frame) }
-	chain := []flow.Inline{
+	chain := []folding.Inline{
 		stage("join", "float t = x1 * k; y = (float2)(x.x + t, x.y);", map[string]any{"k": float32(2)}, vector(flow.CF32), vector(flow.CU8), vector(flow.F32)),
 		stage("turn", "float2 t = k[n % 5]; y = cmul(conj(x), t); // a last comment", map[string]any{"k": []complex64{1, 1i, -1, -1i, 2}}, vector(flow.CF32), vector(flow.CF32)),
 	}
@@ -68,7 +69,7 @@ func TestChain(t *testing.T) {
 	}
 }
 
-func apply[I, O flow.Element](d *programtest.Device, chain []flow.Inline, serial bool, in []I) []O {
+func apply[I, O flow.Element](d *programtest.Device, chain []folding.Inline, serial bool, in []I) []O {
 	l, err := build(d.Device, chain, serial)
 	d.Must(err)
 	defer l.Release()
@@ -79,7 +80,7 @@ func apply[I, O flow.Element](d *programtest.Device, chain []flow.Inline, serial
 
 func TestChainOfBytesInWidePacks(t *testing.T) {
 	in := ramp[uint8](4099)
-	for i, y := range apply[uint8, uint8](programtest.Open(t), []flow.Inline{stage("a", "y = x ^ n;", nil, flow.U8, flow.U8)}, false, in) {
+	for i, y := range apply[uint8, uint8](programtest.Open(t), []folding.Inline{stage("a", "y = x ^ n;", nil, flow.U8, flow.U8)}, false, in) {
 		if y != in[i]^uint8(i) {
 			t.Fatalf("element %d is %d", i, y)
 		}
@@ -90,7 +91,7 @@ func TestHelpersInDouble(t *testing.T) {
 	d := programtest.Open(t)
 	in := []complex128{3 + 4i, -1 - 2i, cmplx.Rect(0, 3)}
 	code := "y = cdiv(x, k) + cabs(x) * cexpi(0.5) + (double2)(carg(x), 0);"
-	got := apply[complex128, complex128](d, []flow.Inline{stage("a", code, map[string]any{"k": 2 - 1i}, flow.CF64, flow.CF64)}, d.IsCPU(), in)
+	got := apply[complex128, complex128](d, []folding.Inline{stage("a", code, map[string]any{"k": 2 - 1i}, flow.CF64, flow.CF64)}, d.IsCPU(), in)
 	for i, x := range in {
 		want := x/(2-1i) + cmplx.Rect(cmplx.Abs(x), 0.5)
 		if x != 0 {
@@ -105,7 +106,7 @@ func TestHelpersInDouble(t *testing.T) {
 func TestLongChainAndNewValuesNeedNoCompile(t *testing.T) {
 	d := programtest.Open(t)
 	for scale := range int64(2) {
-		var chain []flow.Inline
+		var chain []folding.Inline
 		for i := range int64(150) {
 			chain = append(chain, stage(fmt.Sprint(i), "y = x + a + b;", map[string]any{"a": int8(1), "b": i * scale}, flow.I64, flow.I64))
 		}
@@ -121,14 +122,14 @@ func TestFaultNamesTheStage(t *testing.T) {
 	d := programtest.Open(t)
 	d.Extensions = nil
 	good := stage("good", "y = x;", nil, flow.F32, flow.F32)
-	for want, bad := range map[string]flow.Inline{
+	for want, bad := range map[string]folding.Inline{
 		"nonsense":    stage("bad", "y = nonsense;", nil, flow.F32, flow.F32),
 		"cl_khr_fp64": stage("bad", "y = x;", nil, flow.F64, flow.F32),
 		"a Go int":    stage("bad", "y = x * k;", map[string]any{"k": 2}, flow.F32, flow.F32),
 		"be named":    stage("bad", "y = x;", map[string]any{"k) {": float32(2)}, flow.F32, flow.F32),
 	} {
 		var fault *flow.Error
-		if _, err := Build(d.Device, []flow.Inline{good, bad}); !errors.As(err, &fault) || fault.Block != "bad" || !strings.Contains(err.Error(), want) {
+		if _, err := Build(d.Device, []folding.Inline{good, bad}); !errors.As(err, &fault) || fault.Block != "bad" || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want a fault of bad with %q", err, want)
 		}
 	}
@@ -147,8 +148,10 @@ func TestEnds(t *testing.T) {
 	for _, folded := range []bool{false, true} {
 		target := &flow.Target{Device: d.Device}
 		if folded {
-			target.Before = []flow.Inline{stage("before", "y = x + k + n;", map[string]any{"k": float32(100)}, flow.F32, flow.U8)}
-			target.After = []flow.Inline{stage("after", "y = x + k[n % 2];", map[string]any{"k": []float32{0, 5000}}, flow.I64, flow.F32)}
+			target = folding.With(*target, folding.Neighbours{
+				Before: []folding.Inline{stage("before", "y = x + k + n;", map[string]any{"k": float32(100)}, flow.F32, flow.U8)},
+				After:  []folding.Inline{stage("after", "y = x + k[n % 2];", map[string]any{"k": []float32{0, 5000}}, flow.I64, flow.F32)},
+			})
 		}
 		ends, err := NewEnds(target, flow.F32, flow.F32, history, consume)
 		d.Must(err)
@@ -207,11 +210,11 @@ func BenchmarkChain(b *testing.B) {
 		})
 	}
 	measure("copy", func() error { return d.Queue.Copy(out.Slice(0, 8*n), in.Slice(0, 8*n)) })
-	for name, multiply := range map[string]flow.Inline{
+	for name, multiply := range map[string]folding.Inline{
 		"real":    stage("m", "y = x * k;", map[string]any{"k": float32(1)}, flow.CF32, flow.CF32),
 		"complex": stage("m", "y = cmul(x, k);", map[string]any{"k": complex64(1i)}, flow.CF32, flow.CF32),
 	} {
-		l, err := Build(d.Device, slices.Repeat([]flow.Inline{multiply}, 8))
+		l, err := Build(d.Device, slices.Repeat([]folding.Inline{multiply}, 8))
 		d.Must(err)
 		for offset := range 2 {
 			launch := &flow.Launch{Queue: d.Queue, Steps: n, In: []dma.View{in.Slice(8*offset, 8*n)}, Out: []dma.View{out.Slice(0, 8*n)}}

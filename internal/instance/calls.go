@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/folding"
 )
 
 // guard makes a call on the block. Any error but io.EOF comes back as its fault.
@@ -93,8 +94,8 @@ func (b *Instance) Elementwise() bool {
 }
 
 // Inline returns an Elementwise block as a part of a kernel.
-func (b *Instance) Inline() (flow.Inline, error) {
-	inline := flow.Inline{Name: b.Name, Out: b.Setup.Out[0].Type}
+func (b *Instance) Inline() (folding.Inline, error) {
+	inline := folding.Inline{Name: b.Name, Out: b.Setup.Out[0].Type}
 	for _, in := range b.Setup.In {
 		inline.In = append(inline.In, in.Type)
 	}

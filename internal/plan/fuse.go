@@ -3,6 +3,8 @@ package plan
 import (
 	"fmt"
 	"slices"
+
+	"github.com/flowrun/flowrun/internal/folding"
 )
 
 // longestFusion keeps a kernel's arguments within what every driver takes.
@@ -54,11 +56,11 @@ func (p *planner) obstacle(e *Edge) string {
 		return fmt.Sprintf("%q is being probed", e.From.Name)
 	case len(task.Blocks) >= longestFusion:
 		return fmt.Sprintf("a kernel holds at most %d blocks", longestFusion)
-	case b.Elementwise() && !main.Elementwise() && (!main.Setup.FoldAfter || main.Setup.Produce > 1):
+	case b.Elementwise() && !main.Elementwise() && (!folding.Offered(&main.Setup, folding.After) || main.Setup.Produce > 1):
 		return fmt.Sprintf("the kernel of %q takes no work into its stores", main.Name)
 	case b.Elementwise():
 		return ""
-	case !b.Setup.FoldBefore:
+	case !folding.Offered(&b.Setup, folding.Before):
 		return "it has a kernel of its own"
 	case !main.Elementwise():
 		return fmt.Sprintf("it and %q each have a kernel of their own", main.Name)

@@ -11,6 +11,7 @@ import (
 	"github.com/flowrun/flowrun/cl"
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/folding"
 	"github.com/flowrun/flowrun/internal/plan"
 )
 
@@ -26,6 +27,7 @@ func with(devices ...dma.Description) plan.Config {
 
 // shaped declares whatever it is told to.
 type shaped struct {
+	folds         folding.Sides
 	In            []flow.Input
 	Out           []flow.Output
 	shape         flow.Shape
@@ -35,6 +37,7 @@ type shaped struct {
 
 func (b *shaped) Setup(s *flow.Setup) error {
 	s.Shape, s.Reads, s.Writes = b.shape, b.reads, b.writes
+	folding.Offer(s, b.folds)
 	s.Consume, s.Produce = max(1, s.Consume), max(1, s.Produce)
 	if len(b.In) == 0 {
 		s.Out[0] = b.stream
@@ -69,7 +72,9 @@ func own() *kernel                  { return &kernel{ports(1, 1, flow.Shape{})} 
 func light() *elementwise           { return &elementwise{goCode{ports(1, 1, flow.Shape{Cost: 0.3})}} }
 func host(shape flow.Shape) *goCode { return &goCode{ports(1, 1, shape)} }
 func heavy() *either {
-	return &either{goCode{ports(1, 1, flow.Shape{Cost: 20, History: 99, Parallel: true, FoldBefore: true, FoldAfter: true})}}
+	b := &either{goCode{ports(1, 1, flow.Shape{Cost: 20, History: 99, Parallel: true})}}
+	b.folds = folding.Both
+	return b
 }
 
 func line(blocks ...flow.Block) *flow.Graph {

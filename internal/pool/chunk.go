@@ -5,7 +5,7 @@ import (
 
 	"github.com/flowrun/flowrun/cl"
 	"github.com/flowrun/flowrun/dma"
-	"github.com/flowrun/flowrun/internal/shm"
+	"github.com/flowrun/flowrun/internal/hidden"
 )
 
 // Chunk is a reference-counted buffer of a pool.
@@ -70,7 +70,7 @@ func (c *Chunk) Map(src *Chunk, part dma.View) error {
 	if c.buffer.Bytes != nil {
 		src.Retain()
 		c.mapping, c.buffer.Size = src, part.Size
-		shm.Give(&c.buffer, shm.Of(part))
+		*hidden.Of(&c.buffer) = SegmentOf(part)
 	}
 	return err
 }

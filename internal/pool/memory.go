@@ -9,6 +9,7 @@ import (
 
 	"github.com/flowrun/flowrun/cl"
 	"github.com/flowrun/flowrun/dma"
+	"github.com/flowrun/flowrun/internal/hidden"
 	"github.com/flowrun/flowrun/internal/shm"
 )
 
@@ -24,6 +25,9 @@ const (
 	Shared   Memory = "shared" // host memory that a plugin's process maps too
 )
 
+// SegmentOf returns the shared memory that holds a view, or nil.
+func SegmentOf(v dma.View) *shm.Segment { return *hidden.Of(&v) }
+
 // NewSharedBuffer returns zeroed host memory that another process can map.
 // Unlike the Go heap, it must be released.
 func NewSharedBuffer(size int) (b dma.Buffer, err error) {
@@ -32,7 +36,7 @@ func NewSharedBuffer(size int) (b dma.Buffer, err error) {
 		return b, err
 	}
 	b.Bytes, b.Size = s.Bytes[:size:size], size
-	shm.Give(&b, s)
+	*hidden.Of(&b) = s
 	return b, nil
 }
 
@@ -47,7 +51,7 @@ func newVisibleBuffer(d *dma.Device, size int, shared bool) (b dma.Buffer, err e
 		}
 		// All of it: some drivers use memory in place only if it is whole pages.
 		if b.Mem, err = d.Context.NewBuffer(cl.MemReadWrite|cl.MemUseHostPtr, len(s.Bytes), unsafe.Pointer(&s.Bytes[0])); err == nil {
-			shm.Give(&b, s)
+			*hidden.Of(&b) = s
 			return b, nil
 		}
 		if err := s.Close(); err != nil {

@@ -1,5 +1,5 @@
 // Package port is the runtime's side of a block's ports. flow's port types
-// embed a Handle, so that whatever drives a block can lend it items without
+// hide a State, so that whatever drives a block can lend it items without
 // that being part of the public API. L is the label type, which flow owns.
 package port
 
@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/flowrun/flowrun/internal/hidden"
 	"github.com/flowrun/flowrun/internal/shm"
 )
 
@@ -32,16 +33,11 @@ type State[L any] struct {
 	Reported bool
 }
 
-// Handle carries a State without exporting any method.
-type Handle[L any] struct{ s State[L] } //nolint:unused // reached through Holder
-
-func (h *Handle[L]) held() *State[L] { return &h.s } //nolint:unused // it implements Holder
-
-// Holder is any type that embeds a Handle.
-type Holder[L any] interface{ held() *State[L] }
+// Holder is a pointer to a port.
+type Holder[L any] = hidden.Holder[State[L]]
 
 // Of returns the state of a port.
-func Of[L any](h Holder[L]) *State[L] { return h.held() }
+func Of[L any](h Holder[L]) *State[L] { return hidden.Of(h) }
 
 // Found is a port in a block's fields.
 type Found[L any] struct {
@@ -61,10 +57,10 @@ func Find[L any](block any) []Found[L] {
 	holder := reflect.TypeFor[Holder[L]]()
 	add := func(v reflect.Value, f reflect.StructField, suffix string) {
 		h := v.Addr().Interface().(Holder[L])
-		if s := h.held(); s.Name == "" {
+		if s := Of(h); s.Name == "" {
 			s.Name, s.Doc = portName(f)+suffix, f.Tag.Get("doc")
 		}
-		found = append(found, Found[L]{h.held(), h})
+		found = append(found, Found[L]{Of(h), h})
 	}
 	for _, f := range reflect.VisibleFields(v.Elem().Type()) {
 		switch kind := f.Type.Kind(); {

@@ -35,15 +35,3 @@ func (s *Segment) Close() error {
 	}
 	return unmap(s.Bytes)
 }
-
-// Handle lets a public type carry a segment without exporting it.
-type Handle struct{ segment *Segment }
-
-func (h Handle) held() *Segment   { return h.segment }
-func (h *Handle) hold(s *Segment) { h.segment = s }
-
-// Give puts s in a value that embeds a Handle.
-func Give[H interface{ hold(*Segment) }](holder H, s *Segment) { holder.hold(s) }
-
-// Of returns the segment of a value that embeds a Handle, or nil.
-func Of[H interface{ held() *Segment }](holder H) *Segment { return holder.held() }

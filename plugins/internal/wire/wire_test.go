@@ -11,7 +11,7 @@ import (
 
 // A field added to flow.Shape must cross too, or be named here.
 func TestEveryFieldOfAShapeCrosses(t *testing.T) {
-	local := []string{"FoldBefore", "FoldAfter", "Parallel"}
+	local := []string{"Parallel"}
 	for field := range reflect.TypeFor[flow.Shape]().Fields() {
 		var s flow.Shape
 		if v := reflect.ValueOf(&s).Elem().FieldByIndex(field.Index); v.Kind() == reflect.Bool {

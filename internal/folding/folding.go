@@ -1,0 +1,48 @@
+package folding
+
+import (
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/hidden"
+)
+
+// Sides are the sides of a block on which it takes neighbours in.
+type Sides = uint8
+
+// The sides.
+const (
+	Before Sides = 1 << iota
+	After
+	Both = Before | After
+)
+
+// Offer says, in a block's Setup, that its Build honours these [Neighbours].
+func Offer(s *flow.Setup, sides Sides) { *hidden.Of(s) = sides }
+
+// Offered reports whether the block takes neighbours in on a side.
+func Offered(s *flow.Setup, side Sides) bool { return *hidden.Of(s)&side != 0 }
+
+// Inline is an element-wise block inside another's kernel.
+type Inline struct {
+	Name    string
+	Formula flow.Formula
+	In      []flow.Type
+	Out     flow.Type
+	// Skew is the block's own stream index less the launch's, in items.
+	Skew int64
+}
+
+// Neighbours are the blocks that the planner has folded into another. The
+// launch's input is that of the first, and its output that of the last.
+type Neighbours struct{ Before, After []Inline }
+
+// Of returns the neighbours that a block is built with.
+func Of(target *flow.Target) Neighbours {
+	n, _ := (*hidden.Of(target)).(Neighbours)
+	return n
+}
+
+// With returns a copy of target that has these neighbours.
+func With(target flow.Target, n Neighbours) *flow.Target {
+	*hidden.Of(&target) = n
+	return &target
+}
