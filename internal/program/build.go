@@ -3,42 +3,67 @@ package program
 import (
 	"errors"
 	"io"
+	"slices"
 	"sync"
 
 	"github.com/flowrun/flowrun/cl"
 	"github.com/flowrun/flowrun/dma"
 )
 
+// idlePrograms is how many programs a device keeps that no kernel uses. They
+// serve a change that was rehearsed, and the next run. Without a bound, each
+// edit of a running kernel would cost memory for good.
+const idlePrograms = 32
+
 // Build returns source as a program built for d. The device owns it, so the
-// caller does not release it. The source must be complete: a file that it
-// includes is no part of the cache's key. A fault in it is a [*cl.BuildError].
+// caller does not release it, and it lasts only until [idlePrograms] others
+// have been built: a [Kernel] holds on to its own. The source must be complete:
+// a file that it includes is no part of the cache's key. A fault in it is a
+// [*cl.BuildError].
 //
 // Build may be called from several goroutines, and different programs build
 // in parallel.
 func Build(d *dma.Device, source, options string) (cl.Program, error) {
+	e, err := hold(d, source, options)
+	if err != nil {
+		return 0, err
+	}
+	defer e.release()
+	return e.program, nil
+}
+
+// hold returns a built program, which stays in the cache until it is released.
+func hold(d *dma.Device, source, options string) (*entry, error) {
 	c := d.Shared(cacheKey{}, func() io.Closer {
 		return &cache{disk: openDisk(), entries: map[digest]*entry{}}
 	}).(*cache)
-	key := keyOf(d.Description, source, options)
-	e := c.entry(key)
+	e := c.hold(keyOf(d.Description, source, options))
+	if err := e.build(d, source, options); err != nil {
+		e.release()
+		return nil, err
+	}
+	return e, nil
+}
+
+func (e *entry) build(d *dma.Device, source, options string) (err error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.program != 0 {
-		return e.program, nil
+		return nil
 	}
-	if binary := c.disk.load(key); binary != nil {
+	if binary := e.cache.disk.load(e.key); binary != nil {
 		// A binary that the driver refuses is replaced below.
 		p, err := d.Context.NewProgramFromBinary(d.Handle, binary)
 		if e.program, err = finish(d, p, options, err); err == nil {
-			return e.program, nil
+			return nil
 		}
 	}
 	p, err := d.Context.NewProgram(source)
 	if e.program, err = finish(d, p, options, err); err != nil {
-		return 0, err
+		return err
 	}
-	c.disk.store(key, func() ([]byte, error) { return p.Binary(d.Handle) })
-	return p, nil
+	e.cache.disk.store(e.key, func() ([]byte, error) { return p.Binary(d.Handle) })
+	return nil
 }
 
 func finish(d *dma.Device, p cl.Program, options string, err error) (cl.Program, error) {
@@ -59,26 +84,54 @@ type cache struct {
 	disk    disk
 	mu      sync.Mutex
 	entries map[digest]*entry
+	idle    []*entry // those without holders, the longest unused first
 }
 
 // entry is locked while it builds. A failure is not kept, as it may pass.
 type entry struct {
+	cache   *cache
+	key     digest
+	holders int // guarded by cache.mu
+
 	mu      sync.Mutex
 	program cl.Program
 }
 
-func (c *cache) entry(key digest) *entry {
+func (c *cache) hold(key digest) *entry {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.entries[key] == nil {
-		c.entries[key] = &entry{}
+	e := c.entries[key]
+	if e == nil {
+		e = &entry{cache: c, key: key}
+		c.entries[key] = e
 	}
-	return c.entries[key]
+	e.holders++
+	c.idle = slices.DeleteFunc(c.idle, func(other *entry) bool { return other == e })
+	return e
+}
+
+func (e *entry) release() {
+	c := e.cache
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if e.holders--; e.holders > 0 {
+		return
+	}
+	if e.program == 0 {
+		delete(c.entries, e.key)
+	} else if c.idle = append(c.idle, e); len(c.idle) > idlePrograms {
+		_ = c.idle[0].program.Release() // fails only for a handle that is not a program
+		delete(c.entries, c.idle[0].key)
+		c.idle = slices.Delete(c.idle, 0, 1)
+	}
 }
 
 func (c *cache) Close() (err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	for _, e := range c.entries {
 		err = errors.Join(err, e.program.Release())
 	}
+	c.idle = nil
 	return err
 }

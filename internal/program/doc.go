@@ -1,4 +1,4 @@
-// Package program builds OpenCL programs at most once, in memory and across
+// Package program builds OpenCL programs, keeps them in memory and across
 // runs, and has what every launcher needs: kernels, their arguments, and
 // launches that never run past the end. It must not know blocks or streams.
 //

@@ -21,6 +21,7 @@ type Kernel struct {
 	// device, and may be set to any up to MaxSize.
 	Group int
 
+	program         *entry
 	cpu             bool
 	source, variant string // what it is, for remembering its Group
 	tuner           *tuner
@@ -28,12 +29,13 @@ type Kernel struct {
 
 // NewKernel builds source as [Build] does, and makes one of its kernels.
 func NewKernel(d *dma.Device, source, options, name string) (*Kernel, error) {
-	p, err := Build(d, source, options)
+	e, err := hold(d, source, options)
 	if err != nil {
 		return nil, err
 	}
-	k := &Kernel{cpu: d.IsCPU(), Group: groupOnGPU, source: source, variant: name + " " + options}
-	if k.Kernel, err = p.Kernel(name); err != nil {
+	k := &Kernel{program: e, cpu: d.IsCPU(), Group: groupOnGPU, source: source, variant: name + " " + options}
+	if k.Kernel, err = e.program.Kernel(name); err != nil {
+		e.release()
 		return nil, err
 	}
 	if k.WorkGroupInfo, err = k.Kernel.WorkGroupInfo(d.Handle); err != nil {
@@ -61,6 +63,10 @@ func (k *Kernel) Release() {
 		_ = k.Kernel.Release() // fails only for a handle that is not a kernel
 		if k.Kernel = 0; k.tuner != nil {
 			k.tuner.remember()
+		}
+		if k.program != nil {
+			k.program.release()
+			k.program = nil
 		}
 	}
 }

@@ -84,6 +84,36 @@ func TestPruneKeepsRecentAndForeignFiles(t *testing.T) {
 	}
 }
 
+// One program is put in the cache under many keys, to spare the compiler.
+func TestOnlyRecentIdleProgramsAreKept(t *testing.T) {
+	d := programtest.Open(t)
+	k, err := NewKernel(d.Device, source, "", "mark")
+	d.Must(err)
+	defer k.Release()
+	c, p := k.program.cache, k.program.program
+	use := func(key byte) {
+		e := c.hold(digest{key})
+		if e.program == 0 {
+			d.Must(p.Retain())
+			e.program = p
+		}
+		e.release()
+	}
+	for key := range byte(3 * idlePrograms) {
+		use(0)
+		use(key)
+	}
+	if _, err := Build(d.Device, "nonsense", ""); err == nil {
+		t.Error("nonsense was built")
+	}
+	if held := clhook.Live()["program"]; held != 1+idlePrograms || len(c.entries) != held {
+		t.Errorf("%d programs are held in %d entries, want %d", held, len(c.entries), 1+idlePrograms)
+	}
+	if c.entries[k.program.key] == nil || c.entries[digest{0}] == nil || c.entries[digest{1}] != nil {
+		t.Error("the cache must keep what is in use and what was used lately, and no more")
+	}
+}
+
 func TestKeyCoversTheDriver(t *testing.T) {
 	var a, b dma.Description
 	b.DriverVersion = "2"
