@@ -1,4 +1,3 @@
-// Package blocks gathers the built-in block types, one family a package.
 package blocks
 
 import (

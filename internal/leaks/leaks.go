@@ -1,4 +1,3 @@
-// Package leaks is test support: it checks that a test leaves nothing behind.
 package leaks
 
 import (

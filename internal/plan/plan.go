@@ -1,8 +1,3 @@
-// Package plan turns a graph and a description of the devices into plain data
-// that says what runs where, in which memory and in chunks of what size. It
-// opens no device and moves no item; package scheduler carries a plan out.
-//
-// [Make] is a series of passes, one file each.
 package plan
 
 import (
@@ -58,6 +53,8 @@ type Plan struct {
 type Device struct {
 	dma.Description
 	Mapped bool // the transfer mode; otherwise staged
+	// Wanted is the bytes that its chunks would have taken, if they had to shrink.
+	Wanted int64
 
 	figures *Figures
 }
@@ -226,6 +223,7 @@ func Make(g *flow.Graph, config Config) (*Plan, error) {
 	p.group()
 	p.findFigures()
 	p.size()
+	p.checkHostMemory()
 	p.allowSlack()
 	return &p.Plan, errors.Join(p.faults...)
 }

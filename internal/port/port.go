@@ -1,6 +1,3 @@
-// Package port is the runtime's side of a block's ports. flow's port types
-// hide a State, so that whatever drives a block can lend it items without
-// that being part of the public API. L is the label type, which flow owns.
 package port
 
 import (
@@ -25,7 +22,7 @@ type State[L any] struct {
 	Index  uint64 // stream index of the first of them
 	Labels []L    // an input's, or those that the block has put on an output
 
-	Segment *shm.Segment // holds Bytes, where the block is a shm.User
+	Segment *shm.Segment // holds Bytes, where the block is an instance.Isolated
 
 	Messages []any // those that wait at a message input, or that the block has sent
 

@@ -1,4 +1,3 @@
-// Package suggest words the remedy for a misspelt name.
 package suggest
 
 import (
@@ -6,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/agnivade/levenshtein"
+	"golang.org/x/text/unicode/norm"
 )
 
 const (
@@ -18,6 +18,11 @@ const (
 func Name(name, plural string, known []string) string {
 	if len(known) == 0 {
 		return ""
+	}
+	for _, k := range known {
+		if len(name) <= longestName && k != name && norm.NFC.String(k) == norm.NFC.String(name) { // macOS keeps accents apart from their letters
+			return fmt.Sprintf("%+q has its accents encoded another way than %+q: copy that name, or rename it", k, name)
+		}
 	}
 	if best := closest(strings.ToLower(name), known); best != "" {
 		return fmt.Sprintf("did you mean %q?", best)

@@ -1,5 +1,3 @@
-// Package layout places blocks and edges for the page, from top to bottom, with
-// the Go port of Dagre. It knows names and nothing of what they stand for.
 package layout
 
 import (
@@ -84,6 +82,9 @@ func (p *Picture) Arrange() error {
 }
 
 func addPort(ports *[]string, name string) {
+	if name != "" && slices.Equal(*ports, []string{""}) { // it stood for ports that are not known
+		*ports = nil
+	}
 	if !slices.Contains(*ports, name) && (name != "" || len(*ports) == 0) {
 		*ports = append(*ports, name)
 	}

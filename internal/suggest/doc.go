@@ -1,0 +1,2 @@
+// Package suggest words the remedy for a misspelt name.
+package suggest
