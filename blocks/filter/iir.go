@@ -3,7 +3,6 @@ package filter
 import (
 	"cmp"
 	"fmt"
-	"time"
 
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/design"
@@ -108,80 +107,3 @@ func share(param string, frequency, rate float64) (float64, error) {
 
 // Work runs the sections.
 func (f *IIR) Work(*flow.Env) error { return f.recursion.work(&f.In, &f.Out) }
-
-const dcBlockerDoc = `Removes a constant offset.
-
-y[n] = (1 + p)/2·(x[n] − x[n−1]) + p·y[n−1], a first-order high pass that is 3 dB down at the cutoff.` + recursionDoc + `
-
-    {type: dc_blocker, cutoff: 20}`
-
-// DCBlocker removes a constant offset.
-type DCBlocker struct {
-	In  flow.Input  `doc:"f32 or cf32."`
-	Out flow.Output `doc:"The input's type."`
-
-	Cutoff float64 `param:"cutoff,live" unit:"Hz" min:"0" doc:"Where it is 3 dB down; by default a ten-thousandth of the rate, which then need not be known."`
-
-	recursion recursion
-}
-
-// Setup places the pole.
-func (d *DCBlocker) Setup(s *flow.Setup) (err error) {
-	cutoff := 1e-4
-	if d.Cutoff != 0 {
-		if cutoff, err = share("cutoff", d.Cutoff, s.In[0].Rate); err != nil {
-			return err
-		}
-	}
-	return d.recursion.setup(s, design.Butterworth(1, cutoff, true)...)
-}
-
-// Work runs the filter.
-func (d *DCBlocker) Work(*flow.Env) error { return d.recursion.work(&d.In, &d.Out) }
-
-const deemphasisDoc = `Undoes the treble boost of an FM transmitter.
-
-One pole and one zero, whose gain is within 0.3 dB of 1/|1 + 2πi·f·tau| up to a third of the rate.` + recursionDoc + `
-
-    {type: deemphasis, tau: 50us}`
-
-// Deemphasis undoes the treble boost of an FM transmitter.
-type Deemphasis struct {
-	In  flow.Input  `doc:"f32 or cf32."`
-	Out flow.Output `doc:"The input's type."`
-
-	Tau time.Duration `param:"tau,live" default:"75us" min:"1us" max:"100ms" doc:"The time constant: 75us in the Americas and South Korea, and 50us elsewhere."`
-
-	recursion recursion
-}
-
-// Setup designs the filter for the input's rate.
-func (d *Deemphasis) Setup(s *flow.Setup) error {
-	if err := needRate("tau", s.In[0].Rate); err != nil {
-		return err
-	}
-	return d.recursion.setup(s, design.Deemphasis(d.Tau.Seconds()*s.In[0].Rate))
-}
-
-// Work runs the filter.
-func (d *Deemphasis) Work(*flow.Env) error { return d.recursion.work(&d.In, &d.Out) }
-
-const preemphasisDoc = `Boosts the treble for an FM transmitter.
-
-The exact inverse of deemphasis at the same rate, with a gain of 1 at 0 Hz.` + recursionDoc + `
-
-    {type: preemphasis, tau: 50us}`
-
-// Preemphasis is the inverse of [Deemphasis].
-type Preemphasis Deemphasis
-
-// Setup designs the filter for the input's rate.
-func (p *Preemphasis) Setup(s *flow.Setup) error {
-	if err := needRate("tau", s.In[0].Rate); err != nil {
-		return err
-	}
-	return p.recursion.setup(s, design.Deemphasis(p.Tau.Seconds()*s.In[0].Rate).Inverse())
-}
-
-// Work runs the filter.
-func (p *Preemphasis) Work(*flow.Env) error { return p.recursion.work(&p.In, &p.Out) }
