@@ -78,7 +78,7 @@ func TestKernelPortsOfThreeLanesHaveNoGap(t *testing.T) {
 func TestKernelImagesAsScratchAndTables(t *testing.T) {
 	k := opencl.Kernel{
 		Kernel: "paint", Then: []opencl.Stage{{Kernel: "mirror"}}, Consume: 4, Produce: 4, WorkItems: []int{4, 1}, Scratch: map[string]int{"canvas": 4},
-		Args: args{"gains": [][]float32{{0, 1, 0, 0}, {0, -1, 0, 0}}, "wrap": args{"address": "repeat", "normalized": true}},
+		Args: args{"gains": [][]float32{{0, 1, 0, 0}, {0, -1, 0, 0}}, "wrap": args{"addressing": "repeat", "normalized": true}},
 	}
 	twice(t, featured(k, ramp(400, 1), series(400, func(i int) float32 { return float32((i ^ 3) * (1 - i/4%2*2)) })))
 }
@@ -123,7 +123,7 @@ func TestFaultsInFeatures(t *testing.T) {
 		{opencl.Kernel{Code: "struct s { global int *p; };" + out + "struct s v) {}"}, []string{"the type struct s"}},
 		{opencl.Kernel{Code: out + "constant half *h) {}", Args: args{"h": []int{70000}}}, []string{"65504"}},
 		{opencl.Kernel{Code: out + "image2d_t a, image1d_t b, image3d_t c, sampler_t s) {}",
-			Args: args{"a": [][]int{{1}, {1, 2}}, "b": [][]int{{1, 2, 3}}, "s": args{"address": "repeat"}}},
+			Args: args{"a": [][]int{{1}, {1, 2}}, "b": [][]int{{1, 2, 3}}, "s": args{"addressing": "repeat"}}},
 			[]string{"has 1 values, and another 2", "a list of 2 or 4", "c: [[[1, 2, ...]]]", "needs normalized"}},
 		{opencl.Kernel{Code: out + "image2d_t in) {}", Consume: 4, History: 6}, []string{"whole rows"}},
 		{opencl.Kernel{Source: features, Kernel: "turn", WorkItems: []int{4, 3}, LocalSize: []int{2, 2}}, []string{"work_items is [4, 3]", "multiple of [2, 2]"}},

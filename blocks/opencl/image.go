@@ -97,13 +97,13 @@ func (p picture) create(d *dma.Device, data []byte) (cl.Mem, error) {
 // sampling is the value of a sampler.
 type sampling struct {
 	Filter     string `param:"filter" default:"nearest" choices:"nearest|linear" doc:"What a read between pixels gives."`
-	Address    string `param:"address" default:"clamp_to_edge" choices:"clamp_to_edge|clamp|repeat|mirrored_repeat|none" doc:"What a read outside the image gives."`
+	Addressing string `param:"addressing" default:"clamp_to_edge" choices:"clamp_to_edge|clamp|repeat|mirrored_repeat|none" doc:"What a read outside the image gives."`
 	Normalized bool   `param:"normalized" doc:"Whether coordinates run from 0 to 1."`
 }
 
 func readSampling(value any) (s sampling, err error) {
-	if err = flow.DecodeParam(&s, value); err == nil && !s.Normalized && (s.Address == "repeat" || s.Address == "mirrored_repeat") {
-		err = fmt.Errorf("the address %s needs normalized: true", s.Address)
+	if err = flow.DecodeParam(&s, value); err == nil && !s.Normalized && (s.Addressing == "repeat" || s.Addressing == "mirrored_repeat") {
+		err = fmt.Errorf("the addressing %s needs normalized: true", s.Addressing)
 	}
 	return s, err
 }
@@ -111,7 +111,7 @@ func readSampling(value any) (s sampling, err error) {
 func (s sampling) create(d *dma.Device) (cl.Sampler, error) {
 	address := map[string]cl.Addressing{
 		"clamp": cl.AddressingClamp, "repeat": cl.AddressingRepeat, "mirrored_repeat": cl.AddressingMirroredRepeat, "none": cl.AddressingNone,
-	}[s.Address]
+	}[s.Addressing]
 	filter := cl.FilterNearest
 	if s.Filter == "linear" {
 		filter = cl.FilterLinear

@@ -9,7 +9,7 @@ blocks:
     args:
       curve: [0, 1, 4, 9, 16]
       cube: [[[0, 1], [2, 3]], [[4, 5], [6, 7]]]
-      smooth: {filter: linear, address: clamp_to_edge}
+      smooth: {filter: linear, addressing: clamp_to_edge}
   out: {type: print, path: "${output}"}
 connect:
   - noise -> in -> lookup -> out
