@@ -8,13 +8,16 @@ export CGO_ENABLED := 0
 # others' arithmetic down. It needs cgo, though flowrun does not.
 CONCURRENT := /(dma|scheduler|plugins|blocks/(opencl|app|network|files)|internal/(live|program))$$
 # Their tests that it would slow to minutes. make test-race has it watch everything.
-LONG := RandomTopologies|AThousandReloads|Oclgrind
+LONG := AThousandReloads|Oclgrind
 
-.PHONY: build run test test-race lint generate check-generated bench clean
+# The binary records its commit, even where GOFLAGS says not to, if git can tell it.
+STAMP = -buildvcs=$(shell git rev-parse HEAD >/dev/null 2>&1 && echo auto || echo false)
+
+.PHONY: dist test-install build run test test-race test-random soak lint deadcode generate check-generated bench clean
 
 build:
 	@scripts/setup.sh build
-	go build -o bin/flowrun ./cmd/flowrun
+	go build $(STAMP) -o bin/flowrun ./cmd/flowrun
 
 run: build
 	@scripts/setup.sh run
@@ -23,12 +26,23 @@ run: build
 test:
 	@scripts/setup.sh test
 	CGO_ENABLED=1 go test -race -skip '$(LONG)' $$(go list ./... | grep -E '$(CONCURRENT)')
-	go test -run '$(LONG)' ./scheduler ./blocks/app ./blocks/opencl
+	go test -run '$(LONG)' ./blocks/app ./blocks/opencl
 	go test $$(go list ./... | grep -vE '$(CONCURRENT)')
 
 test-race:
 	@scripts/setup.sh test
 	CGO_ENABLED=1 go test -race -timeout 30m ./...
+
+test-random:
+	@scripts/setup.sh test
+	go test ./internal/trials -timeout 0 -run Random -topologies 20000
+
+# It builds some hundred kernels, which go in caches of their own.
+SOAK ?= 20m
+soak:
+	@scripts/setup.sh test
+	caches=$$(mktemp -d) && trap 'rm -rf "$$caches"' EXIT && \
+	FLOWRUN_CACHE_DIR=$$caches/flowrun POCL_CACHE_DIR=$$caches/pocl go test ./internal/trials -v -timeout 0 -run Soak -soak $(SOAK)
 
 lint:
 	@scripts/setup.sh lint
@@ -37,11 +51,19 @@ lint:
 	scripts/lint-scripts.sh
 	cd web && npm ci --ignore-scripts --no-audit --no-fund --loglevel error && npm run --silent lint
 
+# Functions that no program reaches, and then those that no test reaches either.
+# The first list has test support and the public API in it. Too slow for lint.
+deadcode:
+	go run golang.org/x/tools/cmd/deadcode@v0.53.0 ./...
+	@echo 'Not reached by tests either:'
+	go run golang.org/x/tools/cmd/deadcode@v0.53.0 -test ./...
+
 generate: build
 	@scripts/setup.sh generate
 	scripts/protos.sh
 	scripts/assembly.sh
 	bin/flowrun blocks --markdown > docs/blocks.md
+	go test -run Promised ./internal/promises ./cmd/flowrun -record
 
 check-generated: build
 	@scripts/setup.sh generate
@@ -52,6 +74,15 @@ check-generated: build
 bench:
 	@scripts/setup.sh bench
 	go run ./bench
+
+# Every system, or as in  make dist SYSTEMS=linux/arm64
+dist:
+	@scripts/setup.sh dist
+	scripts/dist.sh dist $(SYSTEMS)
+
+test-install: dist
+	@scripts/setup.sh run test-install
+	scripts/test-install.sh dist
 
 clean:
 	rm -rf bin dist

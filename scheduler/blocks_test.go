@@ -1,18 +1,12 @@
 package scheduler_test
 
 import (
-	"errors"
 	"io"
 	"log/slog"
-	"math/rand/v2"
-	"sync"
 	"testing"
-	"time"
 
-	"github.com/flowrun/flowrun/cl"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/flow/flowtest"
-	"github.com/flowrun/flowrun/internal/clhook"
 	"github.com/flowrun/flowrun/internal/folding"
 	"github.com/flowrun/flowrun/internal/fuse"
 	"github.com/flowrun/flowrun/internal/leaks"
@@ -184,12 +178,12 @@ func affineOf(a, b uint32, in []uint32) []uint32 {
 	return out
 }
 
-// window is a gate: after a lead of zeros, it passes the items from Skip to Stop.
+// window is a gate: after a lead of zeros, it passes the items before Stop.
 type window struct {
-	In               flow.Input
-	Out              flow.Output
-	Lead, Skip, Stop int
-	Cost             float64
+	In         flow.Input
+	Out        flow.Output
+	Lead, Stop int
+	Cost       float64
 }
 
 func (b *window) Setup(s *flow.Setup) error {
@@ -198,19 +192,11 @@ func (b *window) Setup(s *flow.Setup) error {
 }
 
 func (b *window) Work(*flow.Env) error {
-	at := int(b.In.Index())
-	if at < b.Skip {
-		b.In.Consume(min(b.In.Len(), b.Skip-at))
-		b.Out.Produce(0)
-	} else if at+b.In.Len() >= b.Stop {
+	if at := int(b.In.Index()); at+b.In.Len() >= b.Stop {
 		b.In.Consume(b.Stop - at)
 		return io.EOF
 	}
 	return nil
-}
-
-func (b *window) reference(in []uint32) []uint32 {
-	return append(make([]uint32, b.Lead), in[min(b.Skip, len(in)):min(b.Stop, len(in))]...)
 }
 
 // hoard is Variable: it passes every item on, but only in lots of Lot, and
@@ -325,38 +311,5 @@ func same(t *testing.T, what string, got, want []uint32) {
 	t.Helper()
 	if err := flowtest.Compare(got, want, 0); err != nil {
 		t.Errorf("%s: %v", what, err)
-	}
-}
-
-// delayCommands holds back a random third of the device's commands, as a GPU
-// may, so that a missing dependency gives wrong items. It lasts until the
-// function that it returns is called.
-func delayCommands(t *testing.T, seed uint64) (restore func()) {
-	var mu sync.Mutex
-	var timers sync.WaitGroup
-	random := rand.New(rand.NewPCG(seed, 0))
-	unhook := clhook.SetDelay(func(context uintptr) uintptr {
-		mu.Lock()
-		defer mu.Unlock()
-		if random.IntN(3) > 0 {
-			return 0
-		}
-		event, err := cl.Context(context).NewUserEvent()
-		if err := errors.Join(err, event.Retain()); err != nil {
-			t.Error(err)
-			return 0
-		}
-		delay := time.Duration(random.IntN(2000)) * time.Microsecond
-		timers.Go(func() {
-			time.Sleep(delay)
-			if err := errors.Join(event.SetStatus(cl.Complete), event.Release()); err != nil {
-				t.Error(err)
-			}
-		})
-		return uintptr(event)
-	})
-	return func() {
-		unhook()
-		timers.Wait()
 	}
 }

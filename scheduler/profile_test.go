@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/delays"
 	"github.com/flowrun/flowrun/scheduler"
 )
 
@@ -157,7 +158,7 @@ func TestOnlyLargeChunksOverlap(t *testing.T) {
 		for _, chunk := range []int{1 << 10, 1 << 20} {
 			in, out := ramp(2*chunk), &sink{}
 			options.Chunk = chunk
-			restore := delayCommands(t, 1)
+			restore := delays.Commands(t, 1)
 			tracks, _, _ := traced(t, line(&source{Items: in}, newAffine(3, 1), out), options)
 			restore()
 			if !slices.Equal(out.Items, affineOf(3, 1, in)) {
@@ -176,7 +177,7 @@ func TestChunksSurviveDelaysOnOneQueueAndOnThree(t *testing.T) {
 		for _, chunk := range []int{1 << 10, 1 << 19} {
 			in, out := ramp(7*chunk), &sink{}
 			options.Chunk, options.NoFuse = chunk, true
-			restore := delayCommands(t, 2)
+			restore := delays.Commands(t, 2)
 			run(t, line(&source{Items: in}, newAffine(3, 1), newAffine(5, 2), out), options)
 			restore()
 			if !slices.Equal(out.Items, affineOf(5, 2, affineOf(3, 1, in))) {

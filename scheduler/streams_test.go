@@ -10,6 +10,7 @@ import (
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/flow/flowtest"
+	"github.com/flowrun/flowrun/internal/delays"
 	"github.com/flowrun/flowrun/scheduler"
 )
 
@@ -106,7 +107,7 @@ func (s *slowSink) Work(env *flow.Env) error {
 func TestFanOutTransfersOnce(t *testing.T) {
 	onDevice(t, func(t *testing.T, options scheduler.Options) {
 		for _, forkIsKernel := range []bool{false, true} {
-			restore := delayCommands(t, 1)
+			restore := delays.Commands(t, 1)
 			in, doubled, next, slow, tap := ramp(100_000), &sink{}, &sink{}, &slowSink{}, &sink{}
 			g, fork, downloads := line(&source{Items: in}), "a", uint64(2)
 			if forkIsKernel {
