@@ -169,7 +169,7 @@ func (t *task) passBatons(handed bool) {
 	for i, b := range t.blocks {
 		// What was merely fused with a block that ends has no reason to end too.
 		lives := t.successor(b) != nil && (handed || b != t.main) && !b.mail.isClosed()
-		if !lives {
+		if b.mail.disown(t); !lives {
 			b.end()
 			b.mail.close()
 		}

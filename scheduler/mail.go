@@ -51,6 +51,16 @@ func (m *mailbox) leave(r *route) {
 	}
 }
 
+// disown forgets a task that has ended. Through it, a block that has no task
+// of its own from then on would keep every later plan in memory.
+func (m *mailbox) disown(t *task) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.owner == t {
+		m.owner = nil
+	}
+}
+
 // release lets the held senders go on. They were counted as busy meanwhile,
 // since what they waited for may be outside their part.
 func (m *mailbox) release() {
