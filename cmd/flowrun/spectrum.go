@@ -60,7 +60,7 @@ func (a *app) spectrumCommand() *cobra.Command {
 	param("frequency", "centre frequency in `HERTZ`, in place of the file's own", &s.source.Frequency)
 	flags.BoolVar(&s.source.SwapIQ, "swap-iq", false, "the file has Q before I")
 	flags.BoolVar(&s.iq, "iq", false, "take two channels as I and Q")
-	flags.IntVar(&s.channel, "channel", 0, "the channel to draw, from 0")
+	flags.IntVar(&s.channel, "channel", 0, "draw channel `N`, counted from 0")
 	flags.Var(positive[int]{&s.spectrum.Size, "N"}, "size", "items in each transform (default 1024, or fewer in a short file)")
 	flags.StringVar(&s.spectrum.Window, "window", "hann", "the window's `NAME`: "+strings.Join(window.Names(), ", "))
 	cmd.MarkFlagsMutuallyExclusive("iq", "channel")
@@ -86,12 +86,13 @@ func (s *surveyor) run(ctx context.Context, channelChosen bool) error {
 	}
 	sink := &spectraSink{path: s.output}
 	graph, isComplex := s.graph(layout, sink)
-	interrupted := s.watchSignals()
+	interrupted := s.watchSignals(starting)
 	// The run's only warning would be of the part of a segment at the file's end.
 	running, err := scheduler.Start(ctx, graph, scheduler.Options{Device: "cpu", Logger: slog.New(slog.DiscardHandler)})
 	if err != nil {
 		return faults.Join(err)
 	}
+	s.enter(draining)
 	select {
 	case <-interrupted:
 		running.Stop()
@@ -100,6 +101,7 @@ func (s *surveyor) run(ctx context.Context, channelChosen bool) error {
 	if err := running.Wait(); err != nil {
 		return failure{err}
 	}
+	s.enter(clearingUp)
 	if sink.Frames() == 0 {
 		return failure{&flow.Error{
 			Message: fmt.Sprintf("%s ended before the %d items of one transform", s.source.Path, s.spectrum.Size),

@@ -1,0 +1,85 @@
+package promises
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/flowrun/flowrun/blocks"
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/params"
+)
+
+func TestPromisedBlocks(t *testing.T) {
+	var lines []string
+	for _, kind := range blocks.Registry().Types() {
+		block := kind.New()
+		params.SetAll(block, nil)
+		if b, ok := block.(interface{ Init() error }); ok {
+			_ = b.Init() // for the ports that defaults give; a kernel has none
+		}
+		_, works := block.(flow.Worker)
+		_, builds := block.(flow.Builder)
+		_, formula := block.(flow.Elementwise)
+		for place, runs := range map[string]bool{"the host": works, "a device": builds || formula} {
+			if runs {
+				lines = append(lines, kind.Name+" runs on "+place)
+			}
+		}
+		lines = slices.Concat(lines, portLines(kind.Name, block), paramLines(kind.Name, block))
+	}
+	Hold(t, "blocks.txt", lines)
+}
+
+// portLines has a line a direction, since a further port makes a chain that names none ambiguous.
+func portLines(name string, block flow.Block) []string {
+	ports := map[bool][]string{}
+	for _, p := range flow.Ports(block) {
+		carries := "any"
+		if p.Message {
+			carries = "messages"
+		} else if p.Type != 0 {
+			carries = p.Type.String()
+		}
+		ports[p.Output] = append(ports[p.Output], p.Name+" "+carries)
+	}
+	return []string{
+		fmt.Sprintf("%s inputs {%s}", name, strings.Join(ports[false], ", ")),
+		fmt.Sprintf("%s outputs {%s}", name, strings.Join(ports[true], ", ")),
+	}
+}
+
+// paramLines has the required parameters on one line, since a further one breaks every topology.
+func paramLines(name string, block any) (lines []string) {
+	var required []string
+	for _, p := range flow.Params(block) {
+		path := name + "." + p.Name
+		line := path + " " + p.Type
+		for _, part := range [][2]string{{" in ", p.Unit}, {", default ", p.Default}, {", at least ", p.Min}, {", at most ", p.Max}} {
+			if part[1] != "" {
+				line += part[0] + part[1]
+			}
+		}
+		lines = append(lines, line)
+		for _, choice := range p.Choices {
+			lines = append(lines, path+" may be "+choice)
+		}
+		if p.Live {
+			lines = append(lines, path+" is live")
+		}
+		if p.Required {
+			required = append(required, p.Name)
+		}
+		inner := reflect.TypeOf(params.Get(block, p.Name))
+		for inner != nil && (inner.Kind() == reflect.Pointer || inner.Kind() == reflect.Slice) {
+			inner = inner.Elem()
+		}
+		if inner != nil && inner.Kind() == reflect.Struct {
+			lines = append(lines, paramLines(path, reflect.New(inner).Interface())...)
+		}
+	}
+	slices.Sort(required)
+	return append(lines, fmt.Sprintf("%s requires {%s}", name, strings.Join(required, ", ")))
+}
