@@ -1,5 +1,5 @@
-# Every narrow-band FM channel of a wide band at once, as one WAV file with a track
-# for each, at 12.5 kHz and with no de-emphasis. Track k is k·spacing above the centre;
+# Every narrow-band FM channel of a wide band at once, as the tracks of one WAV file.
+# They are at 12.5 kHz, with no de-emphasis. Track k is k·spacing above the centre;
 # the second half are below it, so the last track is the first channel down.
 #
 #   flowrun topologies/scanner.yaml --set input=band.cu8 --set rate=2.4M --set output=band.wav

@@ -1,15 +1,14 @@
 package main
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"strings"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -33,8 +32,9 @@ type failure struct{ error }
 // app is what the subcommands share.
 type app struct {
 	registry *flow.Registry
-	console  *console.Console // standard error
-	plugins  *plugins.Host    // nil until they are loaded
+	console  *console.Console       // standard error
+	plugins  *plugins.Host          // nil until they are loaded
+	phase    atomic.Pointer[string] // see enter
 }
 
 func main() {
@@ -57,7 +57,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root := a.runCommand()
 	root.Use = "flowrun FILE"
 	root.Long = "flowrun streams samples through a topology of blocks, on the CPU and on OpenCL devices.\n\n" + root.Long
-	root.Version = version()
+	root.Version = versionAndSystem()
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.Args = fileOrCommand
 	root.SetFlagErrorFunc(flagFault)
@@ -78,7 +78,10 @@ func (a *app) rootCommand() *cobra.Command {
 		a.newCommand(),
 		a.filterCommand(),
 		a.spectrumCommand(),
+		a.examplesCommand(),
+		a.schemaCommand(),
 	)
+	a.addCompletions(root)
 	return root
 }
 
@@ -95,13 +98,6 @@ func fileOrCommand(root *cobra.Command, args []string) error {
 		return &flow.Error{Message: fmt.Sprintf("%q is neither a file nor a command", args[0]), Hint: suggest.Name(args[0], "commands", names)}
 	}
 	return oneFile(root, args)
-}
-
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok {
-		return cmp.Or(info.Main.Version, "(devel)")
-	}
-	return "(unknown)"
 }
 
 // output writes a subcommand's result to standard output.

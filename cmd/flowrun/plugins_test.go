@@ -3,6 +3,8 @@
 package main
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -41,6 +43,23 @@ func TestNewProjectsTestAndRun(t *testing.T) {
 	f.command("new", "plugin", "x", "--flowrun-dir", ".").ends(2, "not a copy of flowrun")
 }
 
+func TestAWrongPinRunsNoPlugin(t *testing.T) {
+	const script = "#!/bin/sh\ntouch ran\n"
+	f := newFolder(t, "t.yaml", through(copying, `type: mine, SHA256: "${input}"`))
+	f.must(os.Mkdir(f.path("plugins"), 0o777))
+	f.must(os.WriteFile(f.path("plugins/mine"), []byte(script), 0o777))
+	sum := fmt.Sprintf("%x", sha256.Sum256([]byte(script)))
+	for _, verb := range []string{"run", "check", "plan", "batch"} {
+		f.command(verb, "t.yaml", "--plugin-dir", "plugins", "--set", "input=ab"+sum[2:]).ends(2, "t.yaml:5:", "none has been run", sum)
+	}
+	if _, err := os.Stat(f.path("ran")); err == nil {
+		t.Error("the plugin was run")
+	}
+	f.command("check", "t.yaml", "--plugin-dir", "plugins", "--set", "input="+strings.ToUpper(sum)).ends(2, "not a flowrun plugin")
+	_, err := os.Stat(f.path("ran"))
+	f.must(err)
+}
+
 func TestPlugins(t *testing.T) {
 	f := newFolder(t, "t.yaml", through(copying, "type: floor_at, level: -1"), "bad.yaml", through(copying, "type: floor_at, level: low"))
 	f.tool("../..", "go", "build", "-o", f.path("plugins/levels"), "./examples/plugins/levels")
@@ -54,6 +73,8 @@ func TestPlugins(t *testing.T) {
 	blocks := f.command("blocks", "floor_at")
 	blocks.Env = append(os.Environ(), "FLOWRUN_PLUGIN_PATH=:plugins")
 	wantParts(t, blocks.ends(0).stdout.String(), "The lowest value.", "on_error", "plugins/levels")
+	wantParts(t, f.command("schema", "--plugin-dir", "plugins").ends(0).stdout.String(), `"type-floor_at"`, "The lowest value. (number")
+	wantParts(t, f.command("__complete", "blocks", "--plugin-dir", "plugins", "").ends(0).stdout.String(), "\nfloor_at\t")
 	// A period is 20 groups, and the cosine passes 0.5 at item 66.7 of its 80.
 	if got := f.command(example, "--plugin-dir", "plugins").ends(0).stdout.String(); got != "0\n16\n36\n56\n76\n" {
 		t.Errorf("the example prints %q", got)

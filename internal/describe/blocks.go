@@ -12,7 +12,7 @@ import (
 func Types(types []flow.BlockType) string {
 	var rows [][]string
 	for _, t := range types {
-		rows = append(rows, []string{t.Name, summary(t)})
+		rows = append(rows, []string{t.Name, Summary(t)})
 	}
 	return table("", rows)
 }
@@ -31,7 +31,7 @@ func Type(t flow.BlockType) string {
 	if described := flow.Params(block); len(described) > 0 {
 		s += "\nParameters:\n"
 		for _, p := range described {
-			s += fmt.Sprintf("  %s (%s)\n      %s\n", p.Name, list("; ", values(p), use(p)), p.Doc)
+			s += fmt.Sprintf("  %s (%s)\n      %s\n", p.Name, Param(p), p.Doc)
 		}
 	}
 	return s
@@ -45,7 +45,7 @@ func Markdown(types []flow.BlockType) string {
 		"takes `device`: see [Topology files](topologies.md). A live parameter can change while the block runs.\n\n")
 	index := [][]string{{"Type", "Does"}}
 	for _, t := range types {
-		index = append(index, []string{fmt.Sprintf("[`%s`](#%s)", t.Name, strings.ToLower(t.Name)), summary(t)})
+		index = append(index, []string{fmt.Sprintf("[`%s`](#%s)", t.Name, strings.ToLower(t.Name)), Summary(t)})
 	}
 	s.WriteString(markdownTable(index))
 	for _, t := range types {
@@ -97,7 +97,8 @@ func fenced(doc string) string {
 	return s.String()
 }
 
-func summary(t flow.BlockType) string {
+// Summary is the first line of a type's description.
+func Summary(t flow.BlockType) string {
 	first, _, _ := strings.Cut(strings.TrimSpace(t.Doc), "\n")
 	return first
 }
@@ -130,6 +131,9 @@ func runsOn(block flow.Block) string {
 	}
 	return "Runs on the host."
 }
+
+// Param says what values a parameter takes, and whether it is required or live.
+func Param(p flow.Param) string { return list("; ", values(p), use(p)) }
 
 func values(p flow.Param) string {
 	if len(p.Choices) > 0 {

@@ -80,7 +80,7 @@ func fields(block any) []field {
 			value = reflect.NewAt(f.Type, value.Addr().UnsafePointer()).Elem()
 		}
 		info := Info{
-			Name: words[0], Type: typeName(f.Type), Unit: f.Tag.Get("unit"), Doc: f.Tag.Get("doc"),
+			Name: words[0], Type: TypeName(f.Type), Unit: f.Tag.Get("unit"), Doc: f.Tag.Get("doc"),
 			Default: f.Tag.Get("default"), Min: f.Tag.Get("min"), Max: f.Tag.Get("max"),
 			Required: slices.Contains(words[1:], "required"), Live: slices.Contains(words[1:], "live"),
 		}
@@ -92,7 +92,8 @@ func fields(block any) []field {
 	return list
 }
 
-func typeName(t reflect.Type) string {
+// TypeName is the Type in the description of a field of type t.
+func TypeName(t reflect.Type) string {
 	zero := reflect.New(t)
 	switch v := zero.Interface().(type) {
 	case interface{ ParamType() string }:
@@ -114,7 +115,7 @@ func typeName(t reflect.Type) string {
 	}
 	switch t.Kind() {
 	case reflect.Pointer:
-		return typeName(t.Elem())
+		return TypeName(t.Elem())
 	case reflect.Bool:
 		return "boolean"
 	case reflect.String:

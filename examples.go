@@ -1,0 +1,14 @@
+package flowrun
+
+import (
+	"embed"
+	"io/fs"
+)
+
+//go:embed topologies/*.yaml topologies/adsb topologies/bursts topologies/demo topologies/receiver
+//go:embed examples/kernels/*.yaml examples/kernels/*.cl examples/kernels/*.spv
+var examples embed.FS
+
+// Examples returns the shipped topologies with their kernels and composite
+// blocks, in the folders topologies and examples/kernels.
+func Examples() fs.FS { return examples }
