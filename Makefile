@@ -13,7 +13,7 @@ LONG := AThousandReloads|Oclgrind
 # The binary records its commit, even where GOFLAGS says not to, if git can tell it.
 STAMP = -buildvcs=$(shell git rev-parse HEAD >/dev/null 2>&1 && echo auto || echo false)
 
-.PHONY: dist test-install build run test test-race test-random soak lint deadcode generate check-generated bench clean
+.PHONY: dist test-install build run test test-race fuzz test-random soak lint deadcode generate check-generated bench clean
 
 build:
 	@scripts/setup.sh build
@@ -43,6 +43,11 @@ soak:
 	@scripts/setup.sh test
 	caches=$$(mktemp -d) && trap 'rm -rf "$$caches"' EXIT && \
 	FLOWRUN_CACHE_DIR=$$caches/flowrun POCL_CACHE_DIR=$$caches/pocl go test ./internal/trials -v -timeout 0 -run Soak -soak $(SOAK)
+
+# Every fuzz target, for FUZZTIME each.
+fuzz:
+	@scripts/setup.sh test
+	scripts/fuzz.sh
 
 lint:
 	@scripts/setup.sh lint

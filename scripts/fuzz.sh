@@ -1,0 +1,16 @@
+#!/bin/sh
+# Runs each fuzz target in the module for FUZZTIME, with any further flags of
+# go test in FUZZFLAGS. An input that fails is kept under the package's
+# testdata/fuzz, where go test finds it from then on.
+set -eu
+cd "$(dirname "$0")/.."
+
+status=0
+# Listing them with go test would link every package's tests first.
+for target in $(grep -rHo --include='*_test.go' '^func Fuzz[A-Za-z0-9_]*' . | sed 's/:func /:/' | sort); do
+	package=$(dirname "${target%:*}") name=${target#*:}
+	echo "== $package $name"
+	# shellcheck disable=SC2086 # the flags are several words
+	go test "$package" -run '^$' -fuzz "^$name\$" -fuzztime "${FUZZTIME:-30s}" -fuzzminimizetime 2s ${FUZZFLAGS:-} || status=1
+done
+exit $status
