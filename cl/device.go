@@ -3,6 +3,8 @@ package cl
 import (
 	"bytes"
 	"slices"
+
+	"github.com/flowrun/flowrun/internal/clhook"
 )
 
 // Device is a processor that runs kernels.
@@ -155,6 +157,7 @@ func (d Device) Info() (DeviceInfo, error) {
 	i.MaxPipePacket = q.uint(cDevicePipeMaxPacketSize)
 	i.NonUniformWorkGroups = q.bool(cDeviceNonUniformWorkGroupSupport)
 	i.CFeatures = q.versionedNames(cDeviceOpenclCFeatures)
+	clhook.Described(&i)
 	return i, q.err
 }
 

@@ -1,6 +1,10 @@
 package cl
 
-import "github.com/flowrun/flowrun/internal/clhook"
+import (
+	"slices"
+
+	"github.com/flowrun/flowrun/internal/clhook"
+)
 
 // Event follows one command, or is set by the host.
 type Event uintptr
@@ -68,6 +72,9 @@ func (e Event) Status() (EventStatus, error) {
 	if q.err != nil {
 		return Queued, q.err // not zero, which would read as Complete
 	}
+	if status == Complete {
+		status = EventStatus(clhook.Outcome(uintptr(e)))
+	}
 	return status, status.err()
 }
 
@@ -84,7 +91,7 @@ func Wait(events ...Event) error {
 	f := newFrame()
 	defer f.free()
 	err := f.call(clWaitForEvents, uintptr(len(events)), f.waitList(events))
-	if err == nil {
+	if err == nil && !slices.ContainsFunc(events, func(e Event) bool { return clhook.Outcome(uintptr(e)) != 0 }) {
 		return nil
 	}
 	// The call says only that some command failed; the events say how.

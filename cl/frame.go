@@ -80,7 +80,9 @@ func (f *frame) waitList(wait []Event) uintptr {
 
 // invoke is the one place where OpenCL is called.
 func (f *frame) invoke(fn *function, args ...uintptr) (uintptr, error) {
-	if code := clhook.Before(fn.name); code != 0 {
+	// SyscallN makes its argument list escape; the frame's is on the heap already.
+	list := f.args[:copy(f.args[:], args)]
+	if code := clhook.Before(fn.name, list); code != 0 {
 		return 0, fn.check(Status(code))
 	}
 	address, err := fn.resolve()
@@ -91,8 +93,7 @@ func (f *frame) invoke(fn *function, args ...uintptr) (uintptr, error) {
 		turn.Lock()
 		defer turn.Unlock()
 	}
-	// SyscallN makes its argument list escape; the frame's is on the heap already.
-	result, _, _ := purego.SyscallN(address, f.args[:copy(f.args[:], args)]...)
+	result, _, _ := purego.SyscallN(address, list...)
 	return result, nil
 }
 
@@ -119,21 +120,32 @@ func (f *frame) produce(fn *function, args ...uintptr) (uintptr, error) {
 // enqueue calls a function whose last three arguments, which enqueue adds, are
 // a wait list and the new event.
 func (f *frame) enqueue(fn *function, wait []Event, args ...uintptr) (Event, error) {
+	doom := clhook.Doom(fn.name)
+	if doom != nil { // it keeps its place in the queue, and does nothing
+		fn, args = clEnqueueMarkerWithWaitList, args[:1]
+	}
 	if err := f.call(fn, f.withEvents(wait, args)...); err != nil || f.noEvent {
 		return 0, err
 	}
-	clhook.Count(clhook.Event, 1)
-	return f.event, nil
+	return f.queued(doom), nil
+}
+
+// queued returns the event of the command that the frame has queued.
+func (f *frame) queued(doom func(uintptr)) Event {
+	if clhook.Count(clhook.Event, 1); doom != nil {
+		doom(uintptr(f.event))
+	}
+	return f.event
 }
 
 // enqueueMap is enqueue for the functions that return an address.
 func (f *frame) enqueueMap(fn *function, wait []Event, args ...uintptr) (*byte, Event, error) {
+	doom := clhook.Doom(fn.name)
 	address, err := f.produce(fn, f.withEvents(wait, args)...)
 	if err != nil {
 		return nil, 0, err
 	}
-	clhook.Count(clhook.Event, 1)
-	return foreign(address), f.event, nil
+	return foreign(address), f.queued(doom), nil
 }
 
 func (f *frame) withEvents(wait []Event, args []uintptr) []uintptr {

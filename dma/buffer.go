@@ -7,6 +7,7 @@ import (
 
 	"github.com/flowrun/flowrun/cl"
 	"github.com/flowrun/flowrun/internal/hidden"
+	"github.com/flowrun/flowrun/internal/service"
 	"github.com/flowrun/flowrun/internal/shm"
 )
 
@@ -53,8 +54,16 @@ func (d *Device) NewBufferOf(data []byte) (Buffer, error) {
 
 func (d *Device) allocate(size int, flags cl.MemFlags, host unsafe.Pointer) (Buffer, error) {
 	mem, err := d.Context.NewBuffer(cl.MemReadWrite|flags, size, host)
+	if err == nil && !d.IsCPU() {
+		contents := cl.MigrateContentUndefined
+		if host != nil {
+			contents = 0
+		}
+		err = service.Of(d.Shared, d.Context, d.Handle).Claim(mem, contents)
+	}
 	if err != nil {
-		return Buffer{}, fmt.Errorf("allocate %d bytes on %s: %w", size, d.Name, err)
+		_ = mem.Release() // the first failure is the one to report
+		return Buffer{}, fmt.Errorf("allocate %d bytes on %s, of its %d MiB: %w", size, d.Name, d.GlobalMemory>>20, err)
 	}
 	return Buffer{View{Mem: mem, Size: size}}, nil
 }

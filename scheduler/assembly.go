@@ -110,6 +110,9 @@ func (a *assembly) newTask(planned *plan.Task, w *worker) *task {
 		}
 		t.awaited, t.batons = append(t.awaited, awaited), append(t.batons, &baton{})
 	}
+	if t.shared {
+		t.errand = t.newErrand()
+	}
 	for _, s := range planned.Out {
 		a.writers[s] = &writer{
 			task: t, size: s.Type.Size(), capacity: s.Chunk, batch: s.Batch,
@@ -142,6 +145,9 @@ func (a *assembly) ready() error {
 		if err := a.equip(t); err != nil {
 			return t.blame(err)
 		}
+	}
+	if err := a.allocate(); err != nil {
+		return err
 	}
 	// No file is truncated for a run that then fails to start.
 	for _, writes := range []bool{false, true} {
@@ -230,8 +236,8 @@ func (a *assembly) wait() error {
 	// Twice: a chunk that one queue lets go may put a command on another.
 	var errs []error
 	for range 2 {
-		for _, q := range a.queues {
-			errs = append(errs, q.Finish())
+		for key, q := range a.queues {
+			errs = append(errs, a.deviceFailed(key.region, q.Finish()))
 		}
 	}
 	return errors.Join(errs...)

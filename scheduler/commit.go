@@ -56,7 +56,9 @@ func (r *Running) replan(prepare func(*edit)) error {
 	defer r.committing.Unlock()
 	return r.holdingDevices(func() error {
 		e := &edit{old: r.current.Load(), changes: map[*block][]params.Difference{}}
-		e.old.settle()
+		if !e.old.settle() {
+			return ErrEnded
+		}
 		e.graph = e.old.graph
 		prepare(e)
 		a, err := r.assembleEdit(e)
@@ -185,6 +187,7 @@ func (r *Running) switchTo(a *assembly, e *edit) error {
 		b.model.Store(model)
 		b.given = e.matched[b].given
 	}
+	maps.DeleteFunc(r.exposed, func(name string, _ bool) bool { return a.blocks[name] != e.old.blocks[name] })
 	a.start()
 	e.old.retire(a)
 	return nil
@@ -203,14 +206,20 @@ func (a *assembly) retire(next *assembly) {
 
 // settle waits until the previous assembly is gone. What holds it up may be
 // waiting for the very goroutine that is here, so it is told to hurry.
-func (a *assembly) settle() {
+// It reports false if the run gives that one up instead.
+func (a *assembly) settle() bool {
 	if previous := a.previous.Load(); previous != nil {
 		close(previous.hurry)
 		for _, p := range previous.parts {
 			p.wakeAll()
 		}
 	}
-	<-a.settled
+	select {
+	case <-a.settled:
+		return true
+	case <-a.run.done:
+		return false
+	}
 }
 
 func (a *assembly) hurried() bool {

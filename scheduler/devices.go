@@ -13,6 +13,8 @@ import (
 type Devices struct {
 	mu        sync.Mutex
 	opened    map[string]*dma.Device
+	users     int        // runs that have not released what they made
+	closing   bool       // the last of them closes the devices
 	measuring sync.Mutex // runs that start together must not time one another
 }
 
@@ -33,13 +35,28 @@ func (s *Devices) open(d dma.Description) (*dma.Device, error) {
 	return device, nil
 }
 
-// Close releases the devices. Every run that uses them must be done.
-func (s *Devices) Close() (err error) {
+func (s *Devices) join() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.users++
+}
+
+func (s *Devices) leave(closing bool) (err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.users, s.closing = s.users-1, s.closing || closing; s.users > 0 || !s.closing {
+		return nil
+	}
 	for _, device := range s.opened {
 		err = errors.Join(err, device.Close())
 	}
-	s.opened = nil
+	s.opened, s.closing = nil, false
 	return err
+}
+
+// Close releases the devices, as soon as no run and no kernel that one left
+// running uses them. It does not wait for that.
+func (s *Devices) Close() error {
+	s.join()
+	return s.leave(true)
 }

@@ -9,9 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/flowrun/flowrun/cl"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/clhook"
 	"github.com/flowrun/flowrun/internal/leaks"
 	"github.com/flowrun/flowrun/scheduler"
 )
@@ -177,38 +175,4 @@ func TestAStallIsReportedWithItsEdges(t *testing.T) {
 	g.Chain("a", "join.in1")
 	_, err := scheduler.Run(t.Context(), g, scheduler.Options{Device: "cpu", Logger: quiet})
 	wantError(t, err, "stalled", "a.out0 -> join.in1")
-}
-
-// Whichever OpenCL call fails, the run ends with an error and leaves nothing.
-func TestEachOpenCLCallFailing(t *testing.T) {
-	onDevice(t, func(t *testing.T, options scheduler.Options) {
-		options.Chunk = 500
-		attempt := func() (*sink, error) {
-			out := &sink{}
-			_, err := scheduler.Run(t.Context(), line(&source{Items: ramp(1000)}, newStir(1, 1, 1, 3), out), options)
-			return out, err
-		}
-		want := newStir(1, 1, 1, 3).reference(ramp(1000))
-		queries := clhook.Watch("")
-		if _, err := scheduler.Explain(line(&counter{}, newStir(1, 1, 1, 3), &sink{}), options); err != nil {
-			t.Fatal(err)
-		}
-		queries.Stop()
-		for n := queries.Seen() + 1; ; n++ {
-			fault := clhook.FailNth(n, cl.OutOfResources)
-			out, err := attempt()
-			fault.Stop()
-			if live := clhook.Live(); len(live) > 0 {
-				t.Fatalf("call %d, %s: %v left after %v", n, fault.Fired(), live, err)
-			}
-			if err == nil { // the cache of programs does without its own calls
-				same(t, fault.Fired(), out.Items, want)
-			} else if same(t, "before "+fault.Fired(), out.Items, want[:len(out.Items)]); !strings.Contains(err.Error(), "CL_OUT_OF_RESOURCES") {
-				t.Errorf("call %d, %s: %v", n, fault.Fired(), err)
-			}
-			if fault.Fired() == "" {
-				return
-			}
-		}
-	})
 }

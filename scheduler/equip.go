@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/flowrun/flowrun/internal/faults"
 	"github.com/flowrun/flowrun/internal/plan"
 	"github.com/flowrun/flowrun/internal/pool"
 )
@@ -16,7 +17,7 @@ type queueKey struct {
 	kind   plan.Kind
 }
 
-// equip gives a task its queue, its readers' history and its pools.
+// equip gives a task its queue and its readers' history.
 func (a *assembly) equip(t *task) (err error) {
 	var inDevice *pool.Queue // where its readers find their items, unless on the host
 	switch kind := t.plan.Kind; {
@@ -32,11 +33,6 @@ func (a *assembly) equip(t *task) (err error) {
 			err = r.lengthen(t.shape.History)
 		}
 	}
-	for i, s := range t.plan.Out {
-		if err == nil && (t.plan.Kind != plan.Gate || t.lead > 0) {
-			err = a.addPool(t, t.out[i], s)
-		}
-	}
 	return err
 }
 
@@ -46,7 +42,7 @@ func (a *assembly) queue(user *task, region *plan.Region, kind plan.Kind) (*pool
 	}
 	key := queueKey{region, kind}
 	if a.queues[key] == nil {
-		q, err := pool.NewQueue(a.run.devices[region.Device.ID], user.part, a.run.queueMode(region, kind))
+		q, err := pool.NewQueue(a.run.devices[region.Device.ID], observer{user.part, a, region}, a.run.queueMode(region, kind))
 		if err != nil {
 			return nil, err
 		}
@@ -74,7 +70,7 @@ func (r *Running) queueMode(region *plan.Region, kind plan.Kind) (mode pool.Queu
 
 func (a *assembly) addPool(t *task, w *writer, s *plan.Stream) (err error) {
 	config := pool.Config{Memory: s.Memory, Shared: s.Shared, Fill: pool.ByQueue, Queue: t.queue, Depth: s.Depth, Writer: t.worker, Readers: w}
-	switch t.plan.Kind {
+	switch w.capacity = s.Chunk; t.plan.Kind {
 	case plan.Work:
 		config.Fill = pool.ByHost
 	case plan.Map:
@@ -143,21 +139,22 @@ func (w *writer) enlarge(items int) (err error) {
 // release frees what the tasks used. None may be running.
 func (a *assembly) release() error {
 	var errs []error
-	for _, q := range a.queues {
-		errs = append(errs, q.Close())
+	for key, q := range a.queues {
+		errs = append(errs, a.deviceFailed(key.region, q.Close()))
 	}
 	for _, t := range a.tasks {
 		if t.interrupt(); t.launcher != nil {
 			t.launcher.Release()
 		}
+		err := t.closePools()
 		for _, r := range t.in {
-			errs = append(errs, r.kept.buffer.Release(), r.spare.Release())
+			err = errors.Join(err, r.kept.buffer.Release(), r.spare.Release())
 		}
 		for _, w := range t.out {
-			errs = append(errs, w.spare.Release())
+			err = errors.Join(err, w.spare.Release())
 		}
-		for _, p := range t.pools {
-			errs = append(errs, p.Close())
+		if err != nil { // the rest is the same again
+			errs = append(errs, t.blame(faults.Split(err)[0]))
 		}
 	}
 	return errors.Join(errs...)

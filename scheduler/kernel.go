@@ -23,7 +23,7 @@ func (t *task) build() error {
 	if t.launcher != nil {
 		t.launcher.Release()
 	}
-	t.launcher = launcher
+	t.launcher, t.launched = launcher, 0
 	return nil
 }
 
@@ -79,16 +79,6 @@ func inlines(chain []*instance.Instance, skews []int64) (list []folding.Inline, 
 	return list, nil
 }
 
-// blame gives err to the block of a chain that it names, or else to the main one.
-func blame(chain []*instance.Instance, main int, err error) error {
-	if fault := (*flow.Error)(nil); errors.As(err, &fault) {
-		if i := slices.IndexFunc(chain, func(b *instance.Instance) bool { return b.Name == fault.Block }); i >= 0 {
-			main = i
-		}
-	}
-	return chain[main].Blame(err)
-}
-
 func (t *task) launchKernel(steps int) error {
 	if t.shape.Variable {
 		return t.launchVarying(steps)
@@ -106,7 +96,11 @@ func (t *task) launchSteps(steps int) error {
 		l.In, l.Padding = append(l.In, r.shown(t.shape.History, r.used)), max(l.Padding, r.padding)
 	}
 	l.First, l.FirstOut = t.main.position()
-	err := t.main.Launch(t.launcher, l)
+	t.launched++
+	err := t.queue.Sign(t.plan, t.launched <= exactLaunches)
+	if err == nil {
+		err = t.main.Launch(t.launcher, l)
+	}
 	if err != nil { // or a source would be taken to have written its room
 		for _, w := range t.out {
 			w.made = 0

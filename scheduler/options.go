@@ -38,10 +38,13 @@ type Options struct {
 	Devices *Devices
 	// Logger receives the chosen devices and blocks' warnings. Nil means slog.Default().
 	Logger *slog.Logger
+
+	look time.Duration // between the watchdog's looks
 }
 
 func (o Options) withDefaults() Options {
 	o.Latency, o.Logger = cmp.Or(o.Latency, 50*time.Millisecond), cmp.Or(o.Logger, slog.Default())
+	o.look = cmp.Or(o.look, usualLook)
 	return o
 }
 

@@ -7,7 +7,6 @@ import (
 	"sync/atomic"
 
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/plan"
 )
 
 // How many bytes a join may put aside beyond what the plan foresaw.
@@ -32,20 +31,6 @@ func (p *part) Pending(delta int) {
 	if p.active.Add(int64(delta)) == 0 {
 		p.stalled()
 	}
-}
-
-// Failed implements pool.Observer. Nothing that a device gives after a failure
-// can be trusted, so the run does not drain.
-func (p *part) Failed(err error) {
-	var names []string
-	for _, t := range p.tasks {
-		if t.plan.Kind == plan.Kernel {
-			for _, b := range t.plan.Blocks {
-				names = append(names, fmt.Sprintf("%q", b.Name))
-			}
-		}
-	}
-	p.run.abort(fmt.Errorf("the device failed while running %s: %w", strings.Join(names, ", "), err))
 }
 
 func (p *part) leave(w *worker) {

@@ -12,6 +12,7 @@ import (
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/compose"
+	"github.com/flowrun/flowrun/internal/hidden"
 	"github.com/flowrun/flowrun/internal/instance"
 	"github.com/flowrun/flowrun/internal/plan"
 )
@@ -19,6 +20,7 @@ import (
 // Running is a graph that has been started. Its methods may be called from
 // any goroutine but a block's.
 type Running struct {
+	seal
 	options     Options
 	listDevices func() ([]dma.Description, error)
 	keeper      *Devices        // the options', or the run's own
@@ -30,8 +32,10 @@ type Running struct {
 	abandon     context.CancelFunc
 	unwatch     func() bool // stops listening to Start's context
 	done        chan struct{}
+	ending      sync.Once
 	current     atomic.Pointer[assembly]
 	profiler    *profiler // nil unless asked for
+	benches     benches
 
 	committing sync.Mutex // guards the two maps
 	devices    map[string]*dma.Device
@@ -44,6 +48,8 @@ type Running struct {
 	elapsed time.Duration
 	ended   bool
 }
+
+type seal = hidden.Seal
 
 // Run runs a graph until its streams end, a block fails or ctx is cancelled.
 func Run(ctx context.Context, g *flow.Graph, options Options) (Stats, error) {
@@ -59,7 +65,8 @@ func Run(ctx context.Context, g *flow.Graph, options Options) (Stats, error) {
 // An error here came before any item moved. A block value serves one run.
 //
 // Cancelling ctx abandons the items that are on their way; [Running.Stop]
-// delivers them.
+// delivers them. A kernel cannot be interrupted, so one that has not returned
+// for some seconds is then left running, and named in the error.
 func Start(ctx context.Context, g *flow.Graph, options Options) (*Running, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
@@ -88,6 +95,7 @@ func Start(ctx context.Context, g *flow.Graph, options Options) (*Running, error
 	r.started = time.Now()
 	r.profiler.begin(r.started)
 	a.start()
+	go r.watch()
 	return r, nil
 }
 
@@ -115,6 +123,7 @@ func newRunning(ctx context.Context, options Options) *Running {
 		devices: map[string]*dma.Device{}, exposed: map[string]bool{}, unwatch: func() bool { return false },
 	}
 	r.keeper = cmp.Or(options.Devices, &Devices{})
+	r.keeper.join()
 	if options.Profile || options.Trace != nil {
 		r.profiler = &profiler{out: options.Trace}
 	}
@@ -136,7 +145,8 @@ func (r *Running) openDevices(p *plan.Plan) error {
 		if r.devices[d.ID] == nil {
 			device, err := r.keeper.open(d.Description)
 			if err != nil {
-				return err
+				served := slices.DeleteFunc(slices.Clone(p.Blocks), func(b *plan.Block) bool { return b.Device != d })
+				return blameAll(served, flow.Error{Message: err.Error(), Err: err})
 			}
 			r.devices[d.ID] = device
 		}
@@ -195,7 +205,9 @@ func (r *Running) supervise(a *assembly) {
 	<-a.settled
 	r.mu.Lock()
 	next := a.next.Load()
-	r.ended, r.elapsed = next == nil, time.Since(r.started)
+	if !r.ended {
+		r.ended, r.elapsed = next == nil, time.Since(r.started)
+	}
 	r.mu.Unlock()
 	if next != nil {
 		r.fail(errors.Join(a.release(), a.closeBlocks(next)))
@@ -205,8 +217,21 @@ func (r *Running) supervise(a *assembly) {
 	}
 	r.inUse.Lock()
 	defer r.inUse.Unlock()
-	r.fail(errors.Join(r.release(a), r.profiler.end()))
-	close(r.done)
+	r.fail(r.release(a))
+	r.end()
+}
+
+// end lets the caller go, once all is released or a kernel has been given up.
+func (r *Running) end() {
+	r.ending.Do(func() {
+		r.fail(r.profiler.end())
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		if !r.ended {
+			r.ended, r.elapsed = true, time.Since(r.started)
+		}
+		close(r.done)
+	})
 }
 
 func (r *Running) release(a *assembly) error {
@@ -216,10 +241,8 @@ func (r *Running) release(a *assembly) error {
 	if a != nil {
 		errs = append(errs, a.release(), a.closeBlocks(nil))
 	}
-	if r.options.Devices == nil {
-		errs = append(errs, r.keeper.Close())
-	}
-	return errors.Join(errs...)
+	errs = append(errs, r.benches.release())
+	return errors.Join(append(errs, r.keeper.leave(r.options.Devices == nil))...)
 }
 
 // Stop ends the sources. What they have given still reaches the sinks, and
@@ -234,7 +257,8 @@ func (r *Running) Stop() {
 	}
 }
 
-// Done is closed when the run has ended and released all that it held.
+// Done is closed when the run has ended and released all that it held, but for
+// what a kernel that was left running holds.
 func (r *Running) Done() <-chan struct{} { return r.done }
 
 // Wait waits for the run to end, and returns what went wrong, if anything did.

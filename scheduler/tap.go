@@ -34,6 +34,9 @@ func (r *Running) Tap(ctx context.Context, output string, backlog int, each func
 	for err == nil {
 		select {
 		case s := <-p.tap.ready:
+			if r.aborted.Load() { // a device that has failed may have copied nothing
+				return ErrEnded
+			}
 			p.tap.snapshots.Add(-1)
 			p.tap.items.Add(-int64(len(s.Bytes) / s.Stream.Type.Size()))
 			err = each(s)

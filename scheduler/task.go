@@ -6,12 +6,11 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"slices"
 	"sync/atomic"
 
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/instance"
+	"github.com/flowrun/flowrun/internal/limits"
 	"github.com/flowrun/flowrun/internal/plan"
 	"github.com/flowrun/flowrun/internal/pool"
 )
@@ -38,7 +37,9 @@ type task struct {
 	queue    *pool.Queue // where its commands go
 	launcher flow.Launcher
 	launch   flow.Launch
-	tally    *tally // of a kernel with a Variable shape
+	launched int     // times, since the launcher was built
+	tally    *tally  // of a kernel with a Variable shape
+	errand   *errand // of a plugin
 	crew     *crew
 	strips   dma.Buffer // between fused blocks on the host
 	meter    *meter     // nil unless the run is profiled
@@ -77,6 +78,8 @@ func (t *task) step() (moved bool, err error) {
 		return t.takeOver()
 	case t.tally.open():
 		return t.settle()
+	case t.errand.open():
+		return t.collect()
 	case t.run.aborted.Load() || t.unwanted():
 		return true, io.EOF
 	case t.phase == handing || len(t.in) == 0 && t.phase == running && t.stays():
@@ -137,8 +140,15 @@ func (t *task) call(steps int) error {
 	for _, w := range t.out {
 		w.made = steps * t.shape.Produce
 	}
-	err := t.act(steps)
-	if t.tally.open() || err != nil && !errors.Is(err, io.EOF) && len(t.in) > 0 {
+	return t.account(steps, t.act(steps))
+}
+
+// inCall reports whether a device or a plugin is still at the last call.
+func (t *task) inCall() bool { return t.tally.open() || t.errand.open() }
+
+// account moves on after a call that has returned err.
+func (t *task) account(steps int, err error) error {
+	if t.inCall() || err != nil && !errors.Is(err, io.EOF) && len(t.in) > 0 {
 		return err
 	}
 	idle, failed := t.advance()
@@ -159,7 +169,7 @@ func (t *task) messageDriven() bool {
 // unwanted reports whether a source has been stopped or removed, or any task
 // has lost all its readers for good.
 func (t *task) unwanted() bool {
-	source := len(t.in) == 0 && !t.messageDriven()
+	source := t.source()
 	if source && t.run.stopping.Load() && !t.main.relays {
 		return true
 	}
@@ -282,7 +292,7 @@ func (t *task) refuse(steps int) error {
 		return nil
 	}
 	for _, r := range t.in {
-		if r.refused = r.items; r.items*r.size > instance.MostStepBytes {
+		if r.refused = r.items; r.items*r.size > limits.StepBytes {
 			return fmt.Errorf("it has consumed nothing of %d waiting items", r.items)
 		}
 	}
@@ -291,7 +301,7 @@ func (t *task) refuse(steps int) error {
 
 // publish sends the outputs' chunks; those that batch only if all is set.
 func (t *task) publish(all bool) error {
-	if t.tally.open() { // its items are in those chunks
+	if t.inCall() { // its items are in those chunks
 		return nil
 	}
 	for _, w := range t.out {
@@ -363,16 +373,4 @@ func (t *task) fail(err error) {
 	if err != nil && (!t.run.aborted.Load() || !errors.Is(err, context.Canceled)) { // the run has that error already
 		t.run.fail(t.blame(err))
 	}
-}
-
-func (t *task) blame(err error) error {
-	if e := t.plan.Edge; e != nil {
-		from, _ := e.Ends()
-		return e.To.Blame(fmt.Errorf("%s of %s: %w", t.plan.Kind, from, err))
-	}
-	var chain []*instance.Instance
-	for _, b := range t.plan.Blocks {
-		chain = append(chain, b.Instance)
-	}
-	return blame(chain, slices.Index(t.plan.Blocks, t.plan.Main), err)
 }

@@ -34,10 +34,10 @@ func TestFaults(t *testing.T) {
 		f := c.start()
 		var got []int32
 		for _, call := range calls {
-			got = append(got, Before(call))
+			got = append(got, Before(call, nil))
 		}
 		f.Stop()
-		if !slices.Equal(got, c.want) || f.Fired() != c.fired || Before("clFlush") != 0 || f.Seen() != c.seen {
+		if !slices.Equal(got, c.want) || f.Fired() != c.fired || Before("clFlush", nil) != 0 || f.Seen() != c.seen {
 			t.Errorf("%s: got %v, fired %q, seen %d", name, got, f.Fired(), f.Seen())
 		}
 	}

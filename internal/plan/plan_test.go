@@ -172,8 +172,9 @@ func TestChunks(t *testing.T) {
 	}
 	config := with(small)
 	config.Chunk = 1 << 24
-	if _, err := plan.Make(line(source(0, 0), own(), sink()), config); err == nil || !strings.Contains(err.Error(), "which has 16 MiB") {
-		t.Errorf("the error is %v", err)
+	p := mustPlan(t, line(source(0, 0), own(), sink()), config)
+	if d := p.Devices[0]; p.Need(d) > 8<<20 || p.Need(d) <= 4<<20 || d.Wanted <= 16<<20 {
+		t.Errorf("chunks that were asked for take %d bytes, in place of %d", p.Need(d), d.Wanted)
 	}
 }
 

@@ -1,12 +1,10 @@
 package plan
 
 import (
-	"fmt"
 	"math"
 	"math/bits"
 	"slices"
 
-	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/pool"
 )
 
@@ -14,6 +12,7 @@ import (
 const (
 	pieceBytes     = 128 << 10 // between blocks on one thread: two stay in a core's own cache
 	hostBytes      = 1 << 20   // between threads: hides the cost of waking one
+	pluginBytes    = 256 << 10 // to and from a plugin: a pool of them stays in the two cores' own caches
 	laneBytes      = 1 << 20   // for each core of a Parallel block
 	cpuDeviceBytes = 2 << 20   // between kernels on the CPU: stays in the shared cache
 	gpuBytes       = 256 << 20 // within a GPU: see Figures
@@ -56,38 +55,41 @@ func (p *planner) size() {
 		s.chooseDepth(granule[s])
 	}
 	for _, s := range p.Streams {
-		s.Batch = s.Writer.Kind == Work && !s.Inline && !s.Writer.Shape().Variable &&
+		s.Batch = s.Writer.Kind == Work && !s.Inline && !s.Writer.Shape().Variable && !s.Writer.Isolated() &&
 			slices.ContainsFunc(s.Writer.In, func(f *Feed) bool { return f.From.Writer.Worker == s.Writer.Worker })
 	}
-	p.checkMemory()
+	p.fitMemory()
 }
 
 // limits returns the most items in a chunk of each stream, and the span of
 // time that this leaves for a chunk in each component.
 func (p *planner) limits() (map[*Stream]int, map[*component]float64) {
-	hostLimit, onDevice := map[*component]int{}, map[*Device]int64{}
+	hostLimit := map[*component]int{}
 	for _, s := range p.Streams {
 		c, limit := s.origin.component, max(hostBytes, laneBytes*s.Writer.Lanes)
 		for _, feed := range s.Readers {
 			limit = max(limit, laneBytes*feed.Task.Lanes)
 		}
-		if onDevice[s.Owner]++; s.Owner != nil && s.Owner.IsCPU() {
+		if s.Owner != nil && s.Owner.IsCPU() {
 			limit = cpuDeviceBytes
 		} else if s.Owner != nil {
 			limit = s.Owner.figures.linkBytes()
 		}
 		hostLimit[c] = max(hostLimit[c], limit)
 	}
+	crowded := p.plugins() > p.Cores // then each call costs a switch of processes, and fewer are better
 	limits, span := map[*Stream]int{}, map[*component]float64{}
 	for _, s := range p.Streams {
 		c := s.origin.component
 		bytes := int64(hostLimit[c])
+		if s.Shared && bytes == hostBytes && !crowded {
+			bytes = pluginBytes
+		}
 		if d := s.Owner; d != nil {
 			if s.Memory == pool.OnDevice && !d.IsCPU() {
 				bytes = int64(d.figures.residentBytes())
 			}
-			// Short of memory, shrink: a chunk may grow to twice its limit, and half the memory is left alone.
-			bytes = min(bytes, d.MaxAllocation/2, d.GlobalMemory/(4*crossingDepth*onDevice[d]))
+			bytes = min(bytes, d.MaxAllocation/2) // a chunk may grow to twice its limit
 		}
 		limits[s] = max(1, int(bytes)/s.Type.Size())
 		if span[c] == 0 {
@@ -161,10 +163,10 @@ func roundTo(items, granule int) int {
 // chooseDepth also cuts the chunks that never leave a thread down to pieces.
 func (s *Stream) chooseDepth(granule int) {
 	w, history := s.Writer, s.Writer.Shape().History
-	inline, lanes := len(w.In) > 0 || w.Kind == Work, w.Lanes
+	inline, lanes := (len(w.In) > 0 || w.Kind == Work) && !w.Isolated(), w.Lanes
 	for _, feed := range s.consumers() {
 		r := feed.Task
-		inline = inline && r.Worker == w.Worker && (r.Kind == w.Kind || r.Kind == Gate)
+		inline = inline && r.Worker == w.Worker && !r.Isolated() && (r.Kind == w.Kind || r.Kind == Gate)
 		history, lanes = max(history, r.Shape().History), max(lanes, r.Lanes)
 	}
 	if s.Depth = s.crossingDepth(); !inline || w.Kind != Work && w.Kind != Kernel {
@@ -175,22 +177,5 @@ func (s *Stream) chooseDepth(granule int) {
 		// History is copied at each chunk's start, so keep that a small share.
 		piece := roundTo(max(pieceBytes/s.Type.Size(), 32*history), granule)
 		s.Chunk = min(s.Chunk, max(1, piece/w.Shape().Produce)*w.Shape().Produce)
-	}
-}
-
-func (p *planner) checkMemory() {
-	need := map[*Device]int64{}
-	for _, s := range p.Streams {
-		if k := s.Writer.Kind; s.Owner != nil && s.Memory != pool.Pinned && k != Gate && k != Map {
-			need[s.Owner] += int64(s.Chunk) * int64(s.Type.Size()) * int64(s.Depth)
-		}
-	}
-	for _, d := range p.Plan.Devices {
-		if need[d] > d.GlobalMemory {
-			p.fault(&flow.Error{
-				Message: fmt.Sprintf("the chunks need %d MiB on %s, which has %d MiB", need[d]>>20, d.Name, d.GlobalMemory>>20),
-				Hint:    "ask for smaller chunks or steps, or put some blocks on another device",
-			})
-		}
 	}
 }

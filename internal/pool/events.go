@@ -62,7 +62,8 @@ func (q *Queue) finish() (err error) {
 
 // follow takes the event of a new command, which may be 0. The lock is held.
 func (q *Queue) follow(event cl.Event) error {
-	err := q.last.Release()
+	err := q.dropLast()
+	q.trail.queued = true
 	if q.last, q.blind, q.unflushed = event, event == 0, true; !q.blind {
 		q.dropRiders(nil)
 	}

@@ -1,15 +1,13 @@
 package pool
 
 import (
-	"errors"
 	"fmt"
-	"io"
-	"sync"
 	"unsafe"
 
 	"github.com/flowrun/flowrun/cl"
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/internal/hidden"
+	"github.com/flowrun/flowrun/internal/service"
 	"github.com/flowrun/flowrun/internal/shm"
 )
 
@@ -64,41 +62,16 @@ func newVisibleBuffer(d *dma.Device, size int, shared bool) (b dma.Buffer, err e
 	return b, nil
 }
 
-// service is a device's queue for mapping and unmapping whole pools.
-type service struct {
-	mu    sync.Mutex
-	queue cl.Queue // made when first needed
-}
-
-type serviceKey struct{}
-
-func (s *service) Close() error { return s.queue.Release() }
-
-// serve runs one command on the device's service queue, and waits for it.
-func serve(d *dma.Device, command func(cl.Queue) (cl.Event, error)) (err error) {
-	s := d.Shared(serviceKey{}, func() io.Closer { return &service{} }).(*service)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.queue == 0 {
-		if s.queue, err = d.Context.NewQueue(d.Handle, 0); err != nil {
-			return err
-		}
-	}
-	event, err := command(s.queue)
-	if err != nil {
-		return err
-	}
-	return errors.Join(event.Wait(), event.Release())
-}
+func serviceOf(d *dma.Device) *service.Queue { return service.Of(d.Shared, d.Context, d.Handle) }
 
 // pin maps all of b for the host.
 func pin(d *dma.Device, b *dma.Buffer, flags cl.MapFlags) error {
-	return serve(d, func(q cl.Queue) (event cl.Event, err error) {
+	return serviceOf(d).Run(func(q cl.Queue) (event cl.Event, err error) {
 		b.Bytes, event, err = q.Map(b.Mem, flags, 0, b.Size, nil)
 		return event, err
 	})
 }
 
 func unpin(d *dma.Device, b *dma.Buffer) error {
-	return serve(d, func(q cl.Queue) (cl.Event, error) { return q.Unmap(b.Mem, b.Bytes, nil) })
+	return serviceOf(d).Run(func(q cl.Queue) (cl.Event, error) { return q.Unmap(b.Mem, b.Bytes, nil) })
 }

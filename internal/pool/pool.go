@@ -87,6 +87,11 @@ func (p *Pool) allocate(c *Chunk) (err error) {
 		if c.buffer, err = newVisibleBuffer(p.Device, p.Size, p.Shared); err != nil {
 			break
 		}
+		if p.Memory == Mapped && !p.Device.IsCPU() {
+			if err := serviceOf(p.Device).Claim(c.buffer.Mem, cl.MigrateContentUndefined); err != nil {
+				return err
+			}
+		}
 		// Pinned memory is only ever the host side of a transfer, so it stays mapped.
 		if p.Memory == Pinned {
 			err = pin(p.Device, &c.buffer, cl.MapRead|cl.MapWrite)

@@ -38,6 +38,7 @@ type Queue struct {
 	riders       []*Chunk   // to be released with the next event
 	watcher      Watcher
 	unflushed    bool
+	trail        trail
 }
 
 // QueueMode says what a queue learns about its commands.
@@ -189,6 +190,9 @@ func (q *Queue) Flush() error {
 	return q.queue.Flush()
 }
 
+// Submit is Flush for a caller that leaves a failure to the observer.
+func (q *Queue) Submit() { q.report(q.Flush()) }
+
 // Finish waits until the queued commands are done, and with them everything
 // that was waiting for one.
 func (q *Queue) Finish() error {
@@ -201,7 +205,7 @@ func (q *Queue) Finish() error {
 func (q *Queue) Close() error {
 	err := q.Finish()
 	q.waiter.stop()
-	return errors.Join(err, q.dropWaits(), q.last.Release(), q.plain.Release(), q.timed.Release())
+	return errors.Join(err, q.dropWaits(), q.dropTrail(), q.plain.Release(), q.timed.Release())
 }
 
 func (q *Queue) report(err error) {

@@ -13,16 +13,17 @@ import (
 // waiter is the one goroutine that waits for a queue's events, so that no
 // other has to. The queue is in order, so the oldest event is the next to end.
 type waiter struct {
-	queue    *Queue
-	ended    time.Time // the last command that was timed
-	mu       sync.Mutex
-	changed  sync.Cond
-	list     fifo.Queue[completion]
-	busy     bool // someone is seeing to the first of list
-	polled   bool // the goroutine stands aside: see Poll
-	draining int  // callers of Finish, who cannot rely on a poller
-	stopped  bool
-	done     chan struct{}
+	queue     *Queue
+	ended     time.Time // the last command that was timed
+	mu        sync.Mutex
+	changed   sync.Cond
+	list      fifo.Queue[completion]
+	busy      bool // someone is seeing to the first of list
+	polled    bool // the goroutine stands aside: see Poll
+	draining  int  // callers of Finish, who cannot rely on a poller
+	completed int  // ever
+	stopped   bool
+	done      chan struct{}
 }
 
 type completion struct {
@@ -84,6 +85,7 @@ func (w *waiter) next(wait bool) (due bool) {
 	w.mu.Lock()
 	if w.busy = false; due {
 		w.list.Pop()
+		w.completed++
 	}
 	if !w.polled && (!wait || w.list.Len() == 0) {
 		w.changed.Broadcast()
@@ -111,7 +113,7 @@ func (w *waiter) complete(c completion) {
 // caller's goroutine, which saves waking another. It reports whether more are
 // to come. From then on the caller must keep polling, or call [Queue.Leave].
 func (q *Queue) Poll() (more bool) {
-	q.report(q.Flush())
+	q.Submit()
 	w := &q.waiter
 	w.mu.Lock()
 	defer w.mu.Unlock()

@@ -81,6 +81,7 @@ func (w *Writer) span(place string, at, took time.Duration) {
 func (w *Writer) Close() error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	w.spans = w.limit + 1 // a kernel that was left running may yet end
 	fmt.Fprint(w.out, "\n]}\n")
 	return w.out.Flush()
 }

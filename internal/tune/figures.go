@@ -3,6 +3,7 @@ package tune
 import (
 	"errors"
 	"math"
+	"sync/atomic"
 	"time"
 
 	"github.com/flowrun/flowrun/dma"
@@ -43,23 +44,25 @@ type rig struct {
 	queues   []*pool.Queue
 	releases []func() error
 	err      error
+	heard    atomic.Pointer[error] // from a queue's goroutine
 }
 
 func (r *rig) check(err error) {
+	if heard := r.heard.Load(); heard != nil {
+		err = *heard
+	}
 	if r.err == nil {
 		r.err = err
 	}
 }
 
-// unheard is the queues' observer: Finish reports their failures too.
-type unheard struct{}
-
-func (unheard) Pending(int)  {}
-func (unheard) Failed(error) {}
-func (unheard) Wake()        {}
+// The rig is its queues' observer and its pools' waker.
+func (*rig) Pending(int)        {}
+func (*rig) Wake()              {}
+func (r *rig) Failed(err error) { r.heard.Store(&err) }
 
 func (r *rig) queue() *pool.Queue {
-	q, err := pool.NewQueue(r.device, unheard{}, 0)
+	q, err := pool.NewQueue(r.device, r, 0)
 	if r.check(err); err == nil {
 		r.queues, r.releases = append(r.queues, q), append(r.releases, q.Close)
 	}
@@ -67,7 +70,7 @@ func (r *rig) queue() *pool.Queue {
 }
 
 func (r *rig) memory(kind pool.Memory, size int) dma.View {
-	p, err := pool.New(pool.Config{Memory: kind, Device: r.device, Size: size, Depth: 1, Writer: unheard{}})
+	p, err := pool.New(pool.Config{Memory: kind, Device: r.device, Size: size, Depth: 1, Writer: r})
 	if r.check(err); err != nil {
 		return dma.View{}
 	}

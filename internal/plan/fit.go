@@ -1,0 +1,122 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/pool"
+)
+
+// leastBytes is the chunk below which shrinking would free next to nothing.
+const leastBytes = 4 << 10
+
+// fitMemory shrinks the chunks until they leave half of each device's memory
+// to tables, state, scratch buffers and the next plan.
+func (p *planner) fitMemory() {
+	for _, d := range p.Plan.Devices {
+		for p.Need(d) > d.GlobalMemory/2 || p.largestChunk(d) > d.MaxAllocation {
+			// Large steps or history may take the half, and tiny chunks would not help.
+			if before := p.Need(d); !p.Shrink(d) || p.Need(d) > before-before/64 && before <= d.GlobalMemory && p.largestChunk(d) <= d.MaxAllocation {
+				break
+			}
+		}
+		if p.Need(d) > d.GlobalMemory {
+			p.fault(p.Shortage(d, "", nil))
+		} else if p.largestChunk(d) > d.MaxAllocation {
+			p.fault(p.Shortage(d, " and gives at most "+Bytes(d.MaxAllocation)+" in one piece", nil))
+		}
+	}
+}
+
+// allocatedBy reports whether the stream has a pool in memory that d provides.
+func (s *Stream) allocatedBy(d *Device) bool {
+	return s.Owner == d && s.Writer.Kind != Gate && s.Writer.Kind != Map
+}
+
+func (s *Stream) chunkBytes() int64 { return int64(s.Chunk) * int64(s.Type.Size()) }
+
+func (p *Plan) largestChunk(d *Device) (bytes int64) {
+	for _, s := range p.Streams {
+		if s.allocatedBy(d) {
+			bytes = max(bytes, s.chunkBytes())
+		}
+	}
+	return bytes
+}
+
+// need returns the device memory of the task's chunks, and of its seams, which
+// are twice what they hold.
+func (t *Task) need(d *Device) (bytes int64) {
+	for _, s := range t.Out {
+		if s.allocatedBy(d) && s.Memory != pool.Pinned {
+			bytes += s.chunkBytes() * int64(s.Depth)
+		}
+	}
+	for _, feed := range t.In {
+		if shape := t.Shape(); t.Kind == Kernel && t.Device == d && (shape.History > 0 || feed.From.Chunk%shape.Consume != 0) {
+			bytes += 2 * int64(shape.History+shape.Consume) * int64(feed.From.Type.Size())
+		}
+	}
+	return bytes
+}
+
+// Need returns the bytes of d's memory that the plan's chunks and history take.
+func (p *Plan) Need(d *Device) (bytes int64) {
+	for _, t := range p.Tasks {
+		bytes += t.need(d)
+	}
+	return bytes
+}
+
+// Shrink halves the chunks in d's memory, and reports whether any could be.
+// Nothing else in the plan depends on their size for its correctness.
+func (p *Plan) Shrink(d *Device) (shrunk bool) {
+	before := p.Need(d)
+	for _, s := range p.Streams {
+		produce := s.Writer.Shape().Produce
+		if steps := s.Chunk / produce; s.Owner == d && steps > 1 && s.chunkBytes() > leastBytes {
+			s.Chunk, shrunk = (steps+1)/2*produce, true
+		}
+	}
+	if shrunk && d.Wanted == 0 {
+		d.Wanted = before
+	}
+	return shrunk
+}
+
+// Shortage is the fault of a plan that does not fit d with its smallest chunks.
+// It is that of the block that needs most. why follows the device's size.
+func (p *Plan) Shortage(d *Device, why string, cause error) error {
+	needs, hungriest := map[*Block]int64{}, (*Block)(nil)
+	for _, t := range p.Tasks {
+		b := t.Main
+		if t.Edge != nil { // a transfer serves the end that is on the device
+			if b = t.Edge.To; b.Device != d {
+				b = t.Edge.From
+			}
+		} else if i := slices.IndexFunc(t.Out, func(s *Stream) bool { return s.Owner == d && len(s.Readers) > 0 }); b.Device != d && i >= 0 {
+			if e := t.Out[i].Readers[0].Edge; e != nil && e.To.Device == d {
+				b = e.To
+			}
+		}
+		if needs[b] += t.need(d); hungriest == nil || needs[b] > needs[hungriest] {
+			hungriest = b
+		}
+	}
+	fault := &flow.Error{
+		Message: fmt.Sprintf("not enough device memory: even with the smallest chunks it needs %s, and the whole graph %s, on %s, which has %s%s",
+			Bytes(needs[hungriest]), Bytes(p.Need(d)), d.Name, Bytes(d.GlobalMemory), why),
+		Hint: "ask for smaller steps or less history, free some of the device's memory, or put some blocks on another device",
+		Err:  cause,
+	}
+	return hungriest.Blame(fault)
+}
+
+// Bytes spells an amount of memory, rounded up.
+func Bytes(n int64) string {
+	if n < 4<<20 {
+		return fmt.Sprint((n+1<<10-1)>>10, " KiB")
+	}
+	return fmt.Sprint((n+1<<20-1)>>20, " MiB")
+}

@@ -1,0 +1,97 @@
+package scheduler
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/instance"
+	"github.com/flowrun/flowrun/internal/plan"
+)
+
+// blame gives err to the task's block, or to the two ends of its edge.
+func (t *task) blame(err error) error {
+	if err == nil {
+		return nil
+	}
+	if e := t.plan.Edge; e != nil {
+		from, _ := e.Ends()
+		return e.To.Blame(fmt.Errorf("%s of %s: %w", t.plan.Kind, from, err))
+	}
+	var chain []*instance.Instance
+	for _, b := range t.plan.Blocks {
+		chain = append(chain, b.Instance)
+	}
+	return blame(chain, slices.Index(t.plan.Blocks, t.plan.Main), err)
+}
+
+// blame gives err to the block of a chain that it names, or else to the main one.
+func blame(chain []*instance.Instance, main int, err error) error {
+	if fault := (*flow.Error)(nil); errors.As(err, &fault) {
+		if i := slices.IndexFunc(chain, func(b *instance.Instance) bool { return b.Name == fault.Block }); i >= 0 {
+			main = i
+		}
+	}
+	return chain[main].Blame(err)
+}
+
+// blameAll returns a fault that several blocks share, at the first one's place.
+func blameAll(blocks []*plan.Block, fault flow.Error) error {
+	if len(blocks) == 1 {
+		return blocks[0].Blame(&fault)
+	}
+	if len(blocks) > 0 {
+		fault.Pos, fault.Message = blocks[0].Pos, named(blocks)+": "+fault.Message
+	}
+	return &fault
+}
+
+// named returns `block "a"` or `blocks "a", "b"`.
+func named(blocks []*plan.Block) string {
+	var names []string
+	for _, b := range blocks {
+		names = append(names, strconv.Quote(b.Name))
+	}
+	if len(names) == 1 {
+		return "block " + names[0]
+	}
+	return "blocks " + strings.Join(names, ", ")
+}
+
+// kernelsOf returns the blocks of those tasks that are kernels.
+func kernelsOf(tasks []*plan.Task, chosen func(*plan.Task) bool) (blocks []*plan.Block) {
+	for _, t := range tasks {
+		if t.Kind == plan.Kernel && chosen(t) {
+			blocks = append(blocks, t.Blocks...)
+		}
+	}
+	return blocks
+}
+
+// served returns the blocks whose kernels run on a region's queues.
+func (a *assembly) served(region *plan.Region) []*plan.Block {
+	return kernelsOf(a.plan.Tasks, func(t *plan.Task) bool { return t.Region == region })
+}
+
+// deviceFailed gives the failure of a queue to the blocks that it serves.
+func (a *assembly) deviceFailed(region *plan.Region, err error) error {
+	if err == nil {
+		return nil
+	}
+	said := slices.Compact(strings.Split(err.Error(), "\n"))
+	return blameAll(a.served(region), flow.Error{Message: region.Device.Name + " failed: " + strings.Join(said, "; "), Err: err})
+}
+
+// observer hears of a region's queues.
+type observer struct {
+	*part
+	assembly *assembly
+	region   *plan.Region
+}
+
+// Failed implements pool.Observer. Nothing that a device gives after a failure
+// can be trusted, so the run does not drain.
+func (o observer) Failed(err error) { o.run.abort(o.assembly.deviceFailed(o.region, err)) }
