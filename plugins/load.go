@@ -25,6 +25,9 @@ type Options struct {
 	// Dirs are the only folders that are looked in. Every executable file in
 	// them is run, with the user's rights.
 	Dirs []string
+	// Pins holds the SHA-256 that blocks have as their sha256 parameter, by the
+	// block's name. Unless each is that of a file in Dirs, no file is run.
+	Pins map[string]string
 	// Logger receives warnings, and what a plugin prints outside a run. Nil means slog.Default().
 	Logger *slog.Logger
 }
@@ -41,6 +44,9 @@ func Load(registry *flow.Registry, options Options) (*Host, error) {
 	}
 	log := cmp.Or(options.Logger, slog.Default())
 	paths, err := programsIn(options.Dirs, log)
+	if err == nil {
+		err = proxy.CheckPins(options.Pins, paths)
+	}
 	if err != nil {
 		return nil, err
 	}

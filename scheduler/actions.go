@@ -17,6 +17,8 @@ func (t *task) chooseAction() {
 		t.act, t.shared = t.callWork, t.plan.Kind == plan.Work && t.plan.Isolated()
 		if len(t.plan.Blocks) > 1 {
 			t.act = t.callChain
+		} else if t.shared {
+			t.act = t.beginErrand
 		}
 	case plan.Kernel:
 		t.act = t.launchKernel
@@ -31,8 +33,16 @@ func (t *task) chooseAction() {
 
 // callWork lends the block its windows and room, and reads back its reports.
 func (t *task) callWork(int) error {
-	source, sink := len(t.in) == 0 && !t.messageDriven(), len(t.out) == 0
-	if t.shape.Variable && !source {
+	if err := t.lendForWork(); err != nil {
+		return err
+	}
+	return t.endWork(t.main.Work(&t.main.env))
+}
+
+func (t *task) source() bool { return len(t.in) == 0 && !t.messageDriven() }
+
+func (t *task) lendForWork() error {
+	if t.shape.Variable && !t.source() {
 		for _, r := range t.in {
 			r.used = min(r.items, t.limit*r.consume)
 		}
@@ -42,10 +52,11 @@ func (t *task) callWork(int) error {
 			}
 		}
 	}
-	if err := t.lend(); err != nil {
-		return err
-	}
-	err := t.main.Work(&t.main.env)
+	return t.lend()
+}
+
+func (t *task) endWork(err error) error {
+	source, sink := t.source(), len(t.out) == 0
 	interrupted := err != nil && t.context.Err() != nil
 	if interrupted && errors.Is(err, context.Canceled) {
 		err = io.EOF

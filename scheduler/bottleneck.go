@@ -6,7 +6,7 @@ import (
 	"github.com/flowrun/flowrun/internal/plan"
 )
 
-// resource is a thread or a queue: its tasks take turns.
+// resource is a thread, a queue or a plugin: its tasks take turns.
 type resource struct {
 	busy, most float64 // seconds: of all its tasks, and of the busiest
 	task       int     // the busiest
@@ -43,6 +43,8 @@ func (p *Profile) blame(tasks []*task, seconds float64) {
 			if pacer < 0 || spent.Busy > p.Tasks[pacer].Busy {
 				pacer = i
 			}
+		case t.errand != nil: // its process works beside the thread
+			charge(t.errand, i, spent.Busy, false)
 		case t.queue != nil:
 			charge(t.queue, i, spent.Busy, false)
 			charge(t.worker, i, spent.Queueing, true)

@@ -33,7 +33,8 @@ type ledger struct {
 
 // meter enters one task's time in a ledger, whose lock guards it.
 type meter struct {
-	name string
+	onCall func(began time.Time, took time.Duration)
+	name   string
 	*ledger
 
 	doing  activity
@@ -58,6 +59,12 @@ func (m *meter) enter(a activity) (began time.Time, took time.Duration) {
 	}
 	m.doing = a
 	return began, took
+}
+
+func (m *meter) endCall() {
+	if m != nil {
+		m.onCall(m.enter(ready))
+	}
 }
 
 func (m *meter) wait(blocked bool) {

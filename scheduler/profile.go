@@ -65,9 +65,12 @@ func (p *profiler) attach(t *task) {
 	}
 	onHost, onDevice := p.tracks(t, m.name)
 	act := t.act
+	m.onCall = onHost
 	t.meter, t.act = m, func(steps int) error {
 		m.enter(calling)
-		defer func() { onHost(m.enter(ready)) }()
+		if t.errand == nil { // whose call ends when it is collected
+			defer m.endCall()
+		}
 		if t.queue == nil {
 			return act(steps)
 		}
@@ -88,6 +91,9 @@ func (p *profiler) tracks(t *task, name string) (onHost, onDevice func(time.Time
 	var generation string // two plans run side by side during a commit
 	if n := t.assembly.generation; n > 0 {
 		generation = fmt.Sprint(", commit ", n)
+	}
+	if t.errand != nil { // its calls overlap those of its thread
+		return p.trace.Activity("host", fmt.Sprint("plugin ", name, generation), name), onDevice
 	}
 	if t.queue != nil {
 		track := fmt.Sprint("queue ", slices.Index(t.assembly.plan.Regions, t.plan.Region))

@@ -56,7 +56,7 @@ func (w *worker) loop() {
 			w.handOn()
 			w.poll(!moved)
 		}
-		if !moved && w.state.CompareAndSwap(awake, parked) {
+		if !moved && !w.watch() && w.state.CompareAndSwap(awake, parked) {
 			w.part.Pending(-1)
 			<-w.wake
 			w.poll(false)
@@ -111,8 +111,6 @@ func (w *worker) handOn() {
 		t.fail(t.publish(true))
 	}
 	for _, q := range w.queues {
-		if err := q.Flush(); err != nil {
-			w.part.Failed(err)
-		}
+		q.Submit()
 	}
 }

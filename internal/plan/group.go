@@ -78,7 +78,7 @@ const handOver = 0.04
 // that may wait, and for connected Go code that never does, as many as pay.
 func (p *planner) group() {
 	neighbour := func(f *Feed) *Task {
-		if f.Task.cheap() && f.From.Writer.cheap() && f.From.Home == nil {
+		if f.Task.sociable() && f.From.Writer.sociable() && f.From.Home == nil {
 			return f.From.Writer
 		}
 		return nil
@@ -87,7 +87,7 @@ func (p *planner) group() {
 	for _, set := range p.connected(neighbour) {
 		t := set[0]
 		switch {
-		case t.cheap():
+		case t.sociable():
 			p.split(set)
 		case t.Region != nil && t.Region.Worker >= 0 && !t.waits():
 			t.Worker = t.Region.Worker
@@ -101,6 +101,10 @@ func (p *planner) group() {
 
 func (t *Task) cheap() bool { return t.Device == nil && !t.waits() }
 
+// sociable reports whether a task may share a worker on the host. A plugin's
+// calls overlap with whatever else its worker does.
+func (t *Task) sociable() bool { return t.cheap() || t.Kind == Work && t.Isolated() }
+
 func (p *planner) newWorker() int {
 	p.Workers++
 	return p.Workers - 1
@@ -112,11 +116,24 @@ func (p *planner) split(set []*Task) {
 	var total, widest float64
 	for _, t := range set {
 		if t.Kind == Work {
-			total += t.load()
+			if !t.Isolated() {
+				total += t.load()
+			}
 			for _, s := range t.Out {
 				widest = max(widest, t.Main.itemsOut()*float64(s.Type.Size())*handOver)
 			}
 		}
+	}
+	if total >= 4*widest { // the plugin would stand idle while such neighbours have their turns
+		set = slices.DeleteFunc(set, func(t *Task) bool {
+			if t.Isolated() {
+				t.Worker = p.newWorker()
+			}
+			return t.Isolated()
+		})
+	}
+	if len(set) == 0 {
+		return
 	}
 	cores := max(1, p.Cores)
 	if c := set[0].Main.component; c.pace > 0 {

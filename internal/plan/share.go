@@ -1,8 +1,8 @@
 package plan
 
 import (
+	"github.com/flowrun/flowrun/internal/instance"
 	"github.com/flowrun/flowrun/internal/pool"
-	"github.com/flowrun/flowrun/internal/shm"
 )
 
 // Isolated reports whether the task's Go code runs in another process.
@@ -14,8 +14,18 @@ func (t *Task) Isolated() bool {
 }
 
 func (b *Block) isolated() bool {
-	_, ok := b.Block.(shm.User)
+	_, ok := b.Block.(instance.Isolated)
 	return ok
+}
+
+// plugins counts the tasks that need a core for a process of their own.
+func (p *planner) plugins() (n int) {
+	for _, t := range p.Tasks {
+		if t.Isolated() {
+			n++
+		}
+	}
+	return n
 }
 
 // share puts the chunks that a plugin reads or writes in shared memory.

@@ -6,9 +6,6 @@ import (
 	"unsafe"
 )
 
-// User is a block whose Work needs everything that it is lent to be in segments.
-type User interface{ UsesSharedMemory() }
-
 // Segment is shared memory, mapped into this process.
 type Segment struct {
 	Bytes []byte

@@ -123,6 +123,9 @@ func (*group) Stderr() io.ReadCloser           { return io.NopCloser(strings.New
 func (*group) Diagnose(context.Context) string { return "" }
 
 func (*group) PluginToHost(network, address string) (string, string, error) {
+	if network != "unix" {
+		return "", "", fmt.Errorf("it serves on %s, and must use a Unix socket", network)
+	}
 	return network, address, nil
 }
 

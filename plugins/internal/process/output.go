@@ -18,8 +18,8 @@ const (
 	longestLine = 16 << 10 // a longer one is taken in pieces
 )
 
-// The handshake may follow other output on its line.
-var handshakePattern = regexp.MustCompile(`1\|(\d+)\|(?:unix|tcp)\|.*$`)
+// The handshake may follow other output on its line. Fields past the fifth are ignored.
+var handshakePattern = regexp.MustCompile(`(1\|(\d+)\|(?:unix|tcp)\|[^|]*(?:\|[^|]*)?).*$`)
 
 // output logs what a plugin prints and keeps the end of it. go-plugin takes the
 // first line for the handshake, so it is shown that line alone.
@@ -50,9 +50,9 @@ func (o *output) follow(printed io.Reader) {
 		if o.version() == "" {
 			if m := handshakePattern.FindStringSubmatch(line); m != nil {
 				o.mu.Lock()
-				o.spoken, line = m[1], strings.TrimSuffix(line, m[0])
+				o.spoken, line = m[2], strings.TrimSuffix(line, m[0])
 				o.mu.Unlock()
-				_, _ = io.WriteString(o.announce, m[0]+"\n")
+				_, _ = io.WriteString(o.announce, m[1]+"\n")
 			}
 		}
 		o.add(line)

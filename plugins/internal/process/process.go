@@ -82,6 +82,11 @@ func (p *Process) connect() error {
 			return p.group, nil
 		},
 	})
+	if _, err := p.client.Start(); err != nil && p.output.version() != "" { // go-plugin has killed it for that
+		return &flow.Error{Message: "its handshake is wrong: " + err.Error()}
+	} else if err != nil {
+		return err
+	}
 	client, err := p.client.Client()
 	if err != nil {
 		return err
@@ -134,7 +139,7 @@ func Ask[Q, A any](p *Process, timeout time.Duration, call func(context.Context,
 		ctx, cancel = context.WithTimeout(ctx, timeout)
 		defer cancel()
 	}
-	answer, err := call(ctx, question)
+	answer, err := call(ctx, question, grpc.ForceCodec(wire.Codec{}), grpc.MaxCallRecvMsgSize(wire.MostNotes))
 	if status.Code(err) == codes.DeadlineExceeded {
 		err = Hang(timeout)
 	}

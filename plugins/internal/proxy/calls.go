@@ -1,18 +1,14 @@
 package proxy
 
 import (
-	"context"
 	"fmt"
-	"io"
 	"slices"
-	"time"
 
 	"google.golang.org/protobuf/proto"
 
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/shm"
 	"github.com/flowrun/flowrun/plugins/internal/pb"
-	"github.com/flowrun/flowrun/plugins/internal/process"
 	"github.com/flowrun/flowrun/plugins/internal/wire"
 	"github.com/flowrun/flowrun/values"
 	"github.com/flowrun/flowrun/values/valuepb"
@@ -100,18 +96,12 @@ func (s *session) mappingOf(segment *shm.Segment, writable bool) uint64 {
 }
 
 func (s *session) sendFiles(added []mapping) error {
-	if len(added) == 0 {
-		return nil
-	}
-	socket := s.bell.Socket // a frozen plugin with many ports could fill it
-	_ = socket.SetWriteDeadline(time.Now().Add(process.Patience))
-	defer func() { _ = socket.SetWriteDeadline(time.Time{}) }()
 	for _, m := range added {
 		file, err := m.Share(m.writable)
 		if err != nil {
 			return err
 		}
-		err = wire.SendFile(socket, file)
+		err = s.bell.SendFile(file)
 		if file.Close(); err != nil {
 			return err
 		}
@@ -146,80 +136,4 @@ func (s *session) postMessages(number int) (*pb.Post, error) {
 		post.Messages, size = append(post.Messages, m), size+proto.Size(m)
 	}
 	return post, nil
-}
-
-// receive takes in the reply, of which it trusts nothing.
-func (s *session) receive() error {
-	status := s.process.Area.Status
-	err := s.takeCounts()
-	if err == nil && (s.process.Area.NotesSize > 0 || status == wire.Failed) {
-		err = s.takeNotes(status)
-	}
-	switch {
-	case err != nil:
-		return s.fail(err)
-	case status == wire.Done:
-		return nil
-	case status == wire.Ended:
-		return io.EOF
-	case status == wire.Interrupted && s.context.Err() != nil:
-		return context.Canceled
-	case status == wire.Interrupted && s.opened.Context.Err() != nil: // which ends the call's context a moment later
-		<-s.context.Done()
-		return context.Canceled
-	}
-	return s.fail(&flow.Error{Message: fmt.Sprintf("a call ended with status %d and no reason", status)})
-}
-
-func (s *session) takeCounts() error {
-	for i, p := range s.states {
-		d, section := s.process.Area.Ports[i], s.section(i)
-		most, verb := p.Len, "consumed"
-		switch {
-		case section == messageInput:
-			most, verb = s.posted[i], "took"
-		case section == messageOutput || d.Reported == 0:
-			continue
-		case section == output:
-			verb = "produced"
-		}
-		if d.Count < 0 || d.Count > int64(most) {
-			return &flow.Error{Message: fmt.Sprintf("it says it %s %d items on %q, but was given %d", verb, d.Count, p.Name, most)}
-		}
-		if p.Count, p.Reported = int(d.Count), true; section == messageInput {
-			s.posted[i] -= p.Count
-		}
-	}
-	return nil
-}
-
-func (s *session) takeNotes(status uint64) error {
-	var reply pb.Reply
-	if err := s.process.Area.Notes(&reply); err != nil {
-		return &flow.Error{Message: "its reply is malformed: " + err.Error()}
-	}
-	s.count(&reply)
-	for _, post := range reply.Posts {
-		labels, messages, err := wire.DecodePost(post)
-		if err != nil {
-			return &flow.Error{Message: err.Error()}
-		}
-		switch section := s.section(int(post.Port)); {
-		case section == output && len(messages) == 0:
-			p := s.states[post.Port]
-			for _, l := range labels {
-				l.Index = max(l.Index, p.Index)
-				p.Labels = append(p.Labels, l)
-			}
-		case section == messageOutput && len(labels) == 0:
-			p := s.states[post.Port]
-			p.Messages = append(p.Messages, messages...)
-		default:
-			return &flow.Error{Message: fmt.Sprintf("it sent labels or messages on port number %d, which gives none", post.Port)}
-		}
-	}
-	if status == wire.Failed {
-		return wire.DecodeFaults(reply.Faults)
-	}
-	return nil
 }

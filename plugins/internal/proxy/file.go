@@ -1,12 +1,9 @@
 package proxy
 
 import (
-	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"log/slog"
-	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -53,6 +50,13 @@ func Load(path string, log *slog.Logger) (_ *File, err error) {
 
 func (f *File) addType(about *pb.BlockType) error {
 	k := &kind{BlockType: about, file: f}
+	if strings.TrimSpace(about.Name) == "" {
+		return &flow.Error{Message: "one of its block types has no name"}
+	}
+	if err := unmet(about.Needs); err != nil {
+		f.log.Warn(fmt.Sprintf("the block type %q is left out: %v", about.Name, f.blame(err)))
+		return nil
+	}
 	for _, p := range about.Params {
 		if _, fault := params.Find(&options{}, p.Name); fault == nil {
 			return &flow.Error{Message: fmt.Sprintf("%s has a parameter %q, a name that every plugin block has already", about.Name, p.Name), Hint: "rename it"}
@@ -68,6 +72,24 @@ func (f *File) addType(about *pb.BlockType) error {
 	doc := fmt.Sprintf("%s\n\nFrom the plugin %s.", strings.TrimSpace(about.Doc), f.Path)
 	f.Types = append(f.Types, flow.BlockType{Name: about.Name, Doc: doc, New: k.newBlock})
 	return nil
+}
+
+// unmet refuses a block that needs additions to the protocol, of which this host has none.
+func unmet(needs []string) error {
+	if len(needs) == 0 {
+		return nil
+	}
+	return &flow.Error{Message: fmt.Sprintf("it needs %q, which this flowrun does not have", needs[0]), Hint: "use a later flowrun"}
+}
+
+// blame names the plugin in an error about its answer.
+func (f *File) blame(err error) error {
+	fault := flow.Error{Message: err.Error()}
+	if own, ok := err.(*flow.Error); ok { //nolint:errorlint // a wrapped fault keeps its wrapper's words
+		fault = *own
+	}
+	fault.Message = fmt.Sprintf("plugin %s: %s", f.Path, fault.Message)
+	return &fault
 }
 
 // Close ends the process. Blocks that are running go on, but cannot change.
@@ -96,6 +118,9 @@ func (f *File) resolve(config *pb.Config, base *kept, timeout time.Duration) (*p
 	resolved, err := process.Ask(p, timeout, p.Resolve, config)
 	if runtime.KeepAlive(base); err != nil {
 		return nil, nil, p.Fault(err)
+	}
+	if err := unmet(resolved.Needs); err != nil {
+		return nil, nil, f.blame(err)
 	}
 	if resolved.Kept != 0 {
 		base = &kept{p, resolved.Kept}
@@ -129,27 +154,4 @@ func (f *File) prepare(config *pb.Config) (*process.Process, error) {
 	}
 	config.Forget, f.forget = slices.Clip(f.forget), nil
 	return f.resolver, nil
-}
-
-// verify holds the file, as it is now, against a pin, which may be empty.
-func (f *File) verify(pin string) error {
-	if pin == "" {
-		return nil
-	}
-	file, err := os.Open(f.Path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	hash := sha256.New()
-	if _, err := io.Copy(hash, file); err != nil {
-		return err
-	}
-	if sum := fmt.Sprintf("%x", hash.Sum(nil)); !strings.EqualFold(sum, strings.TrimSpace(pin)) {
-		return &flow.Error{
-			Param: "sha256", Message: fmt.Sprintf("the plugin %s is not the one that is pinned", f.Path),
-			Hint: "its SHA-256 is " + sum + "; pin that, if you trust it",
-		}
-	}
-	return nil
 }

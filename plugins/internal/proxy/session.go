@@ -1,6 +1,7 @@
 package proxy
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -22,14 +23,18 @@ type session struct {
 	bell    wire.Bell
 	applied *pb.Config
 	ended   bool
+	begun   bool // a call is with the plugin, unless there is an error in unsent
+	unsent  error
 
-	context         context.Context // of the epoch
-	epoch           uint64
-	unwatch, unlive func() bool
+	context context.Context // of the epoch
+	epoch   uint64
+	// These end the watches on that context, on the block's life and on the run's.
+	unwatch, unlive, unabandon func() bool
 
 	mapped      []mapping
 	lastMapping uint64
 	posted      []int // by port: messages that the plugin has, and has not taken
+	counters    map[string]bool
 	warned      bool
 }
 
@@ -42,8 +47,11 @@ func (w *worker) start() (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &session{worker: w, process: p, bell: wire.Bell{Socket: p.Socket, Crowded: true}, posted: make([]int, len(w.states)), unwatch: func() bool { return false }}
-	s.unlive = s.watch(w.opened.Context, 0)
+	s := &session{
+		worker: w, process: p, posted: make([]int, len(w.states)), counters: map[string]bool{}, unwatch: func() bool { return false },
+		bell: wire.Bell{Socket: p.Socket, Crowded: true, Patience: max(time.Second, cmp.Or(w.options.HangTimeout, process.Patience))},
+	}
+	s.watchLife()
 	opened, err := process.Ask(p, w.options.HangTimeout, p.Open, &pb.Opening{Config: w.config, LatencyNs: int64(w.opened.Latency)})
 	if err == nil {
 		err = s.adopt(opened.Resolved)
@@ -55,16 +63,18 @@ func (w *worker) start() (*session, error) {
 		}
 		return nil, s.fail(err)
 	}
-	if opened.Spins {
+	// What ended before the block was open may have been told too early.
+	if s.unwatchLife(); opened.Spins {
 		s.bell.Own, s.bell.Other = &p.Area.Host, &p.Area.Plugin
 	}
+	s.watchLife()
 	return s, nil
 }
 
 // adopt checks that the running block is what the plan was made for.
 func (s *session) adopt(r *pb.Resolved) error {
-	if len(r.GetFaults()) > 0 {
-		return wire.DecodeFaults(r.Faults)
+	if err := cmp.Or(unmet(r.GetNeeds()), wire.DecodeFaults(r.GetFaults())); err != nil {
+		return err
 	}
 	sameType := func(a, b *pb.Stream) bool { return a.Type == b.Type }
 	if !samePorts(r.GetPorts(), s.ports) || !proto.Equal(r.GetShape(), s.resolved.Shape) || !slices.EqualFunc(r.GetOutputs(), s.resolved.Outputs, sameType) {
@@ -74,41 +84,77 @@ func (s *session) adopt(r *pb.Resolved) error {
 	return nil
 }
 
+func (s *session) watchLife() {
+	s.unlive, s.unabandon = s.watch(s.opened.Context, &pb.Interruption{}), s.watch(s.opened.Abandoned, &pb.Interruption{Abandoned: true})
+}
+
+func (s *session) unwatchLife() {
+	s.unlive()
+	s.unabandon()
+}
+
 // watch passes the end of a context on to the plugin.
-func (s *session) watch(ctx context.Context, epoch uint64) (stop func() bool) {
+func (s *session) watch(ctx context.Context, news *pb.Interruption) (stop func() bool) {
 	p := s.process
 	return context.AfterFunc(ctx, func() {
-		_, _ = process.Ask(p, 0, p.Interrupt, &pb.Interruption{Epoch: epoch}) // a call finds out if it has died
+		_, _ = process.Ask(p, 0, p.Interrupt, news) // a call finds out if it has died
 	})
 }
 
-// call makes one call. After any error but the block's end, the process is gone.
+// begin starts a call of Work where the plugin is quick to answer, and nothing need be asked first.
+func (s *session) begin(ctx context.Context) bool {
+	if s.bell.Own == nil || s.applied != s.config {
+		return false
+	}
+	s.begun, s.unsent = true, s.ask(ctx, wire.Work)
+	return s.unsent == nil
+}
+
+// call makes a call, or completes the one that was begun. After any error but
+// the block's end, the process is gone.
 func (s *session) call(ctx context.Context, operation uint64) error {
-	p := s.process
-	if s.applied != s.config {
-		resolved, err := process.Ask(p, s.options.HangTimeout, p.Change, s.config)
-		if err == nil {
-			err = s.adopt(resolved)
+	err := s.unsent
+	if !s.begun {
+		if err = s.change(); err == nil {
+			err = s.ask(ctx, operation)
 		}
-		if err != nil {
-			return s.fail(err)
+		if err == nil {
+			s.bell.Watch(s.bell.Rung)
 		}
 	}
+	if s.begun = false; err == nil && !s.bell.Take() {
+		err = s.sleep()
+	}
+	if err != nil {
+		return s.fail(err)
+	}
+	return s.receive()
+}
+
+// change sends the settings and inputs, if they have changed since the last call.
+func (s *session) change() error {
+	if s.applied == s.config {
+		return nil
+	}
+	resolved, err := process.Ask(s.process, s.options.HangTimeout, s.process.Change, s.config)
+	if err != nil {
+		return err
+	}
+	return s.adopt(resolved)
+}
+
+func (s *session) ask(ctx context.Context, operation uint64) error {
 	if ctx != s.context {
 		s.unwatch()
 		s.epoch++
-		s.context, s.unwatch = ctx, s.watch(ctx, s.epoch)
+		s.context, s.unwatch = ctx, s.watch(ctx, &pb.Interruption{Epoch: s.epoch})
 	}
-	p.Area.Operation, p.Area.Epoch = operation, s.epoch
-	if err := s.send(); err != nil {
-		return s.fail(err)
+	s.process.Area.Operation, s.process.Area.Epoch = operation, s.epoch
+	err := s.send()
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		return &flow.Error{Message: "it does not read its socket"}
 	}
-	if !s.bell.Spin() {
-		if err := s.sleep(); err != nil {
-			return s.fail(err)
-		}
-	}
-	return s.receive()
+	return err
 }
 
 // sleep waits for the reply. A source may take for ever, as long as its process
@@ -156,7 +202,7 @@ func (s *session) fail(cause error) error {
 func (s *session) release() {
 	s.ended = true
 	s.unwatch()
-	s.unlive()
+	s.unwatchLife()
 	s.process.Release()
 }
 
@@ -165,18 +211,12 @@ func (s *session) close() error {
 		return nil
 	}
 	reply, err := process.Ask(s.process, s.options.HangTimeout, s.process.Close, &pb.Empty{})
-	if s.count(reply); err == nil {
-		err = wire.DecodeFaults(reply.Faults)
+	if err == nil {
+		err = cmp.Or(s.count(reply), wire.DecodeFaults(reply.Faults))
 	}
 	if err != nil {
 		return s.fail(err)
 	}
 	s.release()
 	return nil
-}
-
-func (s *session) count(reply *pb.Reply) {
-	for name, n := range reply.GetCounts() {
-		s.opened.Count(name, n)
-	}
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/instance"
 	"github.com/flowrun/flowrun/internal/port"
 	"github.com/flowrun/flowrun/plugins/internal/wire"
 )
@@ -24,14 +25,22 @@ type worker struct {
 	failures int
 }
 
-// UsesSharedMemory implements shm.User.
-func (*worker) UsesSharedMemory() {}
-
 func (w *worker) Open(env *flow.Env) (err error) {
 	w.opened, w.states = *env, port.Find[flow.Label](w)
 	w.session, err = w.start()
 	return err
 }
+
+// Begin implements instance.Isolated.
+func (w *worker) Begin(env *flow.Env) bool { return w.session.begin(env.Context) }
+
+// Answered implements instance.Isolated. A failure may lead to a restart, which takes waiting.
+func (w *worker) Answered() bool {
+	return w.session.bell.Rung() && w.session.process.Area.Status != wire.Failed
+}
+
+// Watch implements instance.Isolated.
+func (w *worker) Watch(watcher instance.Watcher) bool { return w.session.bell.Watch(watcher.Needed) }
 
 func (w *worker) Work(env *flow.Env) error { return w.call(wire.Work, env) }
 

@@ -2,6 +2,7 @@ package server
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"reflect"
 
@@ -51,6 +52,8 @@ func (b *block) configure(registry *flow.Registry, config *pb.Config) (*pb.Resol
 	case config.Stage == pb.Config_PARAMS:
 		resolved.Params = encodeParams(fresh)
 		return resolved, nil
+	case config.Stage != pb.Config_INIT && config.Stage != pb.Config_SETUP:
+		err = fmt.Errorf("it has no stage %d", config.Stage)
 	case b.Instance == nil:
 		b.Instance, err = instance.New(&flow.Node{Block: fresh})
 	default:

@@ -19,14 +19,21 @@ import (
 func (r *running) serve() {
 	debug.SetPanicOnFault(true) // a write to an input then names the block's own line
 	var ports []instance.Port
-	for r.bell.Spin() || r.bell.Sleep() == nil {
+	for {
+		if r.bell.Watch(r.bell.Rung); !r.bell.Take() && r.bell.Sleep() != nil {
+			return
+		}
 		r.turn.Lock()
 		ports = append(append(append(append(ports[:0], r.In...), r.Out...), r.MessagesIn...), r.MessagesOut...)
 		err := r.lend(ports)
-		if err == nil && r.area.Operation == wire.Flush {
-			err = r.Flush(&r.env)
-		} else if err == nil {
+		switch operation := r.area.Operation; {
+		case err != nil:
+		case operation == wire.Work:
 			err = r.Work(&r.env)
+		case operation == wire.Flush && r.Flushes():
+			err = r.Flush(&r.env)
+		default:
+			err = fmt.Errorf("it has no operation %d", operation)
 		}
 		r.reply(ports, err)
 		r.turn.Unlock()
@@ -78,6 +85,12 @@ func (r *running) readNotes(ports []instance.Port) error {
 		}
 	}
 	for _, post := range call.Posts {
+		for _, l := range post.Labels {
+			// A later flowrun may know more kinds of value. It carries the label on, whole.
+			if _, err := values.Decode(l.Value); err != nil {
+				l.Value = nil
+			}
+		}
 		labels, messages, err := wire.DecodePost(post)
 		if err != nil {
 			return err

@@ -21,8 +21,8 @@ type running struct {
 	bell     wire.Bell
 	segments map[uint64]*shm.Segment
 
-	life context.Context
-	end  context.CancelFunc
+	life         context.Context
+	end, abandon context.CancelFunc
 
 	mu                 sync.Mutex
 	epoch, interrupted uint64
@@ -32,9 +32,11 @@ type running struct {
 
 func newRunning(latency int64) *running {
 	r := &running{segments: map[uint64]*shm.Segment{}, cancel: func() {}}
-	r.life, r.end = context.WithCancel(context.Background())
+	var wanted context.Context
+	wanted, r.abandon = context.WithCancel(context.Background())
+	r.life, r.end = context.WithCancel(wanted)
 	r.env = flow.Env{
-		Context: r.life, Abandoned: r.life, Log: slog.New(slog.NewJSONHandler(os.Stderr, nil)), Latency: time.Duration(latency), Count: r.count,
+		Context: r.life, Abandoned: wanted, Log: slog.New(slog.NewJSONHandler(os.Stderr, nil)), Latency: time.Duration(latency), Count: r.count,
 		Lanes: 1, Spread: func(steps int, part func(lane, from, to int)) { part(0, 0, steps) },
 	}
 	return r

@@ -124,7 +124,9 @@ func (s *server) Change(_ context.Context, config *pb.Config) (*pb.Resolved, err
 
 func (s *server) Interrupt(_ context.Context, m *pb.Interruption) (*pb.Empty, error) {
 	r, err := s.opened()
-	if err == nil {
+	if err == nil && m.Abandoned {
+		r.abandon()
+	} else if err == nil {
 		r.interrupt(m.Epoch)
 	}
 	return &pb.Empty{}, err

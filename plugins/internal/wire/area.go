@@ -79,5 +79,5 @@ func (a *Area) Notes(notes proto.Message) error {
 	if size > MostNotes {
 		return fmt.Errorf("notes of %d bytes do not fit the call area", size)
 	}
-	return proto.Unmarshal(a.notes[:size], notes)
+	return Unmarshal(a.notes[:size], notes)
 }

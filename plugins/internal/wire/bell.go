@@ -2,6 +2,7 @@ package wire
 
 import (
 	"net"
+	"os"
 	"runtime"
 	"sync/atomic"
 	"time"
@@ -33,6 +34,9 @@ type Bell struct {
 	// way wakes a thread, which in a plugin would only take a core from the host.
 	Crowded bool
 
+	// Patience bounds the wait for a process that does not read its socket; 0 is no limit.
+	Patience time.Duration
+
 	rest, penalty int // waits to go without spinning, now and after the next vain spin
 	buffer        [1]byte
 }
@@ -42,24 +46,45 @@ func (b *Bell) Ring() error {
 	if b.Other != nil && b.Other.state.Swap(rung) != asleep {
 		return nil
 	}
+	b.limitWrite()
 	_, err := b.Socket.Write(b.buffer[:])
 	return err
 }
 
-// Spin waits briefly for the turn. If that has not come, Sleep must follow.
-func (b *Bell) Spin() (ours bool) {
-	if b.Own == nil {
-		return false
+// SendFile passes a file to the other process, after Ring.
+func (b *Bell) SendFile(file *os.File) error {
+	b.limitWrite()
+	return sendFile(b.Socket, file)
+}
+
+func (b *Bell) limitWrite() {
+	if b.Patience > 0 {
+		_ = b.Socket.SetWriteDeadline(time.Now().Add(b.Patience)) // if this fails, so does the write
 	}
-	if b.rest > 0 {
+}
+
+// Rung reports whether the turn has come. Take must follow.
+func (b *Bell) Rung() bool { return b.Own.state.Load() == rung }
+
+// Watch spins briefly, and reports whether what it waited for has come.
+func (b *Bell) Watch(come func() bool) bool {
+	switch {
+	case b.Own == nil:
+	case b.rest > 0:
 		b.rest--
-	} else if b.spin() {
+	case b.spin(come):
 		b.penalty /= 2
-	} else { // the stream is slow or the cores are busy, so spinning only takes from others
+		return true
+	default: // the stream is slow or the cores are busy, so spinning only takes from others
 		const longestRest = 256
 		b.rest, b.penalty = b.penalty, min(2*b.penalty+1, longestRest)
 	}
-	if b.Own.state.CompareAndSwap(quiet, asleep) {
+	return false
+}
+
+// Take takes the turn. If that has not come, Sleep must follow.
+func (b *Bell) Take() (ours bool) {
+	if b.Own == nil || b.Own.state.CompareAndSwap(quiet, asleep) {
 		return false
 	}
 	b.Own.state.Store(quiet)
@@ -68,8 +93,8 @@ func (b *Bell) Spin() (ours bool) {
 
 // spin gives up its core only where the other process needs that one. Yielding
 // always would hand it to idle threads, and cost a third of the rate.
-func (b *Bell) spin() (inTime bool) {
-	for start := time.Now(); b.Own.state.Load() != rung; {
+func (b *Bell) spin(come func() bool) (inTime bool) {
+	for start := time.Now(); !come(); {
 		here := core()
 		if b.Own.core.Load() != here {
 			b.Own.core.Store(here)

@@ -42,13 +42,13 @@ func Socket(file *os.File) (*net.UnixConn, error) {
 	return conn.(*net.UnixConn), nil
 }
 
-// SendFile passes a file to the other process, on one byte.
-func SendFile(socket *net.UnixConn, file *os.File) error {
+// sendFile passes a file on one byte.
+func sendFile(socket *net.UnixConn, file *os.File) error {
 	_, _, err := socket.WriteMsgUnix([]byte{0}, unix.UnixRights(int(file.Fd())), nil)
 	return err
 }
 
-// ReceiveFile is the other end of SendFile.
+// ReceiveFile is the other end of [Bell.SendFile].
 func ReceiveFile(socket *net.UnixConn) (*os.File, error) {
 	control := make([]byte, unix.CmsgSpace(4))
 	_, n, _, _, err := socket.ReadMsgUnix(make([]byte, 1), control)

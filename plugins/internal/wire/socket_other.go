@@ -17,8 +17,7 @@ func Pair() (*net.UnixConn, *os.File, error) { return nil, nil, ErrUnsupported }
 // Socket fails on this system.
 func Socket(*os.File) (*net.UnixConn, error) { return nil, ErrUnsupported }
 
-// SendFile fails on this system.
-func SendFile(*net.UnixConn, *os.File) error { return ErrUnsupported }
+func sendFile(*net.UnixConn, *os.File) error { return ErrUnsupported }
 
 // ReceiveFile fails on this system.
 func ReceiveFile(*net.UnixConn) (*os.File, error) { return nil, ErrUnsupported }
