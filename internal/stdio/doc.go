@@ -1,5 +1,5 @@
 // Package stdio reads and writes pipes, FIFOs and the standard streams without
 // hanging a run: a read gives up at a timeout, and a closed pipe is an error
-// and not a signal. It starts no goroutine that outlives a call, changes no
-// flag of a descriptor that another process shares, and knows nothing of items.
+// and not a signal. It changes no flag of a descriptor that another process
+// shares, and knows nothing of items.
 package stdio

@@ -4,9 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
+	"slices"
+	"syscall"
 	"time"
+
+	"golang.org/x/term"
 )
 
 // Standard is the path of standard input and output.
@@ -18,12 +23,14 @@ type Output struct {
 	Seekable bool
 
 	file    *os.File
+	stream  io.WriteCloser // file, or a relay to it
 	name    string
 	unwatch func() bool
 }
 
 // Create empties or creates a file, or takes standard output. It waits for a
-// FIFO's reader until ctx ends, and for room in a pipe until abandoned ends.
+// FIFO's reader until ctx ends, and for room in a pipe, socket or terminal until
+// abandoned ends.
 func Create(ctx, abandoned context.Context, path string) (*Output, error) {
 	o := &Output{name: path}
 	var err error
@@ -37,12 +44,26 @@ func Create(ctx, abandoned context.Context, path string) (*Output, error) {
 	if err != nil {
 		return nil, Failed("create", o.name, err)
 	}
+	if o.stream = o.file; mayBlock(o.file) && o.file.SetWriteDeadline(time.Time{}) != nil {
+		o.stream = newRelay(abandoned, o.file)
+	}
 	o.unwatch = context.AfterFunc(abandoned, func() { _ = o.file.SetWriteDeadline(time.Now()) }) // a regular file has none
 	return o, nil
 }
 
+// mayBlock reports whether a write to f can wait for another program.
+func mayBlock(f *os.File) (may bool) {
+	if info, err := f.Stat(); err == nil && info.Mode()&(fs.ModeNamedPipe|fs.ModeSocket) != 0 {
+		return true
+	}
+	if conn, err := f.SyscallConn(); err == nil { // Fd would make the file blocking
+		_ = conn.Control(func(fd uintptr) { may = term.IsTerminal(int(fd)) }) // it fails only once f is closed
+	}
+	return may
+}
+
 func (o *Output) Write(b []byte) (int, error) {
-	n, err := o.file.Write(b)
+	n, err := o.stream.Write(b)
 	if errors.Is(err, os.ErrDeadlineExceeded) {
 		err = context.Canceled
 	}
@@ -61,7 +82,7 @@ func (o *Output) Truncate(size int64) error { return Failed("write", o.name, o.f
 // Close closes the file.
 func (o *Output) Close() error {
 	o.unwatch()
-	return Failed("write", o.name, o.file.Close())
+	return Failed("write", o.name, o.stream.Close())
 }
 
 // Failed words an error with the file's name in it once. It keeps nil nil.
@@ -73,4 +94,10 @@ func Failed(verb, name string, err error) error {
 		err = e.Err
 	}
 	return fmt.Errorf("cannot %s %s: %w", verb, name, err)
+}
+
+// IsFull reports whether err is that of an output which takes no more: a full
+// disk or quota, a file at its greatest size, or a closed pipe.
+func IsFull(err error) bool {
+	return slices.ContainsFunc([]error{syscall.ENOSPC, syscall.EDQUOT, syscall.EFBIG, syscall.EPIPE}, func(full error) bool { return errors.Is(err, full) })
 }
