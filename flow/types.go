@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/flowrun/flowrun/internal/limits"
 	"github.com/flowrun/flowrun/internal/suggest"
 )
 
@@ -39,10 +40,7 @@ type Element interface {
 		complex64 | complex128 | [2]uint8 | [2]int8 | [2]int16 | [2]int32
 }
 
-const (
-	lengthShift   = 8 // a Type is its vector length above its element
-	longestVector = 1 << 26
-)
+const lengthShift = 8 // a Type is its vector length above its element
 
 var elements = [...]struct {
 	name, opencl string
@@ -153,8 +151,8 @@ func (t *Type) UnmarshalText(text []byte) error {
 	}
 	if length != "" {
 		n, err := strconv.Atoi(length)
-		if err != nil || n < 1 || n > longestVector {
-			return fmt.Errorf("%q: a vector has 1 to %d elements", text, longestVector)
+		if err != nil || n < 1 || n > limits.VectorLength {
+			return fmt.Errorf("%q: a vector has 1 to %d elements", text, limits.VectorLength)
 		}
 		found = found.Vector(n)
 	}

@@ -14,11 +14,10 @@ import (
 	"github.com/flowrun/flowrun/internal/document"
 	"github.com/flowrun/flowrun/internal/faults"
 	"github.com/flowrun/flowrun/internal/hidden"
+	"github.com/flowrun/flowrun/internal/limits"
 	"github.com/flowrun/flowrun/internal/params"
 	"github.com/flowrun/flowrun/internal/variables"
 )
-
-const mostBlocks = 50_000
 
 // setting is a key of a block with its value, which is nil after a fault.
 type setting struct {
@@ -30,8 +29,8 @@ type setting struct {
 // addBlock adds one entry under blocks to the graph.
 func (u *use) addBlock(entry document.Entry) {
 	node := &flow.Node{Name: u.prefix + entry.Name, Node: u.node, Pos: u.file.Pos(entry.Key), ParamPos: map[string]flow.Position{}}
-	if u.blocks++; u.blocks > mostBlocks {
-		u.report.Addf(node.Pos, "split it into several topologies", "the topology is over the limit of %d blocks", mostBlocks)
+	if u.blocks++; u.blocks > limits.Blocks {
+		u.report.Addf(node.Pos, "split it into several topologies", "the topology is over the limit of %d blocks", limits.Blocks)
 		return
 	}
 	m := &member{name: node.Name, pos: node.Pos}
@@ -117,13 +116,16 @@ func place(places map[string]flow.Position, name string, key flow.Position, v *v
 // build makes the node's block, unless there is a fault in it.
 func (u *use) build(node *flow.Node, typeName string, settings []setting) {
 	t, err := u.options.Registry.Lookup(typeName)
-	if tell := *hidden.Of(&u.options); node.Node != "" && tell != nil {
+	if tell := hidden.Of(&u.options).OnNode; node.Node != "" && tell != nil {
 		if tell(node.Name, asWritten(t, settings)); err != nil {
 			node.Type, node.Block = typeName, &standIn{}
 			return
 		}
 	}
 	if err != nil {
+		if tell := hidden.Of(&u.options).OnUnknown; tell != nil {
+			tell(node, asWritten(t, settings))
+		}
 		u.report.Add(node.Blame(err))
 		return
 	}
@@ -136,7 +138,9 @@ func (u *use) build(node *flow.Node, typeName string, settings []setting) {
 		case s.value == nil:
 			failed[strings.ToLower(s.name)] = true
 		case i >= 0 && s.value.Kind == variables.Text && described[i].Type == "path":
-			values[s.name] = resolvePath(s.value.Dir, s.value.Text)
+			if values[s.name] = resolvePath(s.value.Dir, s.value.Text); !u.soundPath(node, s.name, s.value) {
+				failed[strings.ToLower(s.name)] = true
+			}
 		case i >= 0 && s.value.Kind == variables.Text && described[i].Type == "text":
 			values[s.name] = s.value.Text
 		default:

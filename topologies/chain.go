@@ -2,6 +2,8 @@ package topologies
 
 import (
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -17,6 +19,9 @@ const (
 	edgeWeight = 20
 )
 
+// otherArrow matches what people, and their editors, write in place of the arrow.
+var otherArrow = regexp.MustCompile(`[→⟶⇒⇨➔➜➝➞]|[‐‑‒–—−=]+>|\s--+>|- +>`)
+
 // link is one name in a chain. Its member is nil after a fault.
 type link struct {
 	member *member
@@ -27,6 +32,10 @@ type link struct {
 // addChain adds the edges of "a -> b.port -> c".
 func (u *use) addChain(n *yaml.Node) {
 	n = document.Follow(n)
+	if m := otherArrow.FindString(n.Value); m != "" && !slices.ContainsFunc(u.members.List, func(name string) bool { return strings.Contains(name, m) }) {
+		u.miswire(u.file.Pos(n), "type "+arrow+" in its place: a hyphen, then >", "%q is not the arrow of a chain", strings.TrimSpace(m))
+		return
+	}
 	if n.Kind != yaml.ScalarNode || !strings.Contains(n.Value, arrow) {
 		u.miswire(u.file.Pos(n), chainHint, "a chain is two or more names with %s between them", arrow)
 		return
@@ -77,7 +86,7 @@ func (u *use) link(word string, pos flow.Position) link {
 		u.miswire(pos, chainHint, "a name is missing beside %s", arrow)
 	case strings.Contains(word, "${"):
 		u.miswire(pos, "write the block's name; variables are for parameters", "a chain cannot hold a variable")
-	case strings.ContainsAny(word, "<>→,"):
+	case strings.ContainsAny(word, "<>,"):
 		u.miswire(pos, "put "+arrow+" between names, and start a new chain for each branch", "%q is not one name", word)
 	case !known:
 		u.miswire(pos, suggest.Name(name, "blocks", u.members.List), "unknown block %q", name)

@@ -9,10 +9,9 @@ import (
 
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/document"
+	"github.com/flowrun/flowrun/internal/limits"
 	"github.com/flowrun/flowrun/internal/variables"
 )
-
-const deepestComposite = 32
 
 func isCompositePath(typeName string) bool {
 	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(typeName)))
@@ -23,6 +22,9 @@ func isCompositePath(typeName string) bool {
 func (u *use) addComposite(node *flow.Node, kind *variables.Value, settings []setting) *ports {
 	if kind.Dir == "" {
 		u.fault(node, "type", "write the file's name in the topology", "a value from --set is data, so it cannot name a composite block")
+		return nil
+	}
+	if !u.soundPath(node, "type", kind) {
 		return nil
 	}
 	f := u.compositeFile(node, resolvePath(kind.Dir, kind.Text))
@@ -84,8 +86,8 @@ func (u *use) mayInclude(node *flow.Node, f *file) bool {
 			return false
 		}
 	}
-	if len(names) > deepestComposite+1 {
-		u.fault(node, "type", "use fewer levels", "composite blocks are nested past the limit of %d levels", deepestComposite)
+	if len(names) > limits.CompositeDepth+1 {
+		u.fault(node, "type", "use fewer levels", "composite blocks are nested past the limit of %d levels", limits.CompositeDepth)
 		return false
 	}
 	return true

@@ -101,5 +101,5 @@ func TestCompositesThatMultiplyAreRefused(t *testing.T) {
 	}
 	inFolder(t, files...)
 	_, err := parse("blocks: {x: {type: f0.yaml}}")
-	wantFaults(t, err, "limit of 50000 blocks")
+	wantFaults(t, err, "limit of 10000 blocks")
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/flowrun/flowrun/internal/document"
+	"github.com/flowrun/flowrun/internal/limits"
 )
 
 const two = "blocks:\n  aa: {type: probe}\n  filter: {type: probe}\n"
@@ -35,7 +35,7 @@ var faultCases = []struct{ text, want string }{
 	{two + "  c: {type: probe, text: \"a\", path: ${x}.bin}\n", `:4:37: …write "${x}.bin"`},
 	{two + "  c: {type: probe,\n      taps: [1, ${x / 2}]}\n", `:5:17: …write "${x / 2}"`},
 	{two + "  c: {type: probe, path: \"C:\\data\"}\n", ":4: …single quotes"},
-	{two + "  c: {type: probe, path: caf\xe9}\n", ":4: …UTF-8"},
+	{two + "  c: {type: probe, path: caf\xe9}\n", ":4:29: …UTF-8"},
 	{two + "  c:\n    type:\u00a0probe\n    rate: 1\n", ":5:10: a no-break space"},
 	{two + "  c: {type: probe, rate:\u00a01}\n", ":4:20: …no-break space"},
 	{"```yaml\n" + two + "```\n", ":1: a Markdown fence"},
@@ -74,7 +74,7 @@ var faultCases = []struct{ text, want string }{
 
 	{two + "connect:\n  - aa -> fliter\n", `:5:11: unknown block "fliter"…did you mean "filter"`},
 	{two + "connect:\n  - aa ->\n", ":5:…a name is missing"},
-	{two + "connect:\n  - aa => filter\n", ":5:5: a chain is"},
+	{two + "connect:\n  - aa => filter\n", `:5:5: "=>" is not the arrow`},
 	{two + "connect:\n  - [aa, filter]\n", ":5:5: a chain is"},
 	{two + "connect:\n  - aa -> filter, aa\n", ":5:11: …not one name"},
 	{two + "connect:\n  - aa. -> filter\n", ":5:5: …aa.PORT"},
@@ -105,14 +105,14 @@ func repeated(n int, format string) string {
 
 func TestLimits(t *testing.T) {
 	for want, text := range map[string]string{
-		"8 MiB":                  strings.Repeat("#", document.MaxBytes+1),
-		"lines and list entries": "vars: {a: [" + strings.Repeat("1,", 1_000_001) + "]}",
-		"64 levels":              "vars: " + strings.Repeat("[", 70) + strings.Repeat("]", 70),
-		"max depth":              "vars: " + strings.Repeat("[", 20_000),
-		"aliases expand":         "vars:\n  v0: &v0 [1]\n" + repeated(40, "  v%[2]d: &v%[2]d [*v%[1]d, *v%[1]d]\n") + two,
-		"variables and":          "vars:\n  v0: [1]\n" + repeated(40, "  v%[2]d: ['${v%[1]d}', '${v%[1]d}']\n") + two,
-		"1000 levels":            "vars:\n" + repeated(1001, "  v%d: ${v%d}\n") + "  v1001: 1\n" + two,
-		"1000 characters":        withParams(`rate: "${` + strings.Repeat("1+", 600) + `1}"`),
+		"8 MiB":           strings.Repeat("#", limits.FileBytes+1),
+		"list entries":    "vars: {a: [" + strings.Repeat("1,", 1_000_001) + "]}",
+		"64 levels":       "vars: " + strings.Repeat("[", 70) + strings.Repeat("]", 70),
+		"max depth":       "vars: " + strings.Repeat("[", 20_000),
+		"aliases expand":  "vars:\n  v0: &v0 [1]\n" + repeated(40, "  v%[2]d: &v%[2]d [*v%[1]d, *v%[1]d]\n") + two,
+		"variables and":   "vars:\n  v0: [1]\n" + repeated(40, "  v%[2]d: ['${v%[1]d}', '${v%[1]d}']\n") + two,
+		"1000 levels":     "vars:\n" + repeated(1001, "  v%d: ${v%d}\n") + "  v1001: 1\n" + two,
+		"1000 characters": withParams(`rate: "${` + strings.Repeat("1+", 600) + `1}"`),
 	} {
 		t.Run(want, func(t *testing.T) {
 			_, err := parse(text)

@@ -10,6 +10,8 @@ import (
 	"github.com/flowrun/flowrun/internal/document"
 	"github.com/flowrun/flowrun/internal/faults"
 	"github.com/flowrun/flowrun/internal/hidden"
+	"github.com/flowrun/flowrun/internal/limits"
+	"github.com/flowrun/flowrun/internal/loading"
 	"github.com/flowrun/flowrun/internal/variables"
 )
 
@@ -25,13 +27,10 @@ type Options struct {
 	// a program can watch them all, a missing or broken one included.
 	OnRead func(path string)
 
-	// onNode, if set, is told of each block that names a node, with its
-	// parameters as they were written, so that it can be made there. Its type
-	// may then be one that Registry lacks, and its Block only a placeholder.
-	onNode
+	hooks
 }
 
-type onNode = hidden.Field[func(block string, values map[string]any)]
+type hooks = hidden.Field[loading.Hooks]
 
 // Load reads the topology file at path. The error joins a [*flow.Error] for
 // each fault, in the order of the file.
@@ -84,6 +83,9 @@ func Parse(name string, text []byte, options Options) (*flow.Graph, error) {
 func (o Options) read(path string) ([]byte, error) {
 	if o.OnRead != nil {
 		o.OnRead(path)
+	}
+	if read := hidden.Of(&o).Read; read != nil {
+		return read(path)
 	}
 	return document.Read(path)
 }
@@ -147,5 +149,5 @@ func (u *use) expand() {
 
 // exhausted reports whether a limit has been passed, which ends the load.
 func (l *loader) exhausted() bool {
-	return l.report.Full() || l.blocks > mostBlocks || !l.budget.Spend(0, flow.Position{}, &l.report)
+	return l.report.Full() || l.blocks > limits.Blocks || !l.budget.Spend(0, flow.Position{}, &l.report)
 }

@@ -4,8 +4,11 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
+	"runtime"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/address"
@@ -17,15 +20,37 @@ import (
 // resolvePath makes a path that was written in dir relative to the working
 // directory. It is not cleaned: ".." after a symbolic link is the system's to follow.
 func resolvePath(dir, path string) string {
+	scheme, _ := address.Split(path)
+	if dir != "" && scheme == "" && runtime.GOOS != "windows" {
+		path = strings.ReplaceAll(path, `\`, "/") // so that a topology from Windows runs here
+	}
 	if rest, ok := strings.CutPrefix(path, "~/"); ok {
 		if home, err := os.UserHomeDir(); err == nil {
 			return filepath.Join(home, rest)
 		}
 	}
-	if scheme, _ := address.Split(path); scheme != "" || path == "" || path == "-" || dir == "" || dir == "." || filepath.IsAbs(path) {
+	if scheme != "" || path == "" || path == "-" || dir == "" || dir == "." || filepath.IsAbs(path) {
 		return path
 	}
 	return strings.TrimSuffix(dir, string(filepath.Separator)) + string(filepath.Separator) + path
+}
+
+var windowsRoot = regexp.MustCompile(`^(?:[A-Za-z]:[\\/]|\\\\)`)
+
+// soundPath catches the paths from Windows that would otherwise name, and
+// create, some other file. A value from outside is left as it is.
+func (u *use) soundPath(node *flow.Node, param string, path *variables.Value) bool {
+	switch {
+	case path.Dir == "":
+		return true
+	case strings.ContainsFunc(path.Text, unicode.IsControl):
+		u.fault(node, param, "write / between folders, or use single quotes: in double quotes, \\ starts an escape", "the path %q has a control character in it", path.Text)
+	case windowsRoot.MatchString(path.Text) && runtime.GOOS != "windows":
+		u.fault(node, param, "give the file's path on this machine, or one relative to the topology", "%s is a path on Windows", path.Text)
+	default:
+		return true
+	}
+	return false
 }
 
 // resolveNestedPaths resolves each flow.Path inside a list, mapping or struct

@@ -54,7 +54,7 @@ func (s *RTLTCPSource) Setup(setup *flow.Setup) (err error) {
 		return err
 	}
 	setup.Out[0], setup.Pace = flow.Stream{Type: flow.CU8, Rate: s.Rate, Frequency: s.Frequency}, s.Rate
-	return nil
+	return live.CheckBuffer(s.Buffer, flow.CU8)
 }
 
 // Open connects, and tunes the dongle.

@@ -32,7 +32,7 @@ type TCPSource struct {
 // Setup states the stream.
 func (s *TCPSource) Setup(setup *flow.Setup) (err error) {
 	s.address, err = declare(setup, s.Address, flow.Stream{Type: s.Format, Rate: s.Rate, Frequency: s.Frequency})
-	return err
+	return errors.Join(err, live.CheckBuffer(s.Buffer, s.Format))
 }
 
 // Open connects or listens.

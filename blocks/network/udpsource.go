@@ -39,7 +39,7 @@ type UDPSource struct {
 // Setup states the stream.
 func (s *UDPSource) Setup(setup *flow.Setup) (err error) {
 	s.address, err = declare(setup, s.Address, flow.Stream{Type: s.Format, Rate: s.Rate, Frequency: s.Frequency})
-	return err
+	return errors.Join(err, live.CheckBuffer(s.Buffer, s.Format))
 }
 
 // Open listens.

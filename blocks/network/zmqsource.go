@@ -38,7 +38,7 @@ type ZMQSource struct {
 // Setup states the stream.
 func (s *ZMQSource) Setup(setup *flow.Setup) (err error) {
 	s.address, err = declare(setup, s.Address, flow.Stream{Type: s.Format, Rate: s.Rate, Frequency: s.Frequency})
-	return err
+	return errors.Join(err, live.CheckBuffer(s.Buffer, s.Format))
 }
 
 // Open starts to look for the sender, which need not be there yet.

@@ -21,6 +21,7 @@ const (
 	frameCommand = 4
 
 	largestFrame = 256 << 20
+	firstGrowth  = 1 << 20
 )
 
 func handshake(ctx context.Context, conn *net.TCPConn, as zmq4.SocketType) error {
@@ -64,9 +65,17 @@ func readMessage(r io.Reader, buffer []byte) ([]byte, error) {
 		if size > largestFrame {
 			return buffer, oversized(size)
 		}
-		buffer = slices.Grow(buffer, int(size))[:size]
-		if _, err := io.ReadFull(r, buffer); err != nil || flags&(frameMore|frameCommand) == 0 {
-			return buffer, err
+		// A larger buffer is made as the bytes come, not on the header's word.
+		for buffer = buffer[:0]; len(buffer) < int(size); {
+			have := len(buffer)
+			buffer = slices.Grow(buffer, min(int(size)-have, max(have, firstGrowth)))
+			buffer = buffer[:min(int(size), cap(buffer))]
+			if _, err := io.ReadFull(r, buffer[have:]); err != nil {
+				return buffer, err
+			}
+		}
+		if flags&(frameMore|frameCommand) == 0 {
+			return buffer, nil
 		}
 	}
 }

@@ -23,6 +23,7 @@ var (
 	// An expression has no line end, quote, backslash, #, brace or semicolon.
 	expression     = regexp.MustCompile(`^[\w \t.,()\[\]+\-*/%<>=!&|^~?:]*$`)
 	compilerOption = regexp.MustCompile(`^-(cl-[\w=.-]+|w|W[\w=-]+|g|O\d)$`)
+	optionWord     = regexp.MustCompile(`(?:"[^"]*"|\S)+`) // a folder with spaces is in quotes
 	versionNumber  = regexp.MustCompile(`(\d)\.(\d)`)
 )
 
@@ -59,7 +60,7 @@ func (k *Kernel) input(macros map[string]string) (clc.Input, string, error) {
 func (k *Kernel) splitOptions(in *clc.Input) (string, error) {
 	options := []string{"-cl-kernel-arg-info"}
 	var errs []error
-	for words := strings.Fields(k.Options); len(words) > 0; words = words[1:] {
+	for words := optionWord.FindAllString(k.Options, -1); len(words) > 0; words = words[1:] {
 		word := words[0]
 		if (word == "-D" || word == "-I") && len(words) > 1 {
 			word, words = word+words[1], words[1:]
@@ -69,7 +70,7 @@ func (k *Kernel) splitOptions(in *clc.Input) (string, error) {
 			name, value, _ := strings.Cut(operand, "=")
 			errs = append(errs, define(in, "options", name, value))
 		case flag == "-I":
-			if !filepath.IsAbs(operand) {
+			if operand = strings.NewReplacer(`"`, "", `\`, "/").Replace(operand); !filepath.IsAbs(operand) {
 				operand = filepath.Join(filepath.Dir(in.Path), operand)
 			}
 			in.Folders = append(in.Folders, operand)

@@ -50,7 +50,7 @@ func (s *Source) Setup(setup *flow.Setup) (err error) {
 		return &flow.Error{Param: "format", Err: err, Hint: "use cf32 or ci16, or remove format"}
 	}
 	setup.Out[0], setup.Pace = flow.Stream{Type: s.itemType, Rate: s.Rate, Frequency: s.Frequency}, s.Rate
-	return nil
+	return live.CheckBuffer(s.Buffer, s.itemType)
 }
 
 // Open tunes the radio and starts its stream.

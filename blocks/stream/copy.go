@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/limits"
 )
 
 // copyCost is the nanoseconds that a byte takes to copy, within the cache.
@@ -47,12 +48,11 @@ type StreamToVector struct { //nolint:revive // named after its block type
 
 // Setup states the vector's type.
 func (b *StreamToVector) Setup(s *flow.Setup) error {
-	const longest = 1 << 26
 	in := s.In[0].Type
-	if in.Len() > longest/b.Size {
+	if in.Len() > limits.VectorLength/b.Size {
 		return &flow.Error{
 			Param:   "size",
-			Message: fmt.Sprintf("%d items of %s are over a vector's limit of %d elements", b.Size, in, longest),
+			Message: fmt.Sprintf("%d items of %s are over a vector's limit of %d elements", b.Size, in, limits.VectorLength),
 			Hint:    "use a smaller size",
 		}
 	}

@@ -1,8 +1,6 @@
 package document
 
 import (
-	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
@@ -13,21 +11,11 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/faults"
-)
-
-// The limits on one file.
-const (
-	MaxBytes = 8 << 20
-	MaxDepth = 64
-	// MaxSize bounds a document's Size.
-	MaxSize = 10_000_000
-	// The parser holds every node at once, so separators are counted before it runs.
-	maxSeparators = 1_000_000
+	"github.com/flowrun/flowrun/internal/limits"
+	"github.com/flowrun/flowrun/internal/plaintext"
 )
 
 // Weight is what a scalar counts towards a size: 1, and 1 more for each 32 bytes.
@@ -44,14 +32,14 @@ type Document struct {
 	lines [][]rune // made on first use
 }
 
-// Read returns a file's bytes, stopping just past MaxBytes.
+// Read returns a file's bytes, stopping just past the limit.
 func Read(path string) ([]byte, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, cause(err)
 	}
 	defer f.Close()
-	text, err := io.ReadAll(io.LimitReader(f, MaxBytes+1))
+	text, err := io.ReadAll(io.LimitReader(f, limits.FileBytes+1))
 	return text, cause(err)
 }
 
@@ -66,24 +54,27 @@ func cause(err error) error {
 // Parse reads the one YAML document in text. Root is nil where it is empty.
 func Parse(name string, text []byte) (*Document, error) {
 	const tooLarge = "check that this is the topology and not a recording; keep very long tables in files of their own"
-	if len(text) > MaxBytes {
-		return nil, faults.At(flow.Position{File: name}, tooLarge, "the file is over the limit of %d MiB", MaxBytes>>20)
+	if len(text) > limits.FileBytes {
+		return nil, faults.At(flow.Position{File: name}, tooLarge, "the file is over the limit of %d MiB", limits.FileBytes>>20)
 	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), text)
-	if err != nil {
-		return nil, faults.At(flow.Position{File: name}, "save it as UTF-8", "%v", err)
+	d := &Document{Name: name, text: plaintext.Decode(text)}
+	if err := d.encodingFault(); err != nil {
+		return nil, err
 	}
-	if bytes.Count(text, []byte(","))+bytes.Count(text, []byte("\n")) > maxSeparators {
-		return nil, faults.At(flow.Position{File: name}, tooLarge, "the file is over the limit of %d lines and list entries", maxSeparators)
+	entries := 0
+	for _, start := range []string{"\n", ",", "[", "{", "- ", "-\t", "? ", "?\t", "\u0085", "\u2028", "\u2029"} { // YAML also ends a line at the last three
+		entries += strings.Count(d.text, start)
 	}
-	d := &Document{Name: name, text: strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))}
-	if json.Valid(text) {
+	if entries > limits.FileEntries {
+		return nil, faults.At(flow.Position{File: name}, tooLarge, "the file is over the limit of %d lines, list entries and brackets", limits.FileEntries)
+	}
+	if json.Valid([]byte(d.text)) {
 		d.text = jsonEscape.ReplaceAllStringFunc(d.text, yamlEscape)
 	}
 	roots, err := parse(d.text)
 	switch {
 	case err != nil:
-		return nil, cmp.Or(d.noBreakFault(), d.syntaxFault(err))
+		return nil, d.syntaxFault(err)
 	case len(roots) == 0:
 		return d, nil
 	case len(roots) > 1:
@@ -136,11 +127,14 @@ func (d *Document) measure(n *yaml.Node, depth int, anchored map[*yaml.Node]exte
 			return e, faults.At(d.Pos(n), "use it after the anchored value ends", "the alias *%s is inside its own anchor", n.Value)
 		}
 	}
-	if depth+e.height > MaxDepth {
-		return e, faults.At(d.Pos(n), "write it flatter", "values are nested past the limit of %d levels", MaxDepth)
+	if depth+e.height > limits.Nesting {
+		return e, faults.At(d.Pos(n), "write it flatter", "values are nested past the limit of %d levels", limits.Nesting)
 	}
 	if n.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(n.Tag, "!!") {
 		return e, faults.At(d.Pos(n), "remove it, or put text that begins with ! in quotes", "unknown YAML tag %s", n.Tag)
+	}
+	if err := d.lookalikeIn(n); err != nil {
+		return e, err
 	}
 	for _, child := range n.Content {
 		c, err := d.measure(child, depth+1, anchored)
@@ -148,8 +142,8 @@ func (d *Document) measure(n *yaml.Node, depth int, anchored map[*yaml.Node]exte
 			return e, err
 		}
 		e = extent{e.size + c.size, max(e.height, c.height+1)}
-		if e.size > MaxSize {
-			return e, faults.At(d.Pos(child), "use fewer aliases of aliases", "aliases expand past the limit of %d values", MaxSize)
+		if e.size > limits.Values {
+			return e, faults.At(d.Pos(child), "use fewer aliases of aliases", "aliases expand past the limit of %d values", limits.Values)
 		}
 	}
 	if n.Anchor != "" {

@@ -3,10 +3,12 @@ package document
 import (
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/flowrun/flowrun/internal/faults"
+	"github.com/flowrun/flowrun/internal/plaintext"
 )
 
 // Entry is a key of a mapping with its value, aliases followed.
@@ -74,11 +76,13 @@ var afterComma = regexp.MustCompile(`^\d`)
 // soundKey catches the slips that YAML reads as a key with no value.
 func (d *Document) soundKey(mapping, key, value *yaml.Node, report *faults.List) bool {
 	bare := mapping.Style&yaml.FlowStyle != 0 && key.Style == 0 && IsNull(value) && value.Value == ""
+	unseen := strings.IndexFunc(key.Value, plaintext.IsUnseen)
 	switch {
 	case key.Kind != yaml.ScalarNode:
 		report.Addf(d.Pos(key), `write name: value, and a variable as "${name}"`, "a key must be a name")
-	case key.Style == 0 && strings.ContainsRune(key.Value, '\u00a0'):
-		report.Addf(d.Pos(key), "replace it with a plain space", "%q has a no-break space in it", key.Value)
+	case key.Style == 0 && unseen >= 0:
+		r, _ := utf8.DecodeRuneInString(key.Value[unseen:])
+		report.Add(lookalikeFault(d.Pos(key), r))
 	case bare && afterComma.MatchString(key.Value):
 		report.Addf(d.Pos(key), "write a point for decimals, _ between thousands, and [ ] around a list", "the comma before %q ends the value", key.Value)
 	case bare && strings.ContainsAny(key.Value, ":="):

@@ -19,8 +19,7 @@ var (
 
 // remedies are keyed by a part of the parser's message.
 var remedies = []struct{ problem, hint string }{
-	{"UTF-", "save the file as UTF-8"},
-	{"control characters", "a topology is YAML text; give a recording to a file_source block"},
+	{"control characters", "delete it; a recording goes to a file_source block"},
 	{"',' or '}'", "close each { with }, and put a comma between entries"},
 	{"',' or ']'", "close each [ with ], and put a comma between entries"},
 	{"escape", `put text with backslashes in single quotes, as 'C:\data\in.cu8'`},
@@ -30,20 +29,6 @@ var remedies = []struct{ problem, hint string }{
 	{"max depth", "write it flatter"},
 	{"block sequence entries", `put a lone - in quotes, as "-"`},
 	{"mapping values", `check the indentation, and put text that contains ": " in quotes`},
-}
-
-// noBreakSpace finds one where YAML needs a plain space: in an indent, or after
-// a dash or a key. Text copied from a web page has them, and nothing shows it.
-var noBreakSpace = regexp.MustCompile(`(?m)^ *(?:-|(?:- )?[\w-]+:)?\x{a0}`)
-
-// noBreakFault returns the fault of the first such space, or nil.
-func (d *Document) noBreakFault() error {
-	m := noBreakSpace.FindStringIndex(d.text)
-	if m == nil {
-		return nil
-	}
-	pos := flow.Position{File: d.Name, Line: 1 + strings.Count(d.text[:m[0]], "\n"), Column: utf8.RuneCountInString(d.text[m[0]:m[1]])}
-	return faults.At(pos, "replace it with a plain space", "a no-break space (U+00A0) is not a space to YAML")
 }
 
 // syntaxFault words the parser's error for the person who wrote the file.
@@ -64,6 +49,9 @@ func (d *Document) syntaxFault(err error) error {
 		})
 	}
 	pos.Line = min(max(pos.Line, 1), len(lines))
+	if fault := d.lookalikeInText(pos.Line + 1); fault != nil { // a key's fault shows a line early
+		return fault
+	}
 
 	line := lines[pos.Line-1]
 	indent := line[:len(line)-len(strings.TrimLeft(line, " \t-"))]

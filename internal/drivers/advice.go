@@ -15,6 +15,7 @@ const vendors = "/etc/OpenCL/vendors"
 const noDevice = `no OpenCL device was found; topologies without kernels run all the same
   for a GPU, install its maker's driver and the OpenCL loader (Debian, Ubuntu: apt install ocl-icd-libopencl1)
   for the CPU, install PoCL (Debian, Ubuntu: apt install pocl-opencl-icd)
+  PoCL lists no device where it cannot write its cache, ~/.cache/pocl: set POCL_CACHE_DIR to a writable folder
   if a driver is installed, check that ` + vendors + ` lists it`
 
 // maker is how one maker's GPU and its driver show on Linux.

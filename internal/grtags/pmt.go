@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/flowrun/flowrun/internal/limits"
 )
 
 // A serialised PMT is one of these bytes and then its value, big-endian.
@@ -87,8 +89,9 @@ func appendPMT(b []byte, value any) []byte {
 
 // reader gives zeros once it has failed.
 type reader struct {
-	rest []byte
-	err  error
+	rest   []byte
+	values int
+	err    error
 }
 
 func (r *reader) fail(message string) {
@@ -112,6 +115,9 @@ func (r *reader) float() float64 { return math.Float64frombits(be.Uint64(r.take(
 func (r *reader) value(depth int) any {
 	if depth > deepest {
 		r.fail("a tag's value is nested too deeply")
+	}
+	if r.values++; r.values > limits.TagValues { // one byte can make a value of 16
+		r.fail(fmt.Sprintf("a message's tags are over the limit of %d values", limits.TagValues))
 	}
 	switch code := r.take(1)[0]; code {
 	case pmtTrue, pmtFalse:

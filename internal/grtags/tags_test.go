@@ -3,10 +3,12 @@ package grtags
 import (
 	"encoding/hex"
 	"reflect"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/limits"
 )
 
 // The bytes are what pmt.serialize_str gives in GNU Radio 3.10.
@@ -53,4 +55,11 @@ func FuzzParse(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestTooManyValuesAreRefused(t *testing.T) {
+	message := Append(nil, 0, []flow.Label{{Key: "k", Value: make([]any, limits.TagValues)}})
+	if _, _, _, err := Parse(message); err == nil || !strings.Contains(err.Error(), "limit of 1048576 values") {
+		t.Errorf("error %v", err)
+	}
 }

@@ -7,13 +7,7 @@ import (
 	"slices"
 
 	"github.com/flowrun/flowrun/flow"
-)
-
-// Limits on a shape, far above real use, so that a slip of the keyboard is
-// refused rather than allocated.
-const (
-	MostStepBytes = 1 << 30 // of history and one step, on any port
-	mostLead      = 1 << 32
+	"github.com/flowrun/flowrun/internal/limits"
 )
 
 // Mismatch is an input that is given items of a type it does not take.
@@ -88,11 +82,11 @@ func checkShape(s flow.Setup) error {
 		return errors.New("a gate cannot change the size of an item")
 	case s.Lead > 0 && !s.Gate:
 		return errors.New("only a gate can have a lead")
-	case int64(s.Lead) > mostLead:
-		return fmt.Errorf("a delay of %d items is over the limit of %d", s.Lead, int64(mostLead))
+	case int64(s.Lead) > limits.DelayItems:
+		return fmt.Errorf("a delay of %d items is over the limit of %d", s.Lead, int64(limits.DelayItems))
 	}
 	tooLarge := func(items float64, streams []flow.Stream) bool {
-		return slices.ContainsFunc(streams, func(s flow.Stream) bool { return items*float64(s.Type.Size()) > MostStepBytes })
+		return slices.ContainsFunc(streams, func(s flow.Stream) bool { return items*float64(s.Type.Size()) > limits.StepBytes })
 	}
 	if tooLarge(float64(s.History)+float64(s.Consume), s.In) || tooLarge(float64(s.Produce), s.Out) {
 		return &flow.Error{

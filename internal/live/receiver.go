@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/limits"
 )
 
 const (
@@ -61,6 +62,14 @@ type Receiver struct {
 	given  uint64 // items delivered
 }
 
+// CheckBuffer refuses a ring of too many items. A source's Setup calls it.
+func CheckBuffer(items int, t flow.Type) error {
+	if float64(items)*float64(t.Size()) > float64(min(limits.RingBytes, limits.Memory())) {
+		return &flow.Error{Param: "buffer", Message: fmt.Sprintf("a buffer of %d items is over the limit of 4 GiB, or of this machine's memory", items), Hint: "use a smaller one"}
+	}
+	return nil
+}
+
 // Start tunes the device. Call Drain once it may be read.
 func Start(env *flow.Env, device Device, c Config) (*Receiver, error) {
 	r := &Receiver{device: device, size: c.Type.Size(), losses: losses{log: env.Log, count: env.Count}, stop: func() {}}
@@ -74,9 +83,6 @@ func Start(env *flow.Env, device Device, c Config) (*Receiver, error) {
 	if !c.Lossless {
 		bytes := int(min(max(c.Tuning.Rate*ringSeconds*float64(r.size), leastRing), mostRing))
 		items := cmp.Or(c.Buffer, max(1, bytes/r.size))
-		if int64(items)*int64(r.size) > 16*mostRing {
-			return nil, &flow.Error{Param: "buffer", Message: fmt.Sprintf("a buffer of %d items is over the limit of 4 GiB", items), Hint: "use a smaller one"}
-		}
 		r.ring = ring{bytes: make([]byte, items*r.size), size: r.size}
 	}
 	return r, nil

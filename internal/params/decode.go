@@ -118,7 +118,7 @@ func setBool(dst reflect.Value, value any) error {
 
 // setDuration takes "75us" or "50 ms", or a plain number of seconds.
 func setDuration(dst *time.Duration, value any) error {
-	if d, err := time.ParseDuration(strings.ReplaceAll(fmt.Sprint(value), " ", "")); err == nil {
+	if d, err := time.ParseDuration(strings.Join(strings.Fields(fmt.Sprint(value)), "")); err == nil {
 		*dst = d
 		return nil
 	}

@@ -14,7 +14,7 @@ var (
 	numberPattern = regexp.MustCompile(`^([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,3})?)\s*(.*)$`)
 	radixPattern  = regexp.MustCompile(`^[-+]?0[xXbB][0-9a-fA-F]+$`)
 	unitPattern   = regexp.MustCompile(`(?i)\s*(hz|s/s|sps|baud|bd|db)$`)
-	numberCleaner = strings.NewReplacer("_", "", "−", "-", "\u00a0", " ")
+	numberCleaner = strings.NewReplacer("_", "", "−", "-", "–", "-", "\u00a0", " ", "\u2009", " ", "\u202f", " ")
 	multipliers   = map[string]int64{
 		"": 1, "k": 1e3, "K": 1e3, "M": 1e6, "g": 1e9, "G": 1e9, "T": 1e12,
 		"Ki": 1 << 10, "Mi": 1 << 20, "Gi": 1 << 30,

@@ -3,8 +3,10 @@ package plan
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/limits"
 )
 
 // component is a connected part of the graph. Its blocks' rates are known
@@ -72,6 +74,13 @@ func (p *planner) balance() {
 		tie(items[e.From], steps[e.To], float64(max(1, e.To.Setup.Consume)))
 	}
 	p.findComponents(steps)
+	// Past this the arithmetic of sizes would overflow.
+	if i := slices.IndexFunc(p.Blocks, func(b *Block) bool { return !(max(b.steps, 1/b.steps) <= limits.RateRatio) }); i >= 0 {
+		p.fault(p.Blocks[i].Blame(&flow.Error{
+			Message: fmt.Sprintf("its rate and another block's differ by more than the limit, a factor of %g", limits.RateRatio),
+			Hint:    "check the factors of decimation and interpolation",
+		}))
+	}
 }
 
 func unbalanced(e *Edge, off float64) error {

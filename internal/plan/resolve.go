@@ -7,7 +7,9 @@ import (
 	"strings"
 
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/faults"
 	"github.com/flowrun/flowrun/internal/instance"
+	"github.com/flowrun/flowrun/internal/limits"
 	"github.com/flowrun/flowrun/internal/suggest"
 )
 
@@ -25,8 +27,15 @@ func (p *planner) resolve(g *flow.Graph) {
 	if len(g.Nodes) == 0 {
 		p.fault(&flow.Error{Message: "there are no blocks", Hint: "a topology needs at least a source and a sink"})
 	}
-	r.addBlocks(g.Nodes)
+	if !r.addBlocks(g.Nodes) {
+		p.Blocks = nil
+		return
+	}
 	for _, e := range g.Edges {
+		if len(p.faults) >= faults.Most { // each suggestion costs a search
+			p.Blocks, p.Edges, p.Links = nil, nil, nil
+			return
+		}
 		r.addEdge(e)
 	}
 	for _, b := range p.Blocks {
@@ -36,8 +45,9 @@ func (p *planner) resolve(g *flow.Graph) {
 	}
 }
 
-func (r *resolver) addBlocks(nodes []*flow.Node) {
-	owners := map[flow.Block]string{}
+// addBlocks reports whether the blocks are within the limit on ports.
+func (r *resolver) addBlocks(nodes []*flow.Node) bool {
+	owners, ports := map[flow.Block]string{}, 0
 	for _, node := range nodes {
 		if _, taken := r.byName[node.Name]; taken {
 			r.fault(node.Blame(&flow.Error{Message: "another block has this name", Hint: "rename one of them"}))
@@ -56,9 +66,14 @@ func (r *resolver) addBlocks(nodes []*flow.Node) {
 			r.fault(node.Blame(&flow.Error{Message: fmt.Sprintf("it is the same Go value as %q", first), Hint: "make one value for each block"}))
 			continue
 		}
+		if ports += len(inst.In) + len(inst.Out); ports > limits.Ports {
+			r.fault(node.Blame(&flow.Error{Message: fmt.Sprintf("the topology is over the limit of %d ports", limits.Ports), Hint: "carry many channels as one stream of vectors"}))
+			return false
+		}
 		b := &Block{Instance: inst, Inputs: make([]*Edge, len(inst.In)), Outputs: make([][]*Edge, len(inst.Out))}
 		owners[node.Block], r.byName[node.Name], r.Blocks = node.Name, b, append(r.Blocks, b)
 	}
+	return true
 }
 
 func (r *resolver) addEdge(e flow.Edge) {

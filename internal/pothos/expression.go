@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/flowrun/flowrun/internal/limits"
 )
 
 // scope gives names their values.
@@ -119,8 +121,8 @@ func (p *parser) check(v value, err error) value {
 var errTooMany = errors.New("too many values")
 
 func (p *parser) expression(least int) value {
-	if p.depth++; p.depth > mostDepth {
-		return p.fail("it is nested past the limit of %d levels", mostDepth)
+	if p.depth++; p.depth > limits.Nesting {
+		return p.fail("it is nested past the limit of %d levels", limits.Nesting)
 	}
 	defer func() { p.depth-- }()
 	v := p.operand()

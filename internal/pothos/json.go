@@ -9,12 +9,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/document"
 	"github.com/flowrun/flowrun/internal/faults"
+	"github.com/flowrun/flowrun/internal/limits"
+	"github.com/flowrun/flowrun/internal/plaintext"
 )
 
 // node is a JSON value with its place. A nil node is an absent one.
@@ -55,19 +53,11 @@ type jsonReader struct {
 	values int
 }
 
-func withoutMark(text []byte) ([]byte, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), text)
-	return text, err
-}
-
 func readJSON(name string, text []byte) (*node, error) {
-	if len(text) > document.MaxBytes {
-		return nil, faults.At(flow.Position{File: name}, "check that this is the design", "the file is over the limit of %d MiB", document.MaxBytes>>20)
+	if len(text) > limits.FileBytes {
+		return nil, faults.At(flow.Position{File: name}, "check that this is the design", "the file is over the limit of %d MiB", limits.FileBytes>>20)
 	}
-	text, err := withoutMark(text)
-	if err != nil {
-		return nil, faults.At(flow.Position{File: name}, "save it as UTF-8", "%v", err)
-	}
+	text = []byte(plaintext.Decode(text))
 	r := &jsonReader{Decoder: json.NewDecoder(bytes.NewReader(text)), text: text, pos: flow.Position{File: name, Line: 1, Column: 1}}
 	r.UseNumber()
 	root, err := r.value(0)
@@ -113,8 +103,8 @@ func (r *jsonReader) value(depth int) (*node, error) {
 	if r.values++; err != nil {
 		return nil, err
 	}
-	if depth > mostDepth || r.values > mostValues {
-		return nil, faults.At(n.pos, "check that this is the design", "the file is over the limit of %d levels or %d values", mostDepth, mostValues)
+	if depth > limits.Nesting || r.values > mostValues {
+		return nil, faults.At(n.pos, "check that this is the design", "the file is over the limit of %d levels or %d values", limits.Nesting, mostValues)
 	}
 	if !n.isList() && !n.isObject() {
 		return n, nil

@@ -11,6 +11,8 @@ import (
 
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/faults"
+	"github.com/flowrun/flowrun/internal/limits"
+	"github.com/flowrun/flowrun/internal/plaintext"
 	"github.com/flowrun/flowrun/internal/suggest"
 	"github.com/flowrun/flowrun/internal/variables"
 	"github.com/flowrun/flowrun/topologies"
@@ -18,9 +20,8 @@ import (
 
 // The limits on one file.
 const (
-	mostDepth   = 64
-	mostValues  = 1_000_000 // in the JSON, and again made by expressions and filter designs
-	mostObjects = 10_000    // blocks, and also wires and variables
+	mostValues  = limits.FileEntries // in the JSON, and again made by expressions and filter designs
+	mostObjects = limits.Blocks      // blocks, and also wires and variables
 	mostPorts   = 1024
 )
 
@@ -59,8 +60,7 @@ func Is(name string, text []byte) bool {
 	if ext := strings.ToLower(filepath.Ext(name)); ext == ".pothos" || ext == ".pth" {
 		return true
 	}
-	plain, err := withoutMark(text)
-	if err != nil || !jsonStart.Match(plain) || !pothosKeys.Match(plain) {
+	if plain := plaintext.Decode(text); !jsonStart.MatchString(plain) || !pothosKeys.MatchString(plain) {
 		return false
 	}
 	root, err := readJSON(name, text)

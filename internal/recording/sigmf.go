@@ -15,7 +15,9 @@ import (
 	"time"
 
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/limits"
 	"github.com/flowrun/flowrun/internal/params"
+	"github.com/flowrun/flowrun/internal/plaintext"
 )
 
 const (
@@ -31,7 +33,6 @@ const (
 	// look inside it, so the writer rescales the count.
 	keyCountRate = "rate"
 
-	largestMeta  = 64 << 20
 	mostChannels = 1 << 16
 	// largestIndex is exact in a float64, and leaves room for sums in an int64.
 	largestIndex = 1 << 53
@@ -122,14 +123,18 @@ func describePair(path string) (*Layout, error) {
 }
 
 func readMeta(file *io.SectionReader) (*metadata, error) {
-	if file.Size() > largestMeta {
-		return nil, fault("", "split the recording, or thin out its annotations", "the metadata has %d bytes, and the limit is %d MiB", file.Size(), largestMeta>>20)
+	const thinOut = "split the recording, or thin out its annotations"
+	if file.Size() > limits.MetadataBytes {
+		return nil, fault("", thinOut, "the metadata has %d bytes, and the limit is %d MiB", file.Size(), limits.MetadataBytes>>20)
 	}
 	text, err := io.ReadAll(file)
 	if err != nil {
 		return nil, err
 	}
-	text = bytes.TrimPrefix(text, []byte("\ufeff"))
+	text = []byte(plaintext.Decode(text))
+	if bytes.Count(text, []byte(","))+bytes.Count(text, []byte("{"))+bytes.Count(text, []byte("[")) > limits.MetadataEntries {
+		return nil, fault("", thinOut, "the metadata is over the limit of %d entries and brackets", limits.MetadataEntries)
+	}
 	var root object
 	if err := json.Unmarshal(text, &root); err != nil {
 		if e, ok := errors.AsType[*json.SyntaxError](err); ok {

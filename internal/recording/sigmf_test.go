@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/limits"
 )
 
 func pair(t *testing.T, meta string, data []byte) string {
@@ -110,7 +111,7 @@ func TestBadSigMF(t *testing.T) {
 		wantFault(t, pair(t, meta, nil), Overrides{}, words)
 	}
 	huge := pair(t, "", nil)
-	must(t, os.Truncate(huge, largestMeta+1))
+	must(t, os.Truncate(huge, limits.MetadataBytes+1))
 	wantFault(t, huge, Overrides{}, "the limit is 64 MiB")
 	wantFault(t, save(t, t.TempDir(), "a.sigmf-data", nil), Overrides{}, "has no a.sigmf-meta")
 	wantFault(t, save(t, t.TempDir(), "a.sigmf", counting(2000)), Overrides{}, "plain tar file")

@@ -21,7 +21,7 @@ const (
 	// The schema's bounds.
 	mostSchemaChannels = 1000
 	mostHertz          = 1e12
-	// mostSegments bounds memory, and keeps the metadata readable within largestMeta.
+	// mostSegments bounds memory, and keeps the metadata readable within limits.MetadataBytes.
 	mostSegments = 200_000
 	// Saving the metadata takes at most one part in saveShare of the time.
 	saveShare = 20

@@ -15,6 +15,7 @@ import (
 	"github.com/expr-lang/expr/vm"
 
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/limits"
 	"github.com/flowrun/flowrun/internal/suggest"
 )
 
@@ -29,8 +30,8 @@ func Compile(source string, constants map[string]any) (*Function, *flow.Error) {
 	fail := func(hint string, err error) (*Function, *flow.Error) {
 		return nil, &flow.Error{Message: brief(err).Error(), Hint: hint}
 	}
-	if len(source) > longestExpression {
-		return fail("split it over several blocks", fmt.Errorf("an expression is over the limit of %d characters", longestExpression))
+	if len(source) > limits.ExpressionBytes {
+		return fail("split it over several blocks", fmt.Errorf("an expression is over the limit of %d characters", limits.ExpressionBytes))
 	}
 	tree, g, err := parse(source)
 	if err != nil {

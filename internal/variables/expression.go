@@ -13,11 +13,11 @@ import (
 
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/document"
+	"github.com/flowrun/flowrun/internal/limits"
 	"github.com/flowrun/flowrun/internal/params"
 )
 
 const (
-	longestExpression = 1000
 	// Compiling costs about as much as making this many values.
 	expressionWeight = 20
 	expressionHint   = "an expression has numbers, variables, + - * / % **, comparisons, a ? b : c and functions such as sqrt"
@@ -30,8 +30,8 @@ var suffixedNumber = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[\p
 // evaluate computes an expression. It can reach only the scope's variables
 // and pure functions, and has no loop, so its cost follows its length.
 func (s *Scope) evaluate(source string, pos flow.Position) *Value {
-	if len(source) > longestExpression {
-		s.report.Addf(pos, "split it into variables", "an expression is over the limit of %d characters", longestExpression)
+	if len(source) > limits.ExpressionBytes {
+		s.report.Addf(pos, "split it into variables", "an expression is over the limit of %d characters", limits.ExpressionBytes)
 		return nil
 	}
 	if !s.budget.Spend(expressionWeight+len(source), pos, s.report) {

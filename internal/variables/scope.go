@@ -11,11 +11,9 @@ import (
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/document"
 	"github.com/flowrun/flowrun/internal/faults"
+	"github.com/flowrun/flowrun/internal/limits"
 	"github.com/flowrun/flowrun/internal/suggest"
 )
-
-// longestChain bounds how many variables may wait for one another.
-const longestChain = 1000
 
 // Budget bounds the values that one load makes, over all its files.
 type Budget struct{ spent int }
@@ -23,11 +21,11 @@ type Budget struct{ spent int }
 // Spend reports whether size more values fit, and the fault the first time
 // that they do not.
 func (b *Budget) Spend(size int, pos flow.Position, report *faults.List) bool {
-	if b.spent > document.MaxSize {
+	if b.spent > limits.Values {
 		return false
 	}
-	if b.spent += size; b.spent > document.MaxSize {
-		report.Addf(pos, "repeat fewer long values", "variables and composite blocks expand past the limit of %d values", document.MaxSize)
+	if b.spent += size; b.spent > limits.Values {
+		report.Addf(pos, "repeat fewer long values", "variables and composite blocks expand past the limit of %d values", limits.Values)
 		return false
 	}
 	return true
@@ -138,8 +136,8 @@ func (s *Scope) resolve(v *variable) *Value {
 	case v.evaluating:
 		loop := s.waiting[slices.Index(s.waiting, v.Name):]
 		s.report.Addf(pos, "give one of them a value of its own", "variables use each other: %s -> %s", strings.Join(loop, " -> "), v.Name)
-	case len(s.waiting) >= longestChain:
-		s.report.Addf(pos, "define them from fewer steps", "variables use one another past the limit of %d levels", longestChain)
+	case len(s.waiting) >= limits.VariableChain:
+		s.report.Addf(pos, "define them from fewer steps", "variables use one another past the limit of %d levels", limits.VariableChain)
 	case document.IsNull(v.Value):
 		s.Unset(v.Name, pos)
 		v.known = true

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/flowrun/flowrun/internal/limits"
 )
 
 func describe(p *Program) string {
@@ -64,7 +66,7 @@ func TestLimitsAndFaults(t *testing.T) {
 		"#else":                               "has no #if",
 		"#if " + strings.Repeat("(", 100_000): "not an integer expression",
 		"k\x00e\x00":                          "UTF-8",
-		strings.Repeat(" ", MaxSize+1):        "more than 4194304 bytes",
+		strings.Repeat(" ", limits.KernelBytes+1): "limit of 4194304 bytes",
 	} {
 		if _, err := Read(Input{Code: code, Folders: []string{dir}}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

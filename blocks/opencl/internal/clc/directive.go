@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/flowrun/flowrun/internal/limits"
 )
 
 // reader is the preprocessor.
@@ -21,6 +23,7 @@ type reader struct {
 	guard       Guard
 	stack       []*file
 	size, units int
+	written     int // tokens
 }
 
 // branch is an #if that has not ended.
@@ -51,12 +54,12 @@ func (r *reader) open(path string) (*file, error) {
 // enter checks a unit against the limits, and names its file.
 func (r *reader) enter(u *unit) error {
 	r.size, r.units = r.size+len(u.text), r.units+1
-	if r.size > MaxSize || r.units > maxFiles {
-		return u.fault(1, 0, fmt.Sprintf("the source and its includes come to more than %d bytes or %d files", MaxSize, maxFiles),
+	if r.size > limits.KernelBytes || r.units > limits.Includes {
+		return u.fault(1, 0, fmt.Sprintf("the source and its includes are over the limit of %d bytes or %d files", limits.KernelBytes, limits.Includes),
 			"pass large tables through args")
 	}
 	if at := strings.IndexByte(u.text, 0); at >= 0 {
-		return u.faultAt(at, "the source has a zero byte, so it is binary or UTF-16", "save it as UTF-8 text")
+		return u.faultAt(at, "the source has a zero byte, so it is binary, or UTF-16 with no byte-order mark", "save it as UTF-8 text")
 	}
 	if u.uses++; u.uses == 1 {
 		u.label = "<" + u.param + ">"
@@ -82,6 +85,9 @@ func (r *reader) read(u *unit, active bool) error {
 	branches := []branch{{active: active}}
 	isDirective := func(t Token) bool { return t.first && t.Text == "#" }
 	tokens := Split(u.text)
+	if r.written += len(tokens); r.written > limits.KernelTokens {
+		return u.fault(1, 0, fmt.Sprintf("the source and its includes are over the limit of %d tokens", limits.KernelTokens), "pass large tables through args")
+	}
 	if r.guard != nil {
 		if err := plainDirectives(u, tokens); err != nil {
 			return err
@@ -92,10 +98,14 @@ func (r *reader) read(u *unit, active bool) error {
 		for n < len(tokens) && !isDirective(tokens[n]) && (!tokens[n].first || !isDirective(tokens[0])) {
 			n++
 		}
+		active := branches[len(branches)-1].active
+		if err := u.lookalikeIn(tokens[:n]); err != nil && active {
+			return err
+		}
 		var err error
 		if isDirective(tokens[0]) {
 			branches, err = r.directive(u, tokens[:n], branches)
-		} else if branches[len(branches)-1].active {
+		} else if active {
 			r.program.tokens, err = r.expand(r.program.tokens, tokens[:n], u, 0)
 		}
 		if err != nil {
@@ -209,10 +219,10 @@ func (r *reader) include(u *unit, line []Token, active bool) error {
 	case active && err != nil:
 		return err
 	case err == nil && f.once:
-	case !active && (err != nil || u.uses > 1 || slices.Contains(r.stack, f) || len(r.stack) > maxDepth):
+	case !active && (err != nil || u.uses > 1 || slices.Contains(r.stack, f) || len(r.stack) > limits.IncludeDepth):
 		change.text = "#error this file was not included, because the condition around it was taken to be false"
-	case len(r.stack) > maxDepth:
-		return u.faultAt(change.start, fmt.Sprintf("includes are nested more than %d deep", maxDepth),
+	case len(r.stack) > limits.IncludeDepth:
+		return u.faultAt(change.start, fmt.Sprintf("includes are nested more than %d deep", limits.IncludeDepth),
 			"start a file that includes itself, or is included by its own includes, with #pragma once")
 	default:
 		change.include = &unit{file: f}
@@ -234,6 +244,10 @@ func (r *reader) find(u *unit, line []Token) (*file, error) {
 		}
 	}
 	name := spell(operand)
+	if textAt(line, 2) == "<" { // the name is not tokens, so its spaces and apostrophes are its own
+		written := u.text[line[2].Start:line[len(line)-1].end()]
+		name = written[:strings.IndexByte(written, '>')+1]
+	}
 	if len(name) < 3 || name[0] != '"' && name[0] != '<' || !strings.ContainsAny(name[len(name)-1:], `">`) {
 		return nil, u.faultAt(line[0].Start, "this #include names no file", `write it like #include "common.h"`)
 	}

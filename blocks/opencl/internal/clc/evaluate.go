@@ -3,6 +3,8 @@ package clc
 import (
 	"strconv"
 	"strings"
+
+	"github.com/flowrun/flowrun/internal/limits"
 )
 
 // Precedence returns how tightly a binary operator of C binds, from 1 for ||,
@@ -62,7 +64,7 @@ func (e *evaluator) binary(least int) int64 {
 func (e *evaluator) unary() int64 {
 	e.depth++
 	defer func() { e.depth-- }()
-	if e.failed = e.failed || e.at == len(e.tokens) || e.depth > maxNesting; e.failed {
+	if e.failed = e.failed || e.at == len(e.tokens) || e.depth > limits.MacroDepth; e.failed {
 		return 0
 	}
 	t := e.tokens[e.at]

@@ -10,14 +10,9 @@ import (
 	"strings"
 
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/limits"
+	"github.com/flowrun/flowrun/internal/plaintext"
 	"github.com/flowrun/flowrun/internal/suggest"
-)
-
-// The limits on a source.
-const (
-	MaxSize  = 4 << 20 // bytes, counting a file each time that it is included
-	maxDepth = 32      // of includes
-	maxFiles = 4096    // inclusions
 )
 
 // file is a source file, or the text of a parameter.
@@ -31,10 +26,8 @@ type file struct {
 	uses  int
 }
 
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-
 func newFile(path, param, text string) *file {
-	f := &file{path: path, param: param, text: lineEnds.Replace(strings.TrimPrefix(text, "\ufeff")), lines: []int{0}}
+	f := &file{path: path, param: param, text: plaintext.Decode([]byte(text)), lines: []int{0}}
 	for i := range len(f.text) {
 		if f.text[i] == '\n' {
 			f.lines = append(f.lines, i+1)
@@ -108,8 +101,8 @@ func readFile(path string) (string, error) {
 		return "", err
 	case !info.Mode().IsRegular():
 		return "", fmt.Errorf("%s is not a regular file", path)
-	case info.Size() > MaxSize:
-		return "", fmt.Errorf("%s has %d bytes, and a kernel's source may have %d", path, info.Size(), MaxSize)
+	case info.Size() > limits.KernelBytes:
+		return "", fmt.Errorf("%s has %d bytes, which is over the limit of %d MiB for a kernel's source", path, info.Size(), limits.KernelBytes>>20)
 	}
 	data, err := os.ReadFile(path)
 	return string(data), err
@@ -118,7 +111,7 @@ func readFile(path string) (string, error) {
 // unreadable words a failure of readFile.
 func unreadable(path string, err error) (message, hint string) {
 	if !errors.Is(err, fs.ErrNotExist) {
-		return err.Error(), ""
+		return err.Error(), "name a readable file of OpenCL C"
 	}
 	var names []string
 	entries, _ := os.ReadDir(filepath.Dir(path))

@@ -4,11 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-)
 
-const (
-	maxExpansion = 1 << 20 // tokens that macros may make or read
-	maxNesting   = 200     // of macros, and of expressions
+	"github.com/flowrun/flowrun/internal/limits"
 )
 
 type macro struct {
@@ -100,8 +97,8 @@ func (e *expander) expand(out, input []Token, u *unit, depth int) ([]Token, erro
 		if m != nil && !t.hidden.has(t.Text) {
 			args, length = e.arguments(m, &f)
 		}
-		if e.work > maxExpansion || depth > maxNesting || t.hidden != nil && t.hidden.depth > maxNesting {
-			return nil, Place{e.site}.Fault(fmt.Sprintf("macros expand to more than %d tokens, or more than %d deep", maxExpansion, maxNesting), "")
+		if e.work > limits.KernelTokens || depth > limits.MacroDepth || t.hidden != nil && t.hidden.depth > limits.MacroDepth {
+			return nil, Place{e.site}.Fault(fmt.Sprintf("macros expand to more than %d tokens, or more than %d deep", limits.KernelTokens, limits.MacroDepth), "")
 		}
 		if length == 0 {
 			t.site = e.site
@@ -160,7 +157,7 @@ func (e *expander) substitute(m *macro, args [][]Token, hide *hidden, u *unit, d
 		return args[i], true
 	}
 	emptyLeft := false // the operand before a ## had no tokens
-	for i := 0; i < len(m.body) && e.work <= maxExpansion; i++ {
+	for i := 0; i < len(m.body) && e.work <= limits.KernelTokens; i++ {
 		t, paste := m.body[i], textAt(m.body, i-1) == "##"
 		t.hidden = hide
 		piece, isParam := argument(t.Text)
@@ -197,7 +194,7 @@ func (e *expander) substitute(m *macro, args [][]Token, hide *hidden, u *unit, d
 		}
 		out, emptyLeft = append(out, piece...), empty && (emptyLeft || !paste)
 	}
-	if e.work > maxExpansion {
+	if e.work > limits.KernelTokens {
 		out = append(out, Token{}) // so that expand goes round again, and reports it
 	}
 	return out, nil

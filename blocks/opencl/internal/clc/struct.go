@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/limits"
 )
 
 const mostStructBytes = 1 << 26
@@ -62,7 +63,7 @@ func (s *scanner) aggregate(indices []int) (t Type, n int) {
 
 // layout returns nil for a struct that a host cannot fill, such as one with a pointer.
 func (s *scanner) layout(keyword, brace int) (layout *Struct) {
-	if known, ok := s.layouts[brace]; ok || s.depth == maxNesting || s.partner[brace] == len(s.tokens) {
+	if known, ok := s.layouts[brace]; ok || s.depth == limits.MacroDepth || s.partner[brace] == len(s.tokens) {
 		return known
 	}
 	s.depth++
@@ -148,7 +149,7 @@ func (s *scanner) declarators(outline []int) (each [][]int) {
 		if specifiers == nil {
 			name := s.declared(outline[:n]).name
 			end := slices.IndexFunc(outline[:n], func(i int) bool { return s.tokens[i].Text == "*" || i == name })
-			specifiers = outline[:min(max(end, 0), maxNesting)]
+			specifiers = outline[:min(max(end, 0), limits.MacroDepth)]
 		}
 		outline = outline[min(n+1, len(outline)):]
 	}

@@ -1,6 +1,10 @@
 package clc
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/flowrun/flowrun/internal/limits"
+)
 
 // Kind is a kind of token.
 type Kind uint8
@@ -33,11 +37,12 @@ var operators = []string{
 	"+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=",
 }
 
-// Split cuts text into tokens, without its comments. It never fails.
+// Split cuts text into tokens, without its comments. It never fails, but stops
+// one token past the limit on a source.
 func Split(text string) []Token {
 	var tokens []Token
 	first, spaced := true, false
-	for at := 0; at < len(text); {
+	for at := 0; at < len(text) && len(tokens) <= limits.KernelTokens; {
 		if n := blank(text[at:]); n > 0 {
 			first, spaced = first || text[at] == '\n', true
 			at += n

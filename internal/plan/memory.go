@@ -1,0 +1,40 @@
+package plan
+
+import (
+	"fmt"
+
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/limits"
+)
+
+// checkHostMemory refuses a plan whose chunks and windows would not fit the
+// host. Go cannot recover from an allocation that fails.
+func (p *planner) checkHostMemory() {
+	var total, largest int64
+	var culprit *Block
+	count := func(b *Block, items int64, t flow.Type) {
+		bytes := items * int64(t.Size())
+		if total += bytes; bytes > largest {
+			largest, culprit = bytes, b
+		}
+	}
+	for _, s := range p.Streams {
+		if s.Home != nil && !s.Home.IsCPU() {
+			continue
+		}
+		if k := s.Writer.Kind; k != Gate && k != Map {
+			count(s.origin, int64(s.Chunk)*int64(s.Depth), s.Type)
+		}
+		for _, feed := range s.Readers {
+			if shape := feed.Task.Shape(); feed.Task.Main != nil {
+				count(feed.Task.Main, int64(shape.History)+int64(shape.Consume), s.Type)
+			}
+		}
+	}
+	if most := limits.Memory(); total > most {
+		p.fault(culprit.Blame(&flow.Error{
+			Message: fmt.Sprintf("the run's buffers need %d MiB, over the limit of %d MiB on this machine; this block's are the largest", total>>20, most>>20),
+			Hint:    "use shorter vectors, smaller steps, less history or a smaller --chunk",
+		}))
+	}
+}
