@@ -6,11 +6,15 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/instance"
+	"github.com/flowrun/flowrun/internal/limits"
+	"github.com/flowrun/flowrun/internal/pool"
+	"github.com/flowrun/flowrun/internal/reducer"
 	"github.com/flowrun/flowrun/internal/suggest"
 )
 
@@ -29,7 +33,17 @@ type probe struct {
 	taken       int
 	done        chan struct{}
 	tap         *tap // if not nil, the probe is never full
+
+	reducer *reducer.Reducer
+	bench   *bench
+	onBench bool // its items go there, and not to Bytes
+
+	mu       sync.Mutex // held by the task that serves it
+	detached bool
 }
+
+// probedBytes is the block's counter of what probes have brought from its device.
+const probedBytes = "probed_bytes"
 
 // exposure is how long a fused edge stays in memory after it was last probed.
 const exposure = 5 * time.Second
@@ -39,22 +53,31 @@ const exposure = 5 * time.Second
 // Only those items leave the device, and while nobody probes there is no cost.
 // The kernels on both sides of a fused edge are parted until the probing stops.
 func (r *Running) Probe(ctx context.Context, output string, items int) (Snapshot, error) {
-	p := &probe{items: items, done: make(chan struct{})}
-	_, detach, err := r.attach(output, p)
+	p := &probe{items: items, done: make(chan struct{}), reducer: reducer.Of(ctx)}
+	b, detach, err := r.attach(output, p)
 	if err != nil {
 		return Snapshot{}, err
 	}
-	defer detach()
+	finished := false
+	defer func() {
+		detach()
+		r.unequipProbe(p, finished)
+	}()
 	select {
 	case <-p.done:
+		finished = true
 	case <-ctx.Done():
 		return Snapshot{}, ctx.Err()
 	case <-r.done:
-		if p.taken == 0 {
-			return Snapshot{}, ErrEnded
-		}
 	}
-	p.Bytes = p.Bytes[:p.taken*p.Stream.Type.Size()]
+	if r.aborted.Load() || p.taken == 0 { // a device that has failed may have copied nothing
+		return Snapshot{}, ErrEnded
+	}
+	if !p.onBench {
+		p.Bytes = p.Bytes[:p.taken*p.Stream.Type.Size()]
+	} else if err := r.reduce(b, p); err != nil {
+		return Snapshot{}, err
+	}
 	return p.Snapshot, nil
 }
 
@@ -73,14 +96,20 @@ func (r *Running) attach(output string, p *probe) (b *block, detach func(), err 
 		return nil, nil, &flow.Error{Block: name, Message: fmt.Sprintf("it has no output %q", port), Hint: suggest.Name(port, "outputs", names)}
 	}
 	labelsOnly := p.tap != nil && p.items == 0
-	if most := instance.MostStepBytes / model.Setup.Out[p.port].Type.Size(); p.items < 1 && !labelsOnly || p.items > most {
+	if most := limits.StepBytes / model.Setup.Out[p.port].Type.Size(); p.items < 1 && !labelsOnly || p.items > most {
 		return nil, nil, &flow.Error{Block: name, Message: fmt.Sprintf("a probe takes 1 to %d items", most)}
 	}
 	if err := r.expose(b); err != nil {
 		return nil, nil, err
 	}
+	if err := r.equipProbe(b, p); err != nil {
+		return nil, nil, err
+	}
 	b.changeProbes(func(probes []*probe) []*probe { return append(probes, p) })
 	return b, func() {
+		p.mu.Lock()
+		p.detached = true
+		p.mu.Unlock()
 		b.changeProbes(func(probes []*probe) []*probe {
 			return slices.DeleteFunc(probes, func(other *probe) bool { return other == p })
 		})
@@ -146,32 +175,46 @@ func (t *task) serveProbes() error {
 		return nil
 	}
 	for _, p := range *probes {
-		w, stream := t.out[p.port], t.outputs()[p.port]
+		serve := t.serveProbe
 		if p.tap != nil {
-			if err := t.serveTap(p, w, stream); err != nil {
-				return err
-			}
-			continue
+			serve = t.serveTap
 		}
-		n := min(w.made, p.items-p.taken)
-		if n == 0 {
-			continue
-		}
-		if p.taken == 0 || p.Stream.Type != stream.Type {
-			p.Snapshot, p.taken = Snapshot{Stream: stream, Index: uint64(w.pos), Bytes: make([]byte, p.items*w.size)}, 0
-		}
-		p.Labels = w.appendLabels(p.Labels, n)
-		dst := dma.View{Bytes: p.Bytes[p.taken*w.size:][:n*w.size]}
-		p.taken += n
-		finish := func() {}
-		if p.taken == p.items {
-			finish = func() { close(p.done) }
-		}
-		if err := t.copyOut(dst, w, n, finish); err != nil {
+		if err := serve(p, t.out[p.port], t.outputs()[p.port]); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (t *task) serveProbe(p *probe, w *writer, stream flow.Stream) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.detached || w.made == 0 || p.taken == p.items {
+		return nil
+	}
+	queue := t.outputQueue()
+	onBench := p.bench != nil && queue != nil && queue.Device() == p.bench.queue.Device() && stream.Type == p.reducer.Type
+	if p.taken == 0 || p.Stream.Type != stream.Type || p.onBench != onBench {
+		if p.Snapshot, p.taken, p.onBench = (Snapshot{Stream: stream, Index: uint64(w.pos)}), 0, onBench; !onBench {
+			p.Bytes = make([]byte, p.items*w.size)
+		}
+	}
+	n := min(w.made, p.items-p.taken)
+	p.Labels = w.appendLabels(p.Labels, n)
+	room := dma.View{Bytes: p.Bytes, Size: len(p.Bytes)}
+	if onBench {
+		room = p.bench.items.View
+	}
+	dst := room.Slice(p.taken*w.size, n*w.size)
+	var finish func()
+	if p.taken += n; p.taken == p.items {
+		finish = func() { close(p.done) }
+	}
+	err := t.copyOut(dst, w, n, finish)
+	if err != nil {
+		p.taken -= n
+	}
+	return err
 }
 
 // appendLabels adds those on the first n items that the call wrote.
@@ -184,17 +227,28 @@ func (w *writer) appendLabels(labels []flow.Label, n int) []flow.Label {
 	return labels
 }
 
+// outputQueue orders the task's output, and is nil where that is on the host.
+func (t *task) outputQueue() *pool.Queue {
+	if t.shape.Gate {
+		return t.in[0].kept.queue
+	}
+	return t.queue
+}
+
+// copyOut copies the first n items that the call wrote to dst, which is on the
+// host or on their device, and then calls finish unless it is nil.
 func (t *task) copyOut(dst dma.View, w *writer, n int, finish func()) error {
 	var src dma.View
-	queue := t.queue
 	if t.shape.Gate {
-		src, queue = t.in[0].shown(0, n), t.in[0].kept.queue
+		src = t.in[0].shown(0, n)
 	} else {
 		src = w.view(n)
 	}
+	queue := t.outputQueue()
 	if queue == nil {
-		copy(dst.Bytes, src.Bytes)
-		finish()
+		if copy(dst.Bytes, src.Bytes); finish != nil {
+			finish()
+		}
 		return nil
 	}
 	if t.shape.Gate {
@@ -205,12 +259,21 @@ func (t *task) copyOut(dst dma.View, w *writer, n int, finish func()) error {
 			return err
 		}
 	}
+	if dst.Bytes == nil {
+		err := queue.Copy(dst, src)
+		if err == nil && finish != nil {
+			queue.Then(finish)
+		}
+		return err
+	}
+	t.blocks[len(t.blocks)-1].count(probedBytes, uint64(src.Size))
 	if err := queue.Download(dst, src); err != nil {
 		return err
 	}
 	queue.Then(func() {
-		runtime.KeepAlive(dst.Bytes)
-		finish()
+		if runtime.KeepAlive(dst.Bytes); finish != nil {
+			finish()
+		}
 	})
 	return nil
 }

@@ -33,12 +33,12 @@ var layers = []layer{
 	{name: "scheduler", folders: "scheduler internal/plan internal/compose internal/tune", shuns: "blocks"},
 	{name: "blocks", folders: "blocks"},
 	{name: "on flow", folders: `values internal/backlog internal/convert internal/document internal/faults internal/fir internal/fuse
-		internal/folding internal/reducer internal/grtags internal/instance internal/live internal/recording internal/sanitize internal/variables`},
+		internal/folding internal/reducer internal/grtags internal/instance internal/live internal/loading internal/recording internal/sanitize internal/variables`},
 	{name: "flow", folders: "flow internal/params internal/port"},
 	{name: "dma", folders: "dma internal/pool internal/program internal/inspect internal/bare internal/oclgrind"},
 	{name: "cl", folders: "cl internal/clhook internal/delays internal/leaks internal/service", shuns: "plain"},
-	{name: "plain", folders: `. internal/address internal/console internal/design internal/fft internal/fifo internal/hidden internal/loading internal/library
-		internal/limits internal/plaintext internal/shm internal/simd internal/stdio internal/suggest internal/loading internal/timeline internal/waterfall internal/window`},
+	{name: "plain", folders: `. internal/address internal/console internal/design internal/fft internal/fifo internal/hidden internal/library
+		internal/limits internal/plaintext internal/shm internal/simd internal/stdio internal/suggest internal/timeline internal/waterfall internal/window`},
 }
 
 // depth returns the index of a package's layer, or -1.
