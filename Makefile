@@ -68,7 +68,7 @@ generate: build
 	scripts/protos.sh
 	scripts/assembly.sh
 	bin/flowrun blocks --markdown > docs/blocks.md
-	go test -run Promised ./internal/promises ./cmd/flowrun -record
+	go test -run Promised ./internal/promises ./cmd/flowrun ./web -record
 
 check-generated: build
 	@scripts/setup.sh generate

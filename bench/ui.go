@@ -65,7 +65,7 @@ func (v *viewer) watch(running *scheduler.Running) (stop func(), _ error) {
 	})
 	group.Go(func() {
 		for {
-			for _, route := range []string{"graph?", "stats?", "params?block=in&"} {
+			for _, route := range []string{"page/graph?", "stats?", "params?block=in&"} {
 				if answer, err := get(route); err == nil {
 					_, _ = io.Copy(io.Discard, answer.Body)
 					_ = answer.Body.Close()

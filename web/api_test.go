@@ -23,7 +23,7 @@ connect: [tone -> pace -> out]
 type frame struct {
 	Start, Step float64
 	Traces      [][]float64
-	Labels      []struct{ Key, Value string }
+	Labels      []struct{ Key, Text string }
 }
 
 func (f frame) peak() (frequency, level float64) {
@@ -57,8 +57,8 @@ func (s *site) awaitPeak(output string, frequency, amplitude float64) {
 func TestEveryRouteIsGuarded(t *testing.T) {
 	s := serve(t, hum, false)
 	for _, line := range []string{
-		"GET ", "GET metrics", "GET api/graph", "GET api/stats", "GET api/params", "PUT api/params", "GET api/frames", "GET api/audio",
-		"GET api/types", "GET api/files", "POST api/edit", "POST api/apply",
+		"GET ", "GET metrics", "GET api/page/graph", "GET api/stats", "GET api/params", "PUT api/params", "GET api/frames", "GET api/audio",
+		"GET api/plan", "GET api/none", "GET api/types", "GET api/files", "POST api/page/draft", "POST api/apply",
 	} {
 		s.call(401, line, nil, "Authorization", "")
 		s.call(401, line, nil, "Authorization", "Bearer s3cre")
@@ -69,7 +69,7 @@ func TestEveryRouteIsGuarded(t *testing.T) {
 	for _, host := range []string{"localhost:1", "[::1]:1", "SHACK"} {
 		s.call(200, "GET api/stats?token="+token, nil, "Authorization", "", "Host", host, "Origin", "http://"+host)
 	}
-	for _, line := range []string{"GET api/files", "POST api/edit", "POST api/apply"} {
+	for _, line := range []string{"GET api/files", "POST api/page/draft", "POST api/apply"} {
 		s.contains(s.call(403, line, nil), "--allow-edit")
 	}
 	header := s.open("GET ", nil).Header
@@ -89,17 +89,23 @@ func TestSteeringAKernel(t *testing.T) {
 	for _, name := range []string{"code", "source", "options", "defines.X", "binary", "kernel"} {
 		s.call(403, "PUT api/params?block=scale&param="+name, "1")
 	}
-	s.call(403, "PUT api/params?block=scale&param=args.gain", map[string]string{"file": "table"})
+	s.call(400, "PUT api/params?block=scale&param=args.gain", map[string]string{"file": "table"})
 	s.contains(s.call(400, "PUT api/params?block=tone&param=frequency", "loud"), "loud")
 	s.contains(s.call(400, "PUT api/params?block=tone&param=rate", 1), "cannot change")
 	s.contains(s.call(404, "GET api/params?block=tome", nil), "tone")
 	s.contains(s.call(404, "GET api/frames?output=scale.ot", nil), "scale.out")
 	s.call(400, "GET api/frames?output=scale&size=1000000", nil)
+	s.contains(s.call(400, "GET api/frames?output=scale&size=1000", nil), "power of two")
+	s.contains(s.call(400, "GET api/frames?output=scale&sise=16", nil), `did you mean \"size`)
+	s.contains(s.call(404, "POST api/params", nil), "PUT /api/params")
+	if probed := s.running.Stats().Blocks["scale"].Counters["probed_bytes"]; probed == 0 || probed%(4*1024) != 0 {
+		t.Errorf("%d bytes have left the device, which are not whole spectra", probed)
+	}
 	s.call(400, "GET api/audio?output=scale", nil)
 	s.contains(s.call(200, "GET metrics", nil), `flowrun_block_items_out_total{block="tone",device="host"}`,
 		`flowrun_edge_uploaded_bytes_total{from="`, "# TYPE flowrun_task_busy_seconds_total counter")
-	s.contains(s.call(200, "GET api/graph", nil), `"transfers":["upload"]`, `"editable":false`)
-	s.call(304, "GET api/graph", nil, "If-None-Match", s.open("GET api/graph", nil).Header.Get("ETag"))
+	s.contains(s.call(200, "GET api/page/graph", nil), `"transfers":["upload"]`, `"read_only":"editing is off`)
+	s.call(304, "GET api/page/graph", nil, "If-None-Match", s.open("GET api/page/graph", nil).Header.Get("ETag"))
 }
 
 func TestAFilterIsRedesignedWithoutEditing(t *testing.T) {
@@ -143,7 +149,7 @@ connect:`).Replace(hum), false)
 	})
 	s.await("output=pace&size=16", func(f frame) bool {
 		s.must(s.running.Set("tone", "amplitude", 0.25))
-		return len(f.Labels) > 0 && f.Labels[0].Value == "tone.amplitude = 0.25"
+		return len(f.Labels) > 0 && f.Labels[0].Text == "tone.amplitude = 0.25"
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -81,7 +82,8 @@ func labelled(start string) string { return fmt.Sprintf("[aria-label^=%q]", star
 
 func TestThePageInChromium(t *testing.T) {
 	const markup = "<img src=x>"
-	text := strings.Replace(radio, "connect:", "  \""+markup+"\": {type: message_strobe, value: 1, period: 1h}\nconnect:", 1)
+	text := strings.Replace(radio, "connect:", "  \""+markup+"\": {type: message_strobe, value: 1, period: 1h}\n"+
+		"  low: {type: fir, taps: [1], device: cpu}\n  rest: {type: null_sink}\nconnect:\n  - pace -> low -> rest", 1)
 	p := serve(t, text, true).browse()
 	p.do(chromedp.Navigate(p.url + "?token=" + token))
 	p.shows("#state", "running")
@@ -94,8 +96,15 @@ func TestThePageInChromium(t *testing.T) {
 	p.until(`!$("main img")`)
 
 	t.Log("a list or a mapping is typed as in a topology")
-	p.keys(`input[type=text][name=value]`, `{band: [1k, 2 kHz], name: "a, b"}`+kb.Enter)
-	p.until(`$("input[type=text][name=value]").value === '{"band":["1k","2 kHz"],"name":"a, b"}'`)
+	p.keys(`input[type=text][name=value]`, `{name: "a, b",band:[1k,2 kHz]}`+kb.Enter)
+	p.until(`$("input[type=text][name=value]").value === '{band: [1k, 2 kHz], name: "a, b"}'`)
+
+	t.Log("so is a long one")
+	p.must(p.running.Set("low", "taps", slices.Repeat([]float64{0.125}, 100)))
+	p.click(labelled("Block low"))
+	p.until(`$("textarea[name=taps]")?.value.length > 600`)
+	p.keys(`textarea[name=taps]`, "[1,2]"+kb.Enter)
+	p.until(`$("textarea[name=taps]").value === "[1, 2]"`)
 
 	t.Log("a tone on the device appears at its frequency")
 	p.keys(labelled("Edge scale.out"), kb.Enter)
@@ -137,7 +146,7 @@ func TestThePageInChromium(t *testing.T) {
 	p.click("#save")
 	p.until(`$("#edit-state").textContent === "saved"`)
 	want := strings.NewReplacer("connect:", "  multiply_const: {type: multiply_const, value: 0.2}\nconnect:",
-		" -> out  # all of it\n", " # all of it\n  - scale -> multiply_const\n  - multiply_const -> out\n").Replace(text)
+		" -> out  # all of it\n", "  # all of it\n  - scale -> multiply_const\n  - multiply_const -> out\n").Replace(text)
 	if got := p.read(p.file); got != want {
 		t.Errorf("saved:\n%s\nwant:\n%s", got, want)
 	}

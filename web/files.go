@@ -4,47 +4,63 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"net/http"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/natefinch/atomic"
 
-	"github.com/flowrun/flowrun/blocks/opencl"
-	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/document"
 	"github.com/flowrun/flowrun/internal/faults"
-	"github.com/flowrun/flowrun/internal/params"
-	"github.com/flowrun/flowrun/topologies"
+	"github.com/flowrun/flowrun/internal/limits"
+	"github.com/flowrun/flowrun/internal/plaintext"
 )
 
 const byteOrderMark = "\ufeff"
 
-// sourceFile is the topology or a kernel, as an editor holds it.
+// The kinds of file. A composite block's is a topology, and a header is a kernel.
+const (
+	topologyFile = "topology"
+	kernelFile   = "kernel"
+)
+
+// sourceFile is a file of the run, as an editor holds it.
 type sourceFile struct {
-	Path    string   `json:"path"`
-	Text    string   `json:"text"`
-	Version string   `json:"version"` // of what was on the disk when it was read
-	Unsaved bool     `json:"unsaved"`
-	Blocks  []string `json:"blocks,omitempty"` // that a kernel serves
+	Path    string `json:"path"`
+	Kind    string `json:"kind"`
+	Text    string `json:"text"`
+	Version string `json:"version"` // of what was on the disk when it was read; empty if nothing was
+	Unsaved bool   `json:"unsaved"`
 
 	marked, crlf bool
 }
 
 // editable drops what a browser's text field would lose.
 func editable(text string) string {
-	return strings.ReplaceAll(strings.TrimPrefix(text, byteOrderMark), "\r\n", "\n")
+	return plaintext.Decode([]byte(text))
 }
 
+// readFile gives an empty file with no version where there is none yet.
 func readFile(path string) (sourceFile, error) {
-	data, err := document.Read(path)
-	if err == nil && len(data) > document.MaxBytes {
-		err = errors.New("it is too large to edit")
+	info, err := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return sourceFile{Path: path}, nil
+	}
+	var data []byte
+	if err == nil && !info.Mode().IsRegular() {
+		err = errors.New("it is not a plain file")
+	} else if data, err = document.Read(path); len(data) > limits.FileBytes {
+		err = errors.New("it is too large")
+	} else if !utf8.Valid(data) {
+		err = errors.New("it is not in UTF-8, and saving would change its text; save it as UTF-8 first")
 	}
 	if err != nil {
-		return sourceFile{}, fmt.Errorf("cannot read %s: %w", path, err)
+		return sourceFile{}, fmt.Errorf("cannot edit %s: %w", path, err)
 	}
 	text := string(data)
 	return sourceFile{
@@ -62,6 +78,9 @@ func (f sourceFile) write() error {
 	if f.marked {
 		text = byteOrderMark + text
 	}
+	if f.Version == "" {
+		return os.WriteFile(f.Path, []byte(text), 0o666)
+	}
 	target, err := filepath.EvalSymlinks(f.Path)
 	if err != nil {
 		return err
@@ -69,122 +88,74 @@ func (f sourceFile) write() error {
 	return atomic.WriteFile(target, strings.NewReader(text))
 }
 
-// current gives the text that was applied, unless the file has been saved since.
-func (s *server) current(path string) (sourceFile, error) {
-	f, err := readFile(path)
-	if applied, ok := s.applied[path]; ok && applied.Version == f.Version {
-		return applied, err
-	}
-	return f, err
-}
-
-// kernels gives the blocks of a graph that is not running, by their source files.
-func kernels(graph *flow.Graph) map[string][]*flow.Node {
-	found := map[string][]*flow.Node{}
-	if graph != nil {
-		for _, node := range graph.Nodes {
-			if k, ok := node.Block.(*opencl.Kernel); ok && k.Source != "" {
-				found[string(k.Source)] = append(found[string(k.Source)], node)
-			}
-		}
-	}
-	return found
-}
-
 func (s *server) files(w http.ResponseWriter, _ *http.Request) error {
-	topology, err := s.current(s.File)
+	p, err := s.open(nil)
 	if err != nil {
 		return err
 	}
-	list := []sourceFile{topology}
-	graph, _ := topologies.Parse(s.File, []byte(topology.Text), s.Topology) // a broken file is there to be mended
-	sources := kernels(graph)
-	for _, path := range slices.Sorted(maps.Keys(sources)) {
-		if f, err := s.current(path); err == nil {
-			for _, node := range sources[path] {
-				f.Blocks = append(f.Blocks, node.Name)
-			}
-			list = append(list, f)
-		}
-	}
-	return reply(w, list)
+	return reply(w, p.files) // whatever its faults: they are there to be mended
+}
+
+type application struct {
+	Files []sourceFile `json:"files"`
+	Save  bool         `json:"save"`
 }
 
 // apply runs the edited files, and only then saves them.
 func (s *server) apply(w http.ResponseWriter, r *http.Request) error {
-	var request struct {
-		Files []sourceFile `json:"files"`
-		Save  bool         `json:"save"`
-	}
+	var request application
 	if err := receive(w, r, &request); err != nil {
 		return err
 	}
-	edits := map[string]sourceFile{}
-	for _, f := range request.Files {
-		edits[f.Path] = f
-	}
-	topology, err := s.edited(s.File, edits)
+	p, err := s.open(request.Files)
 	if err != nil {
 		return err
 	}
-	graph, err := topologies.Parse(s.File, []byte(topology.Text), s.Topology)
-	if err == nil && s.Accept != nil {
-		err = s.Accept(graph)
-	}
-	if err != nil {
+	if err := p.check(); err != nil {
 		return err
 	}
-	files := map[string]sourceFile{s.File: topology}
-	for path, nodes := range kernels(graph) {
-		if files[path], err = s.edited(path, edits); err != nil {
+	if s.Accept != nil {
+		if err := s.Accept(p.graph); err != nil {
 			return err
 		}
-		if files[path].Unsaved {
-			substitute(nodes, files[path])
-		}
 	}
-	for path := range edits {
-		if _, known := files[path]; !known {
-			return refusef(http.StatusForbidden, "%s is neither the topology nor the source of one of its kernels", path)
-		}
-	}
-	if err := s.running.Reload(graph); err != nil {
+	if err := s.running.Reload(p.graph); err != nil {
 		return faults.Join(err)
 	}
-	maps.DeleteFunc(files, func(_ string, f sourceFile) bool { return !f.Unsaved })
-	s.applied = files
+	s.applied = map[string]sourceFile{}
+	for _, f := range p.files {
+		if f.Unsaved {
+			s.applied[filepath.Clean(f.Path)] = f
+		}
+	}
 	if request.Save {
-		for path, f := range files {
-			if err := f.write(); err != nil {
-				return refusef(http.StatusInternalServerError, "the edit runs, but %s is not saved: %w", path, err)
+		for _, f := range slices.Backward(p.files) { // no file is saved before those that it names
+			if f.Unsaved {
+				if err := f.write(); err != nil {
+					return refusef(http.StatusInternalServerError, "the edit runs, but %s is not saved: %w", f.Path, err)
+				}
+				delete(s.applied, filepath.Clean(f.Path))
 			}
-			delete(files, path)
 		}
 	}
 	return s.files(w, r)
 }
 
-// edited gives a file with its edit, if it has one.
-func (s *server) edited(path string, edits map[string]sourceFile) (sourceFile, error) {
-	edit, ok := edits[path]
-	if !ok {
-		return s.current(path)
+// check says why the project cannot be applied. It leaves a kernel's faults to
+// the run, which reports them with all the others.
+func (p *project) check() error {
+	for _, f := range p.files {
+		if edit, ok := p.edits[filepath.Clean(f.Path)]; ok && edit.Version != f.Version {
+			return refusef(http.StatusConflict, "%s has changed on the disk since it was read; revert to take that version", f.Path)
+		}
 	}
-	f, err := readFile(path)
-	if err == nil && edit.Version != f.Version {
-		err = refusef(http.StatusConflict, "%s has changed on the disk since it was read; revert to take that version", path)
+	if p.fault != nil || p.partial {
+		return p.fault
 	}
-	text := editable(edit.Text)
-	f.Text, f.Unsaved = text, text != f.Text
-	return f, err
-}
-
-// substitute builds kernels from a text that is not on the disk, with faults at its lines.
-func substitute(nodes []*flow.Node, f sourceFile) {
-	for _, node := range nodes {
-		k := node.Block.(*opencl.Kernel)
-		k.Source, k.Code = "", f.Text
-		params.SetFolder(k, filepath.Dir(f.Path))
-		node.ParamPos["code"] = flow.Position{File: f.Path, Line: 1, Column: 1}
+	for _, path := range slices.Sorted(maps.Keys(p.edits)) {
+		if p.find(path) == nil {
+			return refusef(http.StatusForbidden, "%s is not the topology, nor a composite block, kernel or header that it uses", path)
+		}
 	}
+	return nil
 }

@@ -40,7 +40,11 @@ func (s *server) graph(w http.ResponseWriter, r *http.Request) error {
 	if s.File != "" {
 		title = filepath.Base(s.File)
 	}
-	return reply(w, map[string]any{"title": title, "editable": s.AllowEdit && s.File != "", "plan": plan, "layout": picture})
+	readOnly := ""
+	if why := s.whyReadOnly(); why != nil {
+		readOnly = why.Error()
+	}
+	return reply(w, map[string]any{"title": title, "read_only": readOnly, "plan": plan, "layout": picture})
 }
 
 func (d *drawing) of(plan *scheduler.Plan, tag string) (*layout.Picture, error) {
@@ -80,7 +84,7 @@ func (s *server) types(w http.ResponseWriter, _ *http.Request) error {
 	types := []blockType{}
 	if s.Topology.Registry != nil {
 		for _, t := range s.Topology.Registry.Types() {
-			types = append(types, blockType{t.Name, strings.TrimSpace(t.Doc), s.describe(flow.Params(t.New()))})
+			types = append(types, blockType{t.Name, strings.TrimSpace(t.Doc), s.describe(&flow.Node{Type: t.Name, Block: t.New()})})
 		}
 	}
 	return reply(w, types)

@@ -3,11 +3,14 @@ package web
 import (
 	"crypto/sha256"
 	"crypto/subtle"
+	"errors"
 	"net/http"
 	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/flowrun/flowrun/internal/hidden"
 )
 
 const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
@@ -66,14 +69,23 @@ func (s *server) needToken(next http.Handler) route {
 // editor guards a route that works on the topology's files, one request at a time.
 func (s *server) editor(next route) route {
 	return func(w http.ResponseWriter, r *http.Request) error {
-		switch {
-		case !s.AllowEdit:
-			return refusef(http.StatusForbidden, "editing is off; start the run with --allow-edit")
-		case s.File == "":
-			return refusef(http.StatusNotFound, "this run has no topology file")
+		if err := s.whyReadOnly(); err != nil {
+			return refusal{http.StatusForbidden, err}
 		}
 		s.editing.Lock()
 		defer s.editing.Unlock()
 		return next(w, r)
 	}
+}
+
+func (s *server) whyReadOnly() error {
+	switch why := *hidden.Of(&s.Options); {
+	case why != nil:
+		return why
+	case s.File == "":
+		return errors.New("this run has no topology file to edit")
+	case !s.AllowEdit:
+		return errors.New("editing is off; start the run with --allow-edit")
+	}
+	return nil
 }

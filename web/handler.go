@@ -12,8 +12,9 @@ import (
 	"sync"
 
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/document"
 	"github.com/flowrun/flowrun/internal/faults"
+	"github.com/flowrun/flowrun/internal/hidden"
+	"github.com/flowrun/flowrun/internal/limits"
 	"github.com/flowrun/flowrun/scheduler"
 	"github.com/flowrun/flowrun/topologies"
 	"github.com/flowrun/flowrun/web/internal/scope"
@@ -38,10 +39,16 @@ type Options struct {
 	AllowEdit bool
 	// Accept, if set, sees each edited graph before it runs, and may refuse it.
 	Accept func(*flow.Graph) error
+
+	readOnly // if not nil, why File cannot be edited
 }
 
-// Run is what the page needs of a [scheduler.Running].
+type readOnly = hidden.Field[error]
+
+// Run is a [*scheduler.Running]. Other modules cannot implement it, so it may
+// gain methods.
 type Run interface {
+	hidden.Sealed
 	Plan() *scheduler.Plan
 	Stats() scheduler.Stats
 	Graph() *flow.Graph
@@ -59,7 +66,7 @@ type server struct {
 	drawn   drawing
 
 	editing sync.Mutex
-	applied map[string]sourceFile // by path: texts that run but are not saved
+	applied map[string]sourceFile // by clean path: texts that run but are not saved
 }
 
 // NewHandler returns the page and the API of a run. Its links are relative, so
@@ -78,21 +85,9 @@ func NewHandler(running Run, options Options) (http.Handler, error) {
 	}
 	s := &server{Options: options, running: running, scopes: scope.New(running)}
 	mux := http.NewServeMux()
-	for pattern, serve := range map[string]route{
-		"GET /api/graph":  s.graph,
-		"GET /api/stats":  func(w http.ResponseWriter, _ *http.Request) error { return reply(w, running.Stats()) },
-		"GET /api/params": s.params,
-		"PUT /api/params": s.set,
-		"GET /api/frames": s.frames,
-		"GET /api/audio":  s.audio,
-		"GET /api/types":  s.types,
-		"GET /api/files":  s.editor(s.files),
-		"POST /api/edit":  s.editor(s.edit),
-		"POST /api/apply": s.editor(s.apply),
-	} {
+	for pattern, serve := range s.routes() {
 		mux.Handle(pattern, s.needToken(serve))
 	}
-	mux.Handle("GET /metrics", s.needToken(metrics(running)))
 	mux.HandleFunc("GET /{$}", s.index)
 	mux.HandleFunc("GET /page/{file}", func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, page, r.PathValue("file")) })
 	return s.guard(mux), nil
@@ -129,6 +124,12 @@ func refusef(status int, format string, args ...any) error {
 	return refusal{status, fmt.Errorf(format, args...)}
 }
 
+// failure is the body of every refusal.
+type failure struct {
+	Error  string  `json:"error"`
+	Faults []fault `json:"faults"`
+}
+
 type fault struct {
 	File    string `json:"file,omitempty"`
 	Line    int    `json:"line,omitempty"`
@@ -155,7 +156,7 @@ func refuse(w http.ResponseWriter, err error) {
 	}
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(map[string]any{"error": err.Error(), "faults": list}) // the client has gone
+	_ = json.NewEncoder(w).Encode(failure{err.Error(), list}) // the client has gone
 }
 
 func reply(w http.ResponseWriter, value any) error {
@@ -169,7 +170,7 @@ func reply(w http.ResponseWriter, value any) error {
 }
 
 // mostBody has room for the largest topology, with JSON's escapes.
-const mostBody = 2 * document.MaxBytes
+const mostBody = 2 * limits.FileBytes
 
 func receive(w http.ResponseWriter, r *http.Request, value any) error {
 	decoder := json.NewDecoder(http.MaxBytesReader(w, r.Body, mostBody))

@@ -12,7 +12,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/flowrun/flowrun/blocks"
 	"github.com/flowrun/flowrun/scheduler"
 	"github.com/flowrun/flowrun/topologies"
 	"github.com/flowrun/flowrun/web"
@@ -49,11 +48,15 @@ type site struct {
 	url, file string
 }
 
-func serve(t *testing.T, topology string, allowEdit bool) *site {
+// serve takes further files as name, text.
+func serve(t *testing.T, topology string, allowEdit bool, files ...string) *site {
 	s := &site{T: t, file: filepath.Join(t.TempDir(), "radio.yaml")}
 	s.must(os.WriteFile(s.file, []byte(topology), 0o600))
 	s.must(os.WriteFile(s.kernel(), []byte(scaleKernel), 0o600))
-	loading := topologies.Options{Registry: blocks.Registry()}
+	for i := 0; i < len(files); i += 2 {
+		s.must(os.WriteFile(s.path(files[i]), []byte(files[i+1]), 0o600))
+	}
+	loading := topologies.Options{Registry: registry()}
 	graph, err := topologies.Load(s.file, loading)
 	s.must(err)
 	s.running, err = scheduler.Start(t.Context(), graph, scheduler.Options{Transfer: "staged", Profile: true, Logger: slog.New(slog.DiscardHandler)})
@@ -69,7 +72,9 @@ func serve(t *testing.T, topology string, allowEdit bool) *site {
 	return s
 }
 
-func (s *site) kernel() string { return filepath.Join(filepath.Dir(s.file), "scale.cl") }
+func (s *site) path(name string) string { return filepath.Join(filepath.Dir(s.file), name) }
+
+func (s *site) kernel() string { return s.path("scale.cl") }
 
 func (s *site) must(err error) {
 	s.Helper()

@@ -36,6 +36,7 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 		labels := prometheus.Labels{"block": name, "device": b.Device}
 		count("block_items_in", "Items that a block has read.", b.ItemsIn, labels)
 		count("block_items_out", "Items that a block has written.", b.ItemsOut, labels)
+		count("block_items_left", "Items in a last, partial step that a block has dropped.", b.ItemsLeft, labels)
 		count("block_launches", "Times that a block has queued work on its device.", b.Launches, labels)
 		for counter, n := range b.Counters {
 			count("block_events", "A block's own counters.", n, prometheus.Labels{"block": name, "counter": counter})

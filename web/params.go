@@ -1,36 +1,35 @@
 package web
 
 import (
-	"encoding"
 	"encoding/json"
+	"errors"
 	"fmt"
-	"math"
 	"net/http"
-	"reflect"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/params"
+	"github.com/flowrun/flowrun/scheduler"
 )
 
 type param struct {
-	Name     string   `json:"name"`
-	Type     string   `json:"type"`
-	Unit     string   `json:"unit,omitempty"`
-	Default  string   `json:"default,omitempty"`
-	Min      *float64 `json:"min,omitempty"`
-	Max      *float64 `json:"max,omitempty"`
-	Choices  []string `json:"choices,omitempty"`
-	Required bool     `json:"required"`
-	Live     bool     `json:"live"`
-	Settable bool     `json:"settable"`
-	Doc      string   `json:"doc"`
-	Value    any      `json:"value"`
+	Name      string   `json:"name"`
+	Type      string   `json:"type"`
+	Unit      string   `json:"unit,omitempty"`
+	Default   string   `json:"default,omitempty"`
+	Min       *float64 `json:"min,omitempty"`
+	Max       *float64 `json:"max,omitempty"`
+	Choices   []string `json:"choices,omitempty"`
+	Required  bool     `json:"required"`
+	Live      bool     `json:"live"`
+	NeedsEdit bool     `json:"needs_edit"`
+	Settable  bool     `json:"settable"`
+	Doc       string   `json:"doc"`
+	Value     any      `json:"value"`
 }
 
-func (s *server) describe(described []flow.Param) []param {
+func (s *server) describe(node *flow.Node) []param {
 	bound := func(text string) *float64 {
 		if x, err := params.Float(text); err == nil {
 			return &x
@@ -38,98 +37,97 @@ func (s *server) describe(described []flow.Param) []param {
 		return nil
 	}
 	list := []param{}
-	for _, p := range described {
+	for _, p := range flow.Params(node.Block) {
+		guarded := p.Live && s.risk(node, p) != ""
 		list = append(list, param{
 			Name: p.Name, Type: p.Type, Unit: p.Unit, Default: p.Default, Min: bound(p.Min), Max: bound(p.Max), Choices: p.Choices,
-			Required: p.Required, Live: p.Live, Settable: p.Live && (s.AllowEdit || steers(p)), Doc: p.Doc,
+			Required: p.Required, Live: p.Live, NeedsEdit: guarded, Settable: p.Live && (s.AllowEdit || !guarded), Doc: p.Doc,
 		})
 	}
 	return list
 }
 
-// tapsType is the type of a filter's taps: numbers or a design, and never a file.
-const tapsType = "list or design"
-
-// steers reports whether a parameter is a setting. Any other may hold code or name a file.
-func steers(p flow.Param) bool {
-	return slices.Contains([]string{"number", "integer", "complex", "boolean", "duration", tapsType}, p.Type) ||
-		len(p.Choices) > 0 || p.Unit != "" || slices.Contains([]string{"args", "gain", "window"}, p.Name)
-}
-
-// isSetting reports whether a value is made of numbers and bare words, and so names no file.
-func isSetting(value any) bool {
-	switch v := value.(type) {
-	case []any:
-		return !slices.ContainsFunc(v, func(item any) bool { return !isSetting(item) })
-	case string:
-		_, err := params.Float(v)
-		_, notDuration := time.ParseDuration(v)
-		return err == nil || notDuration == nil || !strings.ContainsAny(v, `./\:`)
-	}
-	return false
-}
-
-// paramsOf describes a running block's parameters, or only the one named.
-func (s *server) paramsOf(r *http.Request) (block string, _ []flow.Param, _ error) {
+// node finds the running block that a request names.
+func (s *server) node(r *http.Request) (*flow.Node, error) {
 	block, name := r.URL.Query().Get("block"), r.URL.Query().Get("param")
+	if block == "" {
+		return nil, errors.New("name a block, as block=NAME")
+	}
 	nodes := s.running.Graph().Nodes
 	i := slices.IndexFunc(nodes, func(n *flow.Node) bool { return n.Name == block })
-	if i < 0 || name != "" {
-		if _, err := s.running.Get(block, name); err != nil || i < 0 {
-			return "", nil, refusef(http.StatusNotFound, "%w", err)
-		}
+	if i >= 0 && name == "" {
+		return nodes[i], nil
 	}
-	name, _, _ = strings.Cut(name, ".")
-	return block, slices.DeleteFunc(flow.Params(nodes[i].Block), func(p flow.Param) bool { return name != "" && !strings.EqualFold(p.Name, name) }), nil
+	if _, err := s.running.Get(block, name); errors.Is(err, scheduler.ErrEnded) {
+		return nil, err
+	} else if err != nil {
+		return nil, refusal{http.StatusNotFound, err} // which suggests a name
+	} else if i < 0 {
+		return nil, refusef(http.StatusNotFound, "unknown block %q", block)
+	}
+	return nodes[i], nil
 }
 
 func (s *server) params(w http.ResponseWriter, r *http.Request) error {
-	block, described, err := s.paramsOf(r)
+	node, err := s.node(r)
 	if err != nil {
 		return err
 	}
-	list := s.describe(described)
+	name := r.URL.Query().Get("param")
+	base, key, isEntry := strings.Cut(name, ".")
+	list := slices.DeleteFunc(s.describe(node), func(p param) bool { return name != "" && !strings.EqualFold(p.Name, base) })
 	for i, p := range list {
-		value, err := s.running.Get(block, p.Name)
+		value, err := s.running.Get(node.Name, p.Name)
 		if err != nil {
 			return err
 		}
-		list[i].Value = plain(reflect.ValueOf(value))
+		list[i].Value = params.Plain(value)
+		if taps, _ := list[i].Value.(map[string]any); p.Type == tapsType && len(taps) == 1 { // a list is written bare
+			for key, entry := range taps {
+				if key == "real" || key == "complex" {
+					list[i].Value = entry
+				}
+			}
+		}
 	}
-	name := r.URL.Query().Get("param")
 	if name == "" {
 		return reply(w, list)
 	}
 	if len(list) == 0 {
-		return refusef(http.StatusNotFound, "%q has no parameter %q", block, name)
+		return refusef(http.StatusNotFound, "%q has no parameter %q", node.Name, name)
 	}
-	if _, key, isEntry := strings.Cut(name, "."); isEntry {
+	if isEntry {
 		entries, _ := list[0].Value.(map[string]any)
 		if list[0].Name, list[0].Value = list[0].Name+"."+key, entries[key]; entries[key] == nil {
-			return refusef(http.StatusNotFound, "%q has no entry %q", block, name)
+			return refusef(http.StatusNotFound, "%q has no entry %q", node.Name, name)
 		}
 	}
 	return reply(w, list[0])
 }
 
 func (s *server) set(w http.ResponseWriter, r *http.Request) error {
-	block, described, err := s.paramsOf(r)
+	node, err := s.node(r)
 	if err != nil {
 		return err
 	}
 	name := r.URL.Query().Get("param")
-	if name == "" || len(described) == 0 {
-		return refusef(http.StatusNotFound, "name one of the parameters of %q, as param=NAME", block)
+	if name == "" {
+		return fmt.Errorf("name one of the parameters of %q, as param=NAME", node.Name)
+	}
+	p, found := described(node, name)
+	if !found {
+		return refusef(http.StatusNotFound, "%q has no parameter %q", node.Name, name)
 	}
 	var value any
 	if err := receive(w, r, &value); err != nil {
 		return err
 	}
-	value = asTyped(value)
-	if p := described[0]; p.Live && !s.AllowEdit && (!steers(p) || p.Type != tapsType && !isSetting(value)) {
-		return refusef(http.StatusForbidden, "such a value of %s could run code or read files; start the run with --allow-edit", name)
+	if value = asTyped(value); p.Live && !s.AllowEdit {
+		if why := s.riskOf(node, p, value); why != "" {
+			return refusef(http.StatusForbidden, "%s.%s %s, so it can be set only in a run with --allow-edit", node.Name, p.Name, why)
+		}
 	}
-	if err := s.running.Set(block, name, value); err != nil {
+	if err := s.running.Set(node.Name, name, value); err != nil {
 		return err
 	}
 	return s.params(w, r)
@@ -150,54 +148,4 @@ func asTyped(value any) any {
 		}
 	}
 	return value
-}
-
-// plain turns a parameter's Go value into what JSON can hold and a topology would say.
-func plain(v reflect.Value) any {
-	if !v.IsValid() || (v.Kind() == reflect.Pointer || v.Kind() == reflect.Interface || v.Kind() == reflect.Slice || v.Kind() == reflect.Map) && v.IsNil() {
-		return nil
-	}
-	switch x := v.Interface().(type) {
-	case time.Duration:
-		return x.String()
-	case encoding.TextMarshaler:
-		text, _ := x.MarshalText() // a value with no text is shown as none
-		return string(text)
-	}
-	switch v.Kind() {
-	case reflect.Pointer, reflect.Interface:
-		return plain(v.Elem())
-	case reflect.Float32, reflect.Float64:
-		if x := v.Float(); math.IsNaN(x) || math.IsInf(x, 0) {
-			return fmt.Sprint(x)
-		}
-	case reflect.Complex64, reflect.Complex128:
-		if c := v.Complex(); imag(c) != 0 {
-			return plain(reflect.ValueOf([]float64{real(c), imag(c)}))
-		}
-		return plain(reflect.ValueOf(real(v.Complex())))
-	case reflect.Slice, reflect.Array:
-		items := make([]any, v.Len())
-		for i := range items {
-			items[i] = plain(v.Index(i))
-		}
-		return items
-	case reflect.Map:
-		entries := map[string]any{}
-		for key, entry := range v.Seq2() {
-			entries[fmt.Sprint(key)] = plain(entry)
-		}
-		return entries
-	case reflect.Struct:
-		entries := map[string]any{}
-		for field, entry := range v.Fields() {
-			if name, _, _ := strings.Cut(field.Tag.Get("param"), ","); name != "" && field.IsExported() && !entry.IsZero() {
-				entries[name] = plain(entry)
-			}
-		}
-		return entries
-	case reflect.Func, reflect.Chan:
-		return nil
-	}
-	return v.Interface()
 }

@@ -3,15 +3,16 @@ package web
 import (
 	"cmp"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
-	"slices"
 	"strconv"
 	"time"
 
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/convert"
+	"github.com/flowrun/flowrun/internal/traces"
 	"github.com/flowrun/flowrun/scheduler"
 	"github.com/flowrun/flowrun/web/internal/scope"
 )
@@ -38,38 +39,28 @@ func (s *server) stream(r *http.Request) (string, flow.Stream, error) {
 	return output, stream, err
 }
 
-func whole(r *http.Request, name, absent string, least, most int) (int, error) {
-	n, err := strconv.Atoi(cmp.Or(r.URL.Query().Get(name), absent))
-	if err != nil || n < least || n > most {
-		return 0, fmt.Errorf("%s is a whole number from %d to %d", name, least, most)
-	}
-	return n, nil
-}
-
 func (s *server) frames(w http.ResponseWriter, r *http.Request) error {
 	output, _, err := s.stream(r)
 	if err != nil {
 		return err
 	}
-	view := scope.View{Kind: cmp.Or(r.URL.Query().Get("view"), scope.Spectrum)}
-	if !slices.Contains([]string{scope.Spectrum, scope.Time}, view.Kind) {
-		return fmt.Errorf("view is %s or %s", scope.Spectrum, scope.Time)
-	}
-	if view.Size, err = whole(r, "size", "1024", scope.LeastSize, scope.MostSize); err != nil {
+	size, _ := strconv.Atoi(cmp.Or(r.URL.Query().Get("size"), "1024")) // Check refuses the 0
+	view := traces.View{Kind: cmp.Or(r.URL.Query().Get("view"), traces.Spectrum), Size: size}
+	if err := view.Check(); err != nil {
 		return err
 	}
-	count, err := whole(r, "count", "0", 0, 1<<30)
-	if err != nil {
-		return err
+	count, err := strconv.Atoi(cmp.Or(r.URL.Query().Get("count"), "0"))
+	if err != nil || count < 0 {
+		return errors.New("count is a whole number of frames, or 0 for no end")
 	}
 	frames, leave := s.scopes.Watch(output, view)
 	defer leave()
 	w.Header().Set("Content-Type", "application/x-ndjson")
 	for n, err := 0, send(w, nil); err == nil && (count == 0 || n < count); n++ {
 		select {
-		case frame, open := <-frames:
+		case line, open := <-frames:
 			if err = io.EOF; open {
-				err = send(w, frame)
+				err = send(w, line)
 			}
 		case <-r.Context().Done():
 			return nil

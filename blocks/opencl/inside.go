@@ -17,6 +17,7 @@ func (inside) Open(block any) inspect.Kernel { return inside{block.(*Kernel)} }
 
 func (i inside) Folder() string                        { return i.k.folder }
 func (i inside) Files() []string                       { return slices.Sorted(maps.Keys(i.k.texts)) }
+func (i inside) Substitute(path, text string)          { i.k.texts = i.k.texts.With(path, text) }
 func (i inside) Compiled() []byte                      { return []byte(i.k.compiled) }
 func (i inside) Confine(guard func(path string) error) { i.k.guard = guard }
 

@@ -49,7 +49,7 @@ func (t *topology) load(path string) (*flow.Graph, error) {
 		Vars:     t.vars,
 		OnRead:   func(path string) { t.files = append(t.files, path) },
 	}
-	*hidden.Of(&options) = t.placement.onNode()
+	hidden.Of(&options).OnNode = t.placement.onNode()
 	graph, err := loadTopology(path, options, t.console)
 	if graph != nil && slices.ContainsFunc(graph.Nodes, func(n *flow.Node) bool { _, ok := n.Block.(*opencl.Kernel); return ok }) {
 		stdio.Reserve() // for a kernel's printf

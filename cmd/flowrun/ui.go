@@ -10,12 +10,17 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/cluster"
+	"github.com/flowrun/flowrun/internal/document"
+	"github.com/flowrun/flowrun/internal/hidden"
+	"github.com/flowrun/flowrun/internal/pothos"
 	"github.com/flowrun/flowrun/topologies"
 	"github.com/flowrun/flowrun/web"
 )
@@ -73,11 +78,13 @@ func (r *runner) servePage(running run, path string) error {
 	}
 	given, _, _ := net.SplitHostPort(p.address) // it is empty, or has been listened on
 	token, files := cmp.Or(os.Getenv(tokenVariable), rand.Text()), slices.Clone(r.files)
-	handler, err := web.NewHandler(running, web.Options{
+	options := web.Options{
 		Token: token, Hosts: append(p.hosts, cmp.Or(given, "localhost")), AllowEdit: p.allowEdit,
 		File: path, Topology: topologies.Options{Registry: r.registry, Vars: r.vars},
 		Accept: func(graph *flow.Graph) error { return r.checkReports(slices.Concat(files, pathsIn(graph))) },
-	})
+	}
+	*hidden.Of(&options) = whyFixed(running, path)
+	handler, err := web.NewHandler(running, options)
 	if err != nil {
 		return err
 	}
@@ -100,6 +107,20 @@ func (r *runner) servePage(running run, path string) error {
 		r.console.Print(link + "$" + tokenVariable)
 	} else {
 		r.console.Print(link + url.QueryEscape(token))
+	}
+	return nil
+}
+
+// whyFixed says why the page could not edit a run even with --allow-edit, or is nil.
+func whyFixed(running run, path string) error {
+	if _, spans := running.(*cluster.Run); spans {
+		return cluster.ErrFixed
+	}
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return fmt.Errorf("%s is not a plain file, so it cannot be edited", path)
+	}
+	if text, err := document.Read(path); err == nil && pothos.Is(path, text) {
+		return fmt.Errorf("%s is a Pothos file, which the page does not edit; convert it with flowrun import, and run the result", filepath.Base(path))
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ package main
 import (
 	"os"
 	"regexp"
+	"strings"
 	"testing"
 )
 
@@ -42,4 +43,11 @@ connect: [tone -> pace -> out]
 	f.must(run.Process.Signal(os.Interrupt))
 	run.ends(0)
 	f.command("ctl", "stats").ends(exitFailed, "--ui")
+}
+
+func TestThePageSaysWhyAPothosFileIsNotEdited(t *testing.T) {
+	f := newFolder(t, "old.pothos", "{}")
+	if err := whyFixed(nil, f.path("old.pothos")); err == nil || !strings.Contains(err.Error(), "flowrun import") {
+		t.Errorf("got %v", err)
+	}
 }

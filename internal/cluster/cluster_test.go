@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/traces"
 	"github.com/flowrun/flowrun/scheduler"
 )
 
@@ -150,6 +151,10 @@ connect: [in -> pace -> scale -> out]`)
 	r.must(err)
 	if items := flow.Cast[float32](taken.Bytes); len(items) != 300_000 || items[299_999] != counted(int(taken.Index)+299_999) || len(taken.Labels) != 300 {
 		t.Errorf("the probe gave %d items and %d labels", len(items), len(taken.Labels))
+	}
+	view, err := run.Traces(t.Context(), "pace.out", taken.Stream, traces.View{Kind: traces.Time, Size: 16})
+	if err != nil || len(view.Traces[0]) != 16 || view.Traces[0][15] != counted(int(view.Index)+15) {
+		t.Errorf("the view is %v, %v", view, err)
 	}
 	r.must(run.Set("scale", "args.g", "-1"))
 	if args, err := run.Get("scale", "args"); err != nil || args.(map[string]any)["g"] != "-1" {

@@ -143,7 +143,7 @@ func (r *rig) must(err error) {
 func (r *rig) start(text string) (*cluster.Run, error) {
 	options := cluster.Options{Options: r.options, Values: map[string]map[string]any{}}
 	load := topologies.Options{Registry: registry()}
-	*hidden.Of(&load) = func(block string, values map[string]any) { options.Values[block] = values }
+	hidden.Of(&load).OnNode = func(block string, values map[string]any) { options.Values[block] = values }
 	var err error
 	if r.graph, err = topologies.Parse("t.yaml", []byte(text), load); err != nil {
 		return nil, err

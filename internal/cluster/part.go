@@ -15,6 +15,8 @@ import (
 	"github.com/flowrun/flowrun/internal/cluster/bus"
 	"github.com/flowrun/flowrun/internal/cluster/confine"
 	"github.com/flowrun/flowrun/internal/instance"
+	"github.com/flowrun/flowrun/internal/params"
+	"github.com/flowrun/flowrun/internal/traces"
 	"github.com/flowrun/flowrun/scheduler"
 )
 
@@ -50,6 +52,8 @@ type part struct {
 	mu   sync.Mutex
 	errs []error
 	taps map[string]*tap
+
+	taker traces.Taker
 }
 
 func newPart(b *bus.Bus, logger *slog.Logger) *part {
@@ -77,9 +81,9 @@ func (p *part) handle(ctx context.Context, q *request) *reply {
 			if path, ok := value.(flow.Path); ok {
 				value = p.mirror.original(string(path))
 			}
-			a.Value, err = encodeValue(portable(value))
+			a.Value, err = encodeValue(portable(params.Plain(value)))
 		}
-	case q.Verb == probeVerb:
+	case q.Verb == probeVerb || q.Verb == tracesVerb && len(q.In) == 1:
 		a.Snapshots, err = p.probe(ctx, running, q)
 	case q.Verb == tapVerb:
 		a.Snapshots, err = p.tapNamed(running, q).empty()

@@ -10,6 +10,7 @@ import (
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/faults"
 	"github.com/flowrun/flowrun/internal/params"
+	"github.com/flowrun/flowrun/internal/traces"
 	"github.com/flowrun/flowrun/scheduler"
 )
 
@@ -36,6 +37,7 @@ const (
 	getVerb
 	probeVerb
 	tapVerb
+	tracesVerb
 	releaseVerb
 )
 
@@ -60,6 +62,7 @@ type request struct {
 	In                []flow.Stream
 	Value             []byte // a valuepb.Value
 	Items             int
+	View              traces.View
 }
 
 type reply struct {

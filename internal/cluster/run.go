@@ -13,6 +13,7 @@ import (
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/cluster/bus"
 	"github.com/flowrun/flowrun/internal/faults"
+	"github.com/flowrun/flowrun/internal/hidden"
 	"github.com/flowrun/flowrun/internal/suggest"
 	"github.com/flowrun/flowrun/scheduler"
 )
@@ -20,6 +21,7 @@ import (
 // Run is a graph that runs across nodes. Its methods are those of
 // scheduler.Running, but it cannot be rewired.
 type Run struct {
+	hidden.Seal
 	id       string
 	bus      *bus.Bus
 	options  Options
@@ -78,7 +80,7 @@ func (r *Run) supervise(ctx context.Context) {
 	defer close(r.done)
 	defer r.release()
 	var giveUp <-chan time.Time
-	ticks := time.Tick(heartbeat)
+	ticks, joins := time.Tick(heartbeat), &drift{run: r}
 	for _, m := range r.members {
 		for waiting := true; waiting; {
 			select {
@@ -90,6 +92,9 @@ func (r *Run) supervise(ctx context.Context) {
 			case <-giveUp:
 				return
 			case <-ticks:
+				if err := joins.check(); err != nil {
+					r.sever(err)
+				}
 				if giveUp == nil && r.severed.Load() {
 					giveUp = time.After(drainTime)
 				}
@@ -153,8 +158,8 @@ func (r *Run) Set(name, param string, value any) error {
 	return err
 }
 
-// Get returns a parameter's value. One from a node has the types that package
-// values gives.
+// Get returns a parameter's value. One from a node is as a topology would say
+// it, with the types that package values gives.
 func (r *Run) Get(name, param string) (any, error) {
 	m, err := r.home(name)
 	if err != nil {

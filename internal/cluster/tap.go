@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/traces"
 	"github.com/flowrun/flowrun/scheduler"
 )
 
@@ -19,6 +20,7 @@ type snapshot struct {
 	Index  uint64
 	Bytes  []byte
 	Labels []byte
+	Traces [][]float32 // in the place of Bytes
 }
 
 func toSnapshot(s scheduler.Snapshot) (snapshot, error) {
@@ -28,7 +30,7 @@ func toSnapshot(s scheduler.Snapshot) (snapshot, error) {
 		labels = append(labels, label)
 	}
 	encoded, err := encodeValue(labels)
-	return snapshot{s.Stream, s.Index, s.Bytes, encoded}, err
+	return snapshot{Stream: s.Stream, Index: s.Index, Bytes: s.Bytes, Labels: encoded}, err
 }
 
 func (s snapshot) restore() (scheduler.Snapshot, error) {
@@ -60,10 +62,37 @@ func (r *Run) Probe(ctx context.Context, output string, items int) (scheduler.Sn
 	return a.Snapshots[0].restore()
 }
 
+// Traces takes a view on the output's node. Only what is drawn crosses the network.
+func (r *Run) Traces(ctx context.Context, output string, expected flow.Stream, view traces.View) (traces.Taken, error) {
+	name, _, _ := strings.Cut(output, ".")
+	m, err := r.home(name)
+	if err != nil {
+		return traces.Taken{}, err
+	}
+	if m.local != nil {
+		return m.local.taker.Take(ctx, m.local.running.Load(), output, expected, view)
+	}
+	a, err := r.callLive(ctx, m, &request{Verb: tracesVerb, Block: output, In: []flow.Stream{expected}, View: view})
+	if err != nil {
+		return traces.Taken{}, err
+	}
+	s, err := a.Snapshots[0].restore()
+	return traces.Taken{Stream: s.Stream, Index: s.Index, Labels: s.Labels, Traces: a.Snapshots[0].Traces}, err
+}
+
 func (p *part) probe(ctx context.Context, running *scheduler.Running, q *request) ([]snapshot, error) {
 	// The caller may have gone, and a stream may be silent for ever.
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
+	if q.Verb == tracesVerb {
+		taken, err := p.taker.Take(ctx, running, q.Block, q.In[0], q.View)
+		if err != nil {
+			return nil, err
+		}
+		s, err := toSnapshot(scheduler.Snapshot{Stream: taken.Stream, Index: taken.Index, Labels: taken.Labels})
+		s.Traces = taken.Traces
+		return []snapshot{s}, err
+	}
 	taken, err := running.Probe(ctx, q.Block, q.Items)
 	if err != nil {
 		return nil, err

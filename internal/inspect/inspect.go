@@ -9,6 +9,8 @@ type Kernel interface {
 	Folder() string
 	// Files returns the paths at which Init read or looked for source.
 	Files() []string
+	// Substitute has the next Init take text for the file at path, which need not exist.
+	Substitute(path, text string)
 	// Compiled returns what Init found in the block's binary.
 	Compiled() []byte
 	// Confine has guard asked before the source or an include is read, for any

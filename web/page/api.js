@@ -9,15 +9,15 @@
  * @typedef {{from: string, to: string, type: string, rate?: number, frequency?: number, memory: string,
  *   transfers: string[] | null, reason: string, chunk: number}} EdgePlan
  * @typedef {{blocks: BlockPlan[], edges: EdgePlan[] | null}} Plan
- * @typedef {{title: string, editable: boolean, plan: Plan, layout: Layout}} Graph
+ * @typedef {{title: string, read_only: string, plan: Plan, layout: Layout}} Graph
  * @typedef {{seconds: number, blocks: Record<string, {items_in: number, items_out: number, counters?: Record<string, number>}>,
  *   edges: {from: string, to: string, items: number, fill?: number}[] | null,
  *   profile?: {bottleneck: string, remedy: string, tasks: {name: string, blocks?: string[], busy: number}[]}}} Stats
  * @typedef {{name: string, type: string, unit?: string, default?: string, min?: number, max?: number, choices?: string[],
- *   required: boolean, live: boolean, settable: boolean, doc: string, value: unknown}} Param
+ *   required: boolean, live: boolean, needs_edit: boolean, settable: boolean, doc: string, value: unknown}} Param
  * @typedef {{name: string, doc: string, params: Param[]}} BlockType
  * @typedef {{index: number, type: string, rate: number, start: number, step: number, x_unit: string, y_unit: string,
- *   traces: number[][], labels: {index: number, key: string, value: string}[]}} Frame
+ *   traces: number[][], labels: {index: number, key: string, text: string}[]}} Frame
  * @typedef {{file?: string, line?: number, column?: number, message: string}} Fault
  */
 

@@ -6,17 +6,31 @@ import { html, messageOf, si } from "./dom.js";
 /** @import {Param} from "./api.js" */
 /** @typedef {{element: HTMLElement, show(value: unknown): void}} Control */
 
+/** A value of more characters gets a field of several lines. */
+const shortValue = 18;
+
+/** Writes a list or a mapping as a topology does. @param {unknown} value @returns {string} */
+function nestedText(value) {
+  if (Array.isArray(value)) return `[${value.map(nestedText).join(", ")}]`;
+  if (value && typeof value === "object") return `{${Object.entries(value).map((entry) => entry.map(nestedText).join(": ")).join(", ")}}`;
+  return typeof value === "string" && /^[^\s[\]{},:"]([^[\]{},:"\n]*[^\s[\]{},:"])?$/.test(value) && value !== "null" ? value : JSON.stringify(value);
+}
+
 /** Writes a value so that it can be typed again. @param {unknown} value @param {string} [unit] */
 export function valueText(value, unit) {
   if (typeof value === "number" && unit === "Hz") return si(value, unit, 12).replace("−", "-");
-  return typeof value === "string" ? value : value === null ? "" : JSON.stringify(value);
+  return typeof value === "string" ? value : value === null ? "" : nestedText(value);
 }
 
 /** Reads a list or a mapping whose words, as in a topology, need no quotes. @param {string} text @returns {unknown} */
 function typedValue(text) {
   if (!/^[[{]/.test(text)) return text;
   const words = /"(?:[^"\\]|\\.)*"|[^\s[\]{},:"][^[\]{},:"]*/g;
-  return JSON.parse(text.replace(words, (word) => (/^"|^null\s*$/.test(word) ? word : JSON.stringify(word.trim()))));
+  try {
+    return JSON.parse(text.replace(/,(?=\s*[\]}]$)/, "").replace(words, (word) => (/^"|^null\s*$/.test(word) ? word : JSON.stringify(word.trim()))));
+  } catch {
+    throw new Error("write a list like [1, 2, 3], and a mapping like {name: value}");
+  }
 }
 
 /** Turns each entry of args into a parameter of its own. @param {Param[]} params @returns {Param[]} */
@@ -50,8 +64,10 @@ export function frame(param, field, ...more) {
 export function control(block, param, rate) {
   const fault = html("p", { class: "bad", role: "alert" });
   const choices = param.choices ?? (param.type === "boolean" ? ["true", "false"] : undefined);
+  const attributes = { name: param.name, spellcheck: "false", autocomplete: "off", placeholder: param.default ?? "" };
+  const long = typeof (param.value ?? "") === "object" || /^(list|mapping)/.test(param.type) || typeof param.value === "string" && param.value.length > shortValue;
   const field = choices ? html("select", { name: param.name }, ...choices.map((choice) => html("option", {}, choice))) :
-    html("input", { type: "text", name: param.name, spellcheck: "false", autocomplete: "off" });
+    long ? html("textarea", { ...attributes, rows: 1 }) : html("input", { ...attributes, type: "text" });
   const slider = html("input", { type: "range", name: param.name, "aria-label": param.name, hidden: "" });
   /** @type {string | undefined} */
   let waiting;
@@ -60,7 +76,8 @@ export function control(block, param, rate) {
   /** @param {unknown} value */
   function show(value) {
     if (sending) return;
-    if (!typing) field.value = valueText(value, param.unit);
+    const text = valueText(value, param.unit);
+    if (!typing && field.value !== text) field.value = text;
     const number = typeof value === "number" ? value : typeof value === "string" && value && !choices ? Number(value) : NaN;
     if (Number.isFinite(number) && (slider.hidden || number < Number(slider.min) || number > Number(slider.max))) {
       Object.assign(slider, reach(param, number, rate));
@@ -76,7 +93,7 @@ export function control(block, param, rate) {
       const next = waiting;
       [sending, waiting] = [true, undefined];
       try {
-        const { value } = await set(block, param.name, typedValue(next));
+        const { value } = await set(block, param.name, param.type === "text" ? next : typedValue(next));
         [sending, typing, fault.textContent] = [false, false, ""];
         if (waiting === undefined) show(value);
       } catch (error) {
@@ -87,7 +104,13 @@ export function control(block, param, rate) {
 
   field.oninput = () => (typing = true);
   field.onblur = () => (typing = false);
-  field.onchange = () => send(field.value.trim());
+  field.onchange = () => typing && send(field.value.trim());
+  field.onkeydown = (event) => {
+    if (event.key === "Escape") [typing, fault.textContent] = [false, ""];
+    if (event.key !== "Enter" || event.shiftKey || choices) return;
+    event.preventDefault();
+    void send(field.value.trim());
+  };
   slider.oninput = () => {
     field.value = valueText(Number(slider.value), param.unit);
     void send(slider.value);

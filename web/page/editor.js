@@ -2,8 +2,8 @@
 
 import { get, post } from "./api.js";
 import { frame } from "./controls.js";
-import { $, button, html, notice } from "./dom.js";
-import { change, files, load, open, report } from "./files.js";
+import { $, button, html, notice, write } from "./dom.js";
+import { change, current, edits, files, load, merge, open, report } from "./files.js";
 import { draw, select } from "./graph.js";
 import { heading } from "./inspector.js";
 import { edgeKey } from "./meters.js";
@@ -13,7 +13,7 @@ import { openPalette, summary } from "./palette.js";
 
 /** @type {BlockType[]} */
 let types = [];
-/** @type {{layout: Layout, params: Record<string, Record<string, string>>} | undefined} */
+/** @type {{path: string, layout: Layout, blocks: Record<string, {params: Record<string, string>, file?: string}>} | undefined} */
 let draft;
 let queue = Promise.resolve();
 let typingTimer = 0;
@@ -21,18 +21,29 @@ let typingTimer = 0;
 /** Runs one step at a time, since each starts from the text of the last. @param {() => Promise<void>} step @param {boolean} go */
 const inTurn = (step, go = false) => (queue = queue.then(step).catch((error) => report(error, go)));
 
+/** The topology or composite that is drawn: the one that is open, or else the last. */
+const drawn = () => (current()?.kind === "topology" ? current().path : (draft?.path ?? ""));
+
 /** @param {Record<string, string>[]} changes */
-const edit = (...changes) => inTurn(async () => {
-  const answer = await post("edit", { text: files[0].text, changes });
+async function redraft(changes) {
+  const answer = await post("page/draft", { path: drawn(), files: edits(), changes });
+  const [before, after] = [files, /** @type {typeof files} */ (answer.files)].map((list) => list.find((file) => file.path === answer.path));
+  if (changes.length && before && after) change(before, after.text);
+  if (draft?.path !== answer.path) showNothing();
   draft = answer;
-  if (changes.length) change(files[0], answer.text);
-  report();
+  merge(answer.files);
   if (document.body.classList.contains("edit")) {
+    write($("graph-title"), answer.path === files[0].path ? "Draft" : `Draft of ${answer.path.replace(/.*[\\/]/, "")}`);
     draw(answer.layout, undefined, { block: showBlock, edge: showEdge, connect: (from, to) => edit({ op: "connect", from, to }) });
   }
-});
+}
+
+/** @param {Record<string, string>[]} changes */
+const edit = (...changes) => inTurn(() => redraft(changes).then(() => report()));
 
 function showNothing() {
+  if (!document.body.classList.contains("edit")) return;
+  select("");
   $("inspector").replaceChildren(heading("Draft", "Nothing chosen", "Choose a block or an edge, or add a block. The stream changes only when you apply."));
 }
 
@@ -50,11 +61,10 @@ function showEdge(edge) {
 function showBlock({ name, type: typeName }) {
   select(name, true);
   const type = types.find((t) => t.name === typeName.toLowerCase());
-  const written = draft?.params[name] ?? {};
-  const kernel = files.find((file) => file.blocks?.includes(name));
+  const { params: written = {}, file } = draft?.blocks[name] ?? {};
   /** A composite's are known only from the file. @type {Param[]} */
   const others = Object.keys(written).filter((key) => !type?.params.some((param) => param.name === key))
-    .map((key) => ({ name: key, type: "", doc: "", required: false, live: false, settable: false, value: null }));
+    .map((key) => ({ name: key, type: "", doc: "", required: false, live: false, needs_edit: false, settable: false, value: null }));
   const fields = [...(type?.params ?? []), ...others].map((param) => {
     const field = html("input", { type: "text", name: param.name, spellcheck: "false", placeholder: param.required ? "required" : (param.default ?? "") });
     field.disabled = Boolean(written[param.name]?.includes("\n"));
@@ -64,13 +74,13 @@ function showBlock({ name, type: typeName }) {
   });
   $("inspector").replaceChildren(heading("Draft block", name, type ? summary(type) : typeName),
     html("div", { class: "actions" }, remover("Remove", { op: "remove", block: name }),
-      ...(kernel ? [button(() => open(kernel.path, 1), {}, "Open kernel")] : [])), ...fields);
+      ...(file ? [button(() => open(file, 1), { id: "open" }, type ? "Open kernel" : "Open composite")] : [])), ...fields);
 }
 
 /** @param {BlockType} type */
 async function add(type) {
   let name = type.name;
-  for (let n = 2; draft && Object.hasOwn(draft.params, name); n++) name = `${type.name}${n}`;
+  for (let n = 2; draft && Object.hasOwn(draft.blocks, name); n++) name = `${type.name}${n}`;
   await edit({ op: "add", block: name, type: type.name });
   const block = draft?.layout.blocks.find((b) => b.name === name);
   if (!block) return;
@@ -83,8 +93,8 @@ function apply(save) {
   if (document.activeElement instanceof HTMLInputElement) document.activeElement.blur(); // its change comes first
   clearTimeout(typingTimer);
   return inTurn(async () => {
-    const edited = files.filter((file) => file.changed).map(({ path, text, version }) => ({ path, text, version }));
-    load(await post("apply", { files: edited, save }));
+    await redraft([]); // which finds the files that are in use now
+    load(await post("apply", { files: edits(files), save }));
     void edit();
   }, true);
 }
@@ -105,6 +115,8 @@ $("add").onclick = () => openPalette(types, add);
 $("apply").onclick = () => apply(false);
 $("save").onclick = () => apply(true);
 $("revert").onclick = () => startEditing(true);
+// Faults stay as they are: one of them may be what opened the file.
+$("text").addEventListener("file", () => draft && drawn() !== draft.path && inTurn(() => redraft([])));
 $("text").addEventListener("input", () => {
   clearTimeout(typingTimer);
   typingTimer = setTimeout(() => edit(), 500);

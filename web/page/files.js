@@ -1,33 +1,46 @@
 // The texts being edited, with their faults.
 
 import { Refusal } from "./api.js";
-import { $, button, html, messageOf, write } from "./dom.js";
+import { $, button, html, messageOf, press, write } from "./dom.js";
 
 /** @import {Fault} from "./api.js" */
-/** @typedef {{path: string, text: string, version: string, unsaved: boolean, blocks?: string[], changed?: boolean}} File */
+/** @typedef {{path: string, kind: string, text: string, version: string, unsaved: boolean, changed?: boolean}} File */
 
 const field = /** @type {HTMLTextAreaElement} */ ($("text"));
 
-/** The topology, and then its kernels. @type {File[]} */
+/** The topology, and then the files that it uses. @type {File[]} */
 export let files = [];
+/** Those that are changed, also if the topology does not use them just now. @type {Map<string, File>} */
+const changed = new Map();
 /** @type {Fault[]} */
 let faults = [];
-let shown = "";
+let [shown, last] = ["", ""];
 
-const current = () => files.find((file) => file.path === shown) ?? files[0];
+export const current = () => files.find((file) => file.path === shown) ?? files[0];
 
 /** @param {string} path */
 const base = (path) => path.replace(/.*[\\/]/, "");
 
+/** The files that are changed, as the server takes them. @param {File[]} among */
+export const edits = (among = [...changed.values()]) => among.filter((file) => file.changed).map(({ path, text, version }) => ({ path, text, version }));
+
+/** Takes the server's files, but keeps the changes to them. @param {File[]} list */
+export function merge(list) {
+  // The server knows a changed text only as it was sent, and its version must stay that of the first reading.
+  files = list.map((file) => changed.get(file.path) ?? file);
+  open(shown);
+}
+
 /** @param {File[]} list */
 export function load(list) {
-  [files, faults] = [list, []];
-  open(shown);
+  changed.clear();
+  faults = [];
+  merge(list);
 }
 
 /** @param {File} file @param {string} text */
 export function change(file, text) {
-  if (text !== file.text) Object.assign(file, { text, changed: true });
+  if (text !== file.text) changed.set(file.path, Object.assign(file, { text, changed: true }));
   open(shown);
 }
 
@@ -35,9 +48,23 @@ export function change(file, text) {
 export function open(path, line = 0) {
   shown = path;
   const file = current();
+  if (!file) return;
   if (field.value !== file.text) field.value = file.text;
-  $("files").replaceChildren(...files.map((f) =>
-    button(() => (open(f.path), field.focus()), { "aria-pressed": String(f === file), title: f.path }, base(f.path) + (f.changed || f.unsaved ? " •" : ""))));
+  const tabs = files.map((f) => `${base(f.path)}${f.changed || f.unsaved ? " •" : f.version ? "" : " (new)"}`);
+  if (tabs.length !== $("files").children.length) $("files").replaceChildren(...tabs.map(() => html("button")));
+  $("files").querySelectorAll("button").forEach((tab, i) => {
+    write(tab, tabs[i]);
+    press(tab, files[i] === file);
+    tab.title = files[i].path;
+    tab.onclick = () => (open(files[i].path), field.focus());
+  });
+  if (file.path !== last) {
+    last = file.path;
+    $("files").querySelector("[aria-pressed=true]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+    field.setSelectionRange(0, 0);
+    field.scrollTo(0, 0);
+    field.dispatchEvent(new Event("file"));
+  }
   write($("edit-state"), files.some((f) => f.changed) ? "not applied" : files.some((f) => f.unsaved) ? "applied, not saved" : "saved");
   const lines = file.text.split("\n");
   const bad = new Set(faults.filter((fault) => fault.file === file.path).map((fault) => fault.line));

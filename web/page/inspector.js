@@ -40,7 +40,9 @@ export function inspect(plan, block, edge) {
   for (const child of [...$("inspector").children]) if (child !== box) child.remove();
   if (!box.isConnected) $("inspector").append(box);
   box.before(...(edge ? [heading("Edge", `${edge.from} → ${edge.to}`, edge.reason), edgeFacts] : []), heading("Block", block.name, block.type), blockFacts);
-  box.after(fixed);
+  const locked = html("p", { hidden: "" }, "Code and paths can be changed in a run with --allow-edit.");
+  box.after(fixed, locked);
+  let due = 0;
   refresh = async (readings) => {
     if (edge) {
       const now = readings.get(edgeKey(edge)) ?? {};
@@ -52,10 +54,12 @@ export function inspect(plan, block, edge) {
     facts(blockFacts, [["Device", block.device], ["Why", !edge && block.reason || ""], ["Fused", block.fused?.join(", ")],
       ["Moving", si(now.rate ?? 0, "S/s")], ["Load", percent(now.load)],
       ...Object.entries(now.counters ?? {}).map(([name, count]) => [name, count.toLocaleString("en")])]);
+    if (performance.now() < due) return;
     /** A block that an edit has just removed has none. @type {Param[]} */
     const described = await get("params", { block: block.name }).catch(() => []);
     const params = spread(described).map((param) => ({ ...param, text: valueText(param.value, param.unit) }));
-    const shown = params.filter(({ name, text, unit, choices, settable }) => settable && (text || unit || choices || name === "gain") && text.length < 200 && !text.includes("\n"));
+    due = performance.now() + params.reduce((sum, { text }) => sum + text.length, 0) / 50; // a long table is read less often
+    const shown = params.filter(({ text, settable, needs_edit: code }) => settable && (text || !code));
     for (const param of shown) {
       const found = controls.get(param.name) ?? control(block.name, param, rate);
       if (!controls.has(param.name)) box.append(found.element);
@@ -64,6 +68,7 @@ export function inspect(plan, block, edge) {
     }
     for (const [name, { element }] of controls) element.hidden = !shown.some((param) => param.name === name);
     facts(fixed, params.filter((param) => !shown.includes(param)).map(({ name, text }) => [name, text.length > 80 ? `${text.slice(0, 80)}…` : text]));
+    locked.hidden = !params.some(({ text, live, settable }) => text && live && !settable);
     fixed.hidden = fixed.children.length === 0;
   };
 }

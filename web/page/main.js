@@ -50,7 +50,7 @@ function showPlan({ plan, layout }) {
 }
 
 async function poll() {
-  const response = await request("graph", {}, { headers: { "If-None-Match": tag } });
+  const response = await request("page/graph", {}, { headers: { "If-None-Match": tag } });
   /** @type {Stats} */
   const stats = await get("stats");
   readings = measure(stats);
@@ -59,8 +59,8 @@ async function poll() {
     tag = response.headers.get("ETag") ?? "";
     document.title = `${fresh.title} flowrun`;
     write($("title"), fresh.title);
-    $("edit").toggleAttribute("disabled", !fresh.editable);
-    $("edit").title = fresh.editable ? "" : "Start the run with --allow-edit";
+    $("edit").ariaDisabled = String(Boolean(fresh.read_only));
+    $("edit").title = fresh.read_only;
     showPlan(fresh);
   }
   const seconds = Math.floor(stats.seconds);
@@ -89,6 +89,7 @@ async function follow() {
 }
 
 $("edit").onclick = () => {
+  if (!graph || graph.read_only) return notice(graph?.read_only ?? "the run has not answered yet");
   press($("edit"), document.body.classList.toggle("edit"));
   write($("graph-title"), editing() ? "Draft" : "Graph");
   if (editing()) void startEditing();

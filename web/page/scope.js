@@ -11,6 +11,7 @@ import { Waterfall } from "./waterfall.js";
 const views = ["spectrum", "time", "constellation"];
 const size = /** @type {HTMLSelectElement} */ ($("size"));
 let [view, output, held, queued, pointer] = [views[0], "", false, false, NaN];
+let trouble = "";
 let watching = new AbortController();
 /** @type {Frame | undefined} */
 let frame;
@@ -29,7 +30,7 @@ export function watch(name) {
 }
 
 function restart() {
-  frame = undefined;
+  [frame, trouble] = [undefined, ""];
   press($("hold"), (held = false));
   for (const name of views) press($(`view-${name}`), name === view);
   $("waterfall-box").hidden = view !== "spectrum";
@@ -57,8 +58,12 @@ async function connect() {
   }
 }
 
-/** @param {Frame} next */
+/** @param {Frame | {error: string}} next */
 function take(next) {
+  if ("error" in next) {
+    [frame, trouble] = [undefined, next.error];
+    return redraw();
+  }
   const [values] = next.traces;
   if (frame?.traces[0].length !== values.length || frame.step !== next.step) {
     [levels, smooth, waterfall] = [undefined, values, new Waterfall(values.length)];
@@ -120,7 +125,8 @@ function drawNothing() {
   const range = { from: 0, to: 1, unit: "" };
   new Plot("waterfall", range, range);
   const plot = new Plot("plot", range, range);
-  plot.tag(output ? "Waiting for items" : "Choose an edge", plot.x(0.44), plot.y(0.5), "dim");
+  const text = trouble.split("\n")[0] || (output ? "Waiting for items" : "Choose an edge");
+  plot.tag(text, plot.x(0.5) - plot.pen.measureText(text).width / 2, plot.y(0.5), trouble ? "bad" : "dim");
   readouts();
 }
 
@@ -153,7 +159,7 @@ function drawTraces(frame, levels) {
     readouts(["Peak", where(peak)], ["Level", level(values[peak])], ["Bin", si(step, unit)]);
     if ($("waterfall").clientHeight) waterfall?.draw(across);
   } else {
-    frame.labels.forEach(({ index, key, value }, i) => plot.mark(`${key} ${value}`, plot.x((index - frame.index) * step), 1 + (i % 4), "device"));
+    frame.labels.forEach(({ index, key, text }, i) => plot.mark(`${key} ${text}`, plot.x((index - frame.index) * step), 1 + (i % 4), "device"));
     itemReadouts(frame);
   }
   const i = Math.round(((pointer - plot.left) / plot.width) * (traces[0].length - 1));

@@ -65,7 +65,7 @@ export class Waterfall {
       pen.fillStyle = colour("second");
       pen.fillRect(left, y, 12, 1.5);
       if (y < free) return;
-      plot.tag(`${last.key} ${last.value}`, left + 14, y - 8, "second");
+      plot.tag(`${last.key} ${last.text}`, left + 14, y - 8, "second");
       free = y + 18;
     });
   }

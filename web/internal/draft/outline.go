@@ -36,6 +36,20 @@ func (d *Draft) Blocks() (list []Block) {
 	return list
 }
 
+// Ports lists the inputs and outputs that the file has as a composite block.
+func (d *Draft) Ports() (inputs, outputs []string) {
+	_, ports := find(d.root, "ports")
+	names := func(key string) (list []string) {
+		if _, side := find(ports, key); side != nil && side.Kind == yaml.MappingNode {
+			for i := 0; i < len(side.Content); i += 2 {
+				list = append(list, side.Content[i].Value)
+			}
+		}
+		return list
+	}
+	return names("inputs"), names("outputs")
+}
+
 func typed(n *yaml.Node) string {
 	if n.Kind == yaml.ScalarNode {
 		return n.Value

@@ -71,15 +71,20 @@ func (d *Draft) splice(path []*yaml.Node, i int, with ...*yaml.Node) error {
 	}
 	if patchable {
 		// Where the lines are laid out so that this goes wrong, the whole is written anew.
-		if patched, err := Parse(d.name, d.patch(parent, old, i, with)); err == nil && reflect.DeepEqual(content(patched.root), content(fresh.root)) {
-			fresh = patched
+		for _, spaced := range []bool{true, false} {
+			if patched, err := Parse(d.name, d.patch(parent, old, i, with, spaced)); err == nil && reflect.DeepEqual(content(patched.root), content(fresh.root)) {
+				fresh = patched
+				break
+			}
 		}
 	}
 	*d = *fresh
 	return nil
 }
 
-func (d *Draft) patch(parent *yaml.Node, old []*yaml.Node, i int, with []*yaml.Node) string {
+// patch gives the text with the lines of one entry replaced. spaced keeps their
+// spacing, and takes a removed entry's comment along.
+func (d *Draft) patch(parent *yaml.Node, old []*yaml.Node, i int, with []*yaml.Node, spaced bool) string {
 	lines := strings.Split(d.text, "\n")
 	from := min(old[min(i, len(old)-width(parent))].Line, len(lines)) - 1
 	indent, to := indentOf(lines[from]), from+1
@@ -109,6 +114,15 @@ func (d *Draft) patch(parent *yaml.Node, old []*yaml.Node, i int, with []*yaml.N
 			}
 			added = append(added, line)
 		}
+	}
+	switch {
+	case !spaced:
+	case len(added) == 0 && from < to:
+		from, to = withComment(lines, from, to, keys(parent))
+	case len(added) > 0 && from == to:
+		added[0] = alignValue(added[0], lines, old)
+	case len(added) > 0:
+		added = keepSpacing(lines, from, to, added)
 	}
 	return strings.Join(slices.Replace(lines, from, to, added...), "\n")
 }

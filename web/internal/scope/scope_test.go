@@ -1,50 +1,35 @@
 package scope
 
 import (
-	"encoding/json"
-	"math"
 	"reflect"
 	"testing"
 
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/scheduler"
+	"github.com/flowrun/flowrun/internal/traces"
 )
 
-func TestFramesOfEveryKindOfItem(t *testing.T) {
-	nan, inf := float32(math.NaN()), float32(math.Inf(1))
+func TestAxes(t *testing.T) {
 	for _, c := range []struct {
-		kind string
-		item flow.Type
-		data []byte
-		want [][]float32
+		kind   string
+		stream flow.Stream
+		want   Frame
 	}{
-		{Time, flow.U8, []byte{0, 1, 255}, [][]float32{{0, 1, 255}}},
-		{Time, flow.U32, flow.Cast[byte]([]uint32{0, 7}), [][]float32{{0, 7}}},
-		{Time, flow.I16.Vector(2), flow.Cast[byte]([]int16{1, -2, 3, -4}), [][]float32{{1, 3}, {-2, -4}}},
-		{Time, flow.CU8, []byte{255, 0}, [][]float32{{1}, {-1}}},
-		{Time, flow.F32, flow.Cast[byte]([]float32{nan, inf}), [][]float32{{0, math.MaxFloat32}}},
-		{Spectrum, flow.F32, flow.Cast[byte]([]float32{nan, inf}), [][]float32{{floor, floor}}},
-		{Spectrum, flow.I8.Vector(9), []byte{1, 2, 3, 4, 5, 6, 7, 8, 9}, [][]float32{{1, 2, 3, 4, 5, 6, 7, 8, 9}}},
-		{Spectrum, flow.CF32.Vector(9), flow.Cast[byte]([]complex64{6 + 8i, 1, 1, 1, 1, 1, 1, 1, 0}), [][]float32{{20, 0, 0, 0, 0, 0, 0, 0, floor}}},
+		{traces.Spectrum, flow.Stream{Type: flow.CF32, Rate: 40, Frequency: 1000}, Frame{Start: 980, Step: 10, XUnit: "Hz", YUnit: "dBFS"}},
+		{traces.Spectrum, flow.Stream{Type: flow.CU8, Frequency: 1000}, Frame{Start: -0.5, Step: 0.25, XUnit: "cycles/item", YUnit: "dBFS"}},
+		{traces.Spectrum, flow.Stream{Type: flow.I16.Vector(2), Rate: 60, Frequency: 1000}, Frame{Step: 10, XUnit: "Hz", YUnit: "dBFS"}},
+		{traces.Spectrum, flow.Stream{Type: flow.CF32.Vector(40000)}, Frame{Step: 3, XUnit: "elements", YUnit: "dB"}},
+		{traces.Spectrum, flow.Stream{Type: flow.F32.Vector(9), Rate: 5}, Frame{Step: 1, XUnit: "elements"}},
+		{traces.Time, flow.Stream{Type: flow.F32, Rate: 4}, Frame{Step: 0.25, XUnit: "s"}},
+		{traces.Time, flow.Stream{Type: flow.U8}, Frame{Step: 1, XUnit: "items"}},
 	} {
-		f := new(reducer).frame(View{c.kind, 16}, scheduler.Snapshot{Stream: flow.Stream{Type: c.item}, Bytes: c.data}, nil)
-		if _, err := json.Marshal(f); err != nil || !reflect.DeepEqual(f.Traces, c.want) {
-			t.Errorf("%s of %s is %v (%v), want %v", c.kind, c.item, f.Traces, err, c.want)
+		want := c.want
+		want.Type, want.Rate, want.Labels, want.Traces = c.stream.Type.String(), c.stream.Rate, []label{}, [][]float32{{0, 0.01, 1, 100}}
+		got := frameOf(traces.View{Kind: c.kind}, traces.Taken{Stream: c.stream, Traces: [][]float32{{0, 0.01, 1, 100}}})
+		if want.YUnit != "" {
+			want.Traces[0] = []float32{floor, -20, 0, 20}
 		}
-	}
-}
-
-func TestASpectrumLiesAboutTheCentreFrequency(t *testing.T) {
-	for _, size := range []int{16, 17} {
-		x := make([]complex64, size)
-		for i := range x {
-			sin, cos := math.Sincos(2 * math.Pi * -3 * float64(i) / float64(size))
-			x[i] = complex64(complex(cos/10, sin/10))
-		}
-		stream := flow.Stream{Type: flow.CF32, Rate: 10 * float64(size), Frequency: 1000}
-		f := new(reducer).frame(View{Spectrum, size}, scheduler.Snapshot{Stream: stream, Bytes: flow.Cast[byte](x)}, nil)
-		if level := f.Traces[0][int((970-f.Start)/f.Step)]; level != -20 {
-			t.Errorf("%d bins have %g dB at 970 Hz", size, level)
+		if !reflect.DeepEqual(got, want) {
+			t.Errorf("got %+v, want %+v", got, want)
 		}
 	}
 }

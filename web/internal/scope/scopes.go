@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -13,12 +12,12 @@ import (
 
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/suggest"
+	"github.com/flowrun/flowrun/internal/traces"
 	"github.com/flowrun/flowrun/scheduler"
 )
 
 const (
-	framesPerSecond = 30
-	mostLabels      = 64 // in a frame
+	mostLabels = 64 // in a frame
 	// patience ends a probe that gets nothing, as when its block has been replaced.
 	patience = 2 * time.Second
 )
@@ -27,20 +26,26 @@ const (
 type Scopes struct {
 	running Run
 	mu      sync.Mutex // guards the probers' watchers and labels too
-	probers map[string]*prober
+	probers map[subject]*prober
+	taker   traces.Taker
+}
+
+type subject struct {
+	output string
+	view   traces.View
 }
 
 type prober struct {
 	*Scopes
-	output   string
+	subject
 	stop     context.CancelFunc
-	watchers map[chan []byte]View
+	watchers map[chan []byte]bool
 	labels   []flow.Label // that no frame has had yet
 }
 
 // New returns scopes that cost nothing until one is watched.
 func New(running Run) *Scopes {
-	return &Scopes{running: running, probers: map[string]*prober{}}
+	return &Scopes{running: running, probers: map[subject]*prober{}}
 }
 
 // Find gives the full name and the stream of "block.port", or of "block" if it has one output.
@@ -63,19 +68,19 @@ func Find(plan *scheduler.Plan, output string) (string, flow.Stream, error) {
 }
 
 // Watch gives an output's frames as lines of JSON until leave is called. The
-// channel is closed when the output or the run has ended.
-func (s *Scopes) Watch(output string, view View) (frames <-chan []byte, leave func()) {
+// channel is closed when the output or the run has ended, or after a line with an error.
+func (s *Scopes) Watch(output string, view traces.View) (frames <-chan []byte, leave func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	p := s.probers[output]
+	p := s.probers[subject{output, view}]
 	if p == nil {
 		ctx, stop := context.WithCancel(context.Background())
-		p = &prober{Scopes: s, output: output, stop: stop, watchers: map[chan []byte]View{}}
-		s.probers[output] = p
+		p = &prober{Scopes: s, subject: subject{output, view}, stop: stop, watchers: map[chan []byte]bool{}}
+		s.probers[p.subject] = p
 		go p.run(ctx)
 	}
 	queue := make(chan []byte, 2)
-	p.watchers[queue] = view
+	p.watchers[queue] = true
 	return queue, func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
@@ -87,8 +92,8 @@ func (s *Scopes) Watch(output string, view View) (frames <-chan []byte, leave fu
 
 // close needs the lock.
 func (p *prober) close() {
-	if p.stop(); p.probers[p.output] == p {
-		delete(p.probers, p.output)
+	if p.stop(); p.probers[p.subject] == p {
+		delete(p.probers, p.subject)
 	}
 	for queue := range p.watchers {
 		close(queue)
@@ -103,34 +108,45 @@ func (p *prober) run(ctx context.Context) {
 		p.close()
 	}()
 	_, stream, err := Find(p.running.Plan(), p.output)
-	tick := time.NewTicker(time.Second / framesPerSecond)
+	tick := time.NewTicker(time.Second / traces.PerSecond)
 	defer tick.Stop()
-	var reducer reducer
 	for first, wait := true, patience; err == nil; {
-		items := 1
-		for _, view := range p.views() {
-			items = max(items, view.items(stream))
-		}
 		limited, cancel := context.WithTimeout(ctx, wait)
-		taken, fault := p.running.Probe(limited, p.output, items)
+		taken, fault := p.take(limited, stream)
+		late := limited.Err() != nil
 		cancel()
 		switch {
-		case errors.Is(fault, context.DeadlineExceeded):
+		case ctx.Err() != nil || errors.Is(fault, scheduler.ErrEnded):
+			return
+		case fault != nil && late:
 			wait *= 2 // the stream may only be slow
 			continue
 		case fault != nil:
+			p.publish(map[string]string{"error": fault.Error()})
 			return
 		case first:
 			go p.tapLabels(ctx)
 		}
 		first, stream = false, taken.Stream
-		p.publish(&reducer, taken)
+		if p.view.Kind == traces.Spectrum {
+			p.mu.Lock()
+			taken.Labels, p.labels = p.labels, nil
+			p.mu.Unlock()
+		}
+		p.publish(frameOf(p.view, taken))
 		select {
 		case <-tick.C:
 		case <-ctx.Done():
 			return
 		}
 	}
+}
+
+func (p *prober) take(ctx context.Context, expected flow.Stream) (traces.Taken, error) {
+	if far, ok := p.running.(distant); ok {
+		return far.Traces(ctx, p.output, expected, p.view)
+	}
+	return p.taker.Take(ctx, p.running, p.output, expected, p.view)
 }
 
 // tapLabels gathers the labels, most of which fall between two probes.
@@ -144,28 +160,13 @@ func (p *prober) tapLabels(ctx context.Context) {
 	p.stop() // the block has gone, and watchers come back for the one in its place
 }
 
-func (p *prober) views() []View {
+func (p *prober) publish(value any) {
+	line, _ := json.Marshal(value) // it holds only text and finite numbers
+	line = append(line, '\n')
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return slices.Collect(maps.Values(p.watchers))
-}
-
-func (p *prober) publish(r *reducer, taken scheduler.Snapshot) {
-	p.mu.Lock()
-	var passed []flow.Label
-	passed, p.labels = p.labels, nil
-	p.mu.Unlock()
-	lines := map[View][]byte{}
-	for _, view := range p.views() {
-		if lines[view] == nil {
-			line, _ := json.Marshal(r.frame(view, taken, passed)) // a frame holds only text and finite numbers
-			lines[view] = append(line, '\n')
-		}
-	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	for queue, view := range p.watchers {
-		if line := lines[view]; line != nil && len(queue) < cap(queue) {
+	for queue := range p.watchers {
+		if len(queue) < cap(queue) {
 			queue <- line
 		}
 	}
@@ -173,7 +174,12 @@ func (p *prober) publish(r *reducer, taken scheduler.Snapshot) {
 
 // Run is what scopes need of a [scheduler.Running].
 type Run interface {
+	traces.Prober
 	Plan() *scheduler.Plan
-	Probe(ctx context.Context, output string, items int) (scheduler.Snapshot, error)
 	Tap(ctx context.Context, output string, backlog int, each func(scheduler.Snapshot) error) error
+}
+
+// distant is a run on other machines, which take their own views.
+type distant interface {
+	Traces(ctx context.Context, output string, expected flow.Stream, view traces.View) (traces.Taken, error)
 }

@@ -3,6 +3,7 @@ package clc
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"path/filepath"
 )
 
@@ -14,6 +15,18 @@ type Snapshot map[string]content
 type content struct {
 	real, text string
 	missing    bool
+}
+
+// With returns a copy in which the file at path has this text.
+func (s Snapshot) With(path, text string) Snapshot {
+	c, _ := s.read(path) // a file that cannot be read has no other name
+	if c.real == "" {
+		c.real, _ = filepath.Abs(path)
+	}
+	twin := Snapshot{}
+	maps.Copy(twin, s)
+	twin[path] = content{real: c.real, text: text}
+	return twin
 }
 
 func (s Snapshot) read(path string) (c content, err error) {
