@@ -73,6 +73,7 @@ deb() (
 	put topology.schema.json flowrun/topology.schema.json
 	put flowrun.1 man/man1/flowrun.1
 	put "$OLDPWD/packaging/copyright" doc/flowrun/copyright
+	put "$OLDPWD/packaging/lintian-overrides" lintian/overrides/flowrun
 	cp -R README.md THIRD-PARTY-NOTICES.txt docs "$doc"
 	printf 'flowrun (%s) unstable; urgency=medium\n\n  * Built from the source at this version.\n\n -- %s  %s\n' \
 		"$release" "$maintainer" "$(date -R -d "@$SOURCE_DATE_EPOCH")" >"$doc/changelog"

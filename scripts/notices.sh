@@ -22,7 +22,7 @@ section() {
 	fi
 	echo "$files" | while read -r file; do
 		printf '\n======== %s: %s\n\n' "$1" "${file#"$2"/}"
-		cat "$file"
+		case $file in */ftl.txt) iconv -f LATIN1 -t UTF-8 "$file" ;; *) cat "$file" ;; esac
 	done
 }
 
