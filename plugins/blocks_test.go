@@ -25,6 +25,7 @@ func register(r *flow.Registry) {
 	r.Register("total", "Sends the sum of its input.", func() flow.Block { return &total{} })
 	r.Register("echo", "Passes messages on, one a call.", func() flow.Block { return &echo{} })
 	r.Register("faulty", "Copies until it goes wrong.", func() flow.Block { return &faulty{} })
+	r.Register("stuck", "Waits until the run is cancelled.", func() flow.Block { return &stuck{} })
 	r.Register("ramp", "Adds a slope that goes on from where the last ended.", func() flow.Block { return &ramp{} })
 	r.Register("scale", "Scales, in a kernel.", func() flow.Block { return &scale{} })
 }
@@ -185,6 +186,23 @@ func (e *echo) Work(*flow.Env) error {
 		e.Out.Send(message)
 	}
 	return nil
+}
+
+// stuck is a sink whose reader never comes. It states a Cost, and breaks that promise.
+type stuck struct{ In flow.In[float32] }
+
+func (*stuck) Setup(s *flow.Setup) error {
+	s.Cost = 1
+	return nil
+}
+
+func (*stuck) Work(env *flow.Env) error {
+	env.Log.Warn("stuck")
+	<-env.Context.Done()
+	env.Log.Warn("stopped", "abandoned", env.Abandoned.Err() != nil)
+	<-env.Abandoned.Done()
+	env.Log.Warn("gave up")
+	return env.Abandoned.Err()
 }
 
 // faultAt is the item at which faulty goes wrong.

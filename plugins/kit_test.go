@@ -23,7 +23,9 @@ import (
 
 // The test binary is also the plugin, and a host that a test can kill.
 func TestMain(m *testing.M) {
-	if os.Getenv("FLOWRUN_PLUGIN") != "" {
+	if filepath.Base(os.Args[0]) == "puppet" {
+		servePuppet()
+	} else if os.Getenv("FLOWRUN_PLUGIN") != "" {
 		fmt.Print("chatter before serving\nand with no line end")
 		plugins.Serve(register)
 	} else if dir := os.Getenv(hostVariable); dir != "" {

@@ -1,12 +1,16 @@
 package wire
 
 import (
+	"bytes"
 	"reflect"
 	"slices"
 	"testing"
-	"unsafe"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/anypb"
 
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/values/valuepb"
 )
 
 // A field added to flow.Shape must cross too, or be named here.
@@ -25,13 +29,12 @@ func TestEveryFieldOfAShapeCrosses(t *testing.T) {
 	}
 }
 
-func TestTheAreaIsLaidOutAsDocumented(t *testing.T) {
-	var a *Area
-	got := []uintptr{
-		unsafe.Offsetof(a.Host), unsafe.Offsetof(a.Host.core), unsafe.Offsetof(a.Operation), unsafe.Offsetof(a.Epoch), unsafe.Offsetof(a.Status),
-		unsafe.Offsetof(a.NotesSize), unsafe.Offsetof(a.Ports), unsafe.Sizeof(a.Ports[0]), unsafe.Offsetof(a.Ports[0].Count), unsafe.Offsetof(a.notes), unsafe.Sizeof(*a),
-	}
-	if want := []uintptr{64, 8, 128, 136, 144, 152, 256, 64, 40, 65536, 256 << 20}; !slices.Equal(got, want) {
-		t.Errorf("got %v, want %v", got, want)
+func TestFieldsAreCountedInsideAnAny(t *testing.T) {
+	empties := bytes.Repeat([]byte{0x0a, 0}, mostFields+1)
+	for url, refused := range map[string]bool{"x/flowrun.values.v1.List": true, "x/never.Decoded": false} {
+		frame, _ := proto.Marshal(&valuepb.Value{Kind: &valuepb.Value_Custom{Custom: &anypb.Any{TypeUrl: url, Value: empties}}})
+		if err := Unmarshal(frame, &valuepb.Value{}); (err != nil) != refused {
+			t.Errorf("%s gives %v", url, err)
+		}
 	}
 }
