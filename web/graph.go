@@ -32,7 +32,7 @@ func (s *server) graph(w http.ResponseWriter, r *http.Request) error {
 		w.WriteHeader(http.StatusNotModified)
 		return nil
 	}
-	picture, err := s.drawn.of(plan, tag)
+	picture, err := s.drawn.of(plan, s.nodes(), tag)
 	if err != nil {
 		return err
 	}
@@ -47,7 +47,18 @@ func (s *server) graph(w http.ResponseWriter, r *http.Request) error {
 	return reply(w, map[string]any{"title": title, "read_only": readOnly, "plan": plan, "layout": picture})
 }
 
-func (d *drawing) of(plan *scheduler.Plan, tag string) (*layout.Picture, error) {
+// nodes gives each block's machine, where the run has several.
+func (s *server) nodes() map[string]string {
+	nodes := map[string]string{}
+	if _, local := s.running.(*scheduler.Running); !local {
+		for _, n := range s.running.Graph().Nodes {
+			nodes[n.Name] = n.Node
+		}
+	}
+	return nodes
+}
+
+func (d *drawing) of(plan *scheduler.Plan, nodes map[string]string, tag string) (*layout.Picture, error) {
 	d.Lock()
 	defer d.Unlock()
 	if d.tag == tag {
@@ -55,7 +66,7 @@ func (d *drawing) of(plan *scheduler.Plan, tag string) (*layout.Picture, error) 
 	}
 	picture := &layout.Picture{}
 	for _, b := range plan.Blocks {
-		block := &layout.Block{Name: b.Name, Type: b.Type}
+		block := &layout.Block{Name: b.Name, Type: b.Type, Node: nodes[b.Name]}
 		if len(b.Fused) > 1 {
 			block.Group = b.Fused[0]
 		}

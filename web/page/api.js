@@ -2,7 +2,7 @@
 
 /**
  * @typedef {{x: number, y: number, width: number, height: number}} Box
- * @typedef {Box & {name: string, type: string, inputs: string[], outputs: string[]}} Block
+ * @typedef {Box & {name: string, type: string, node?: string, inputs: string[], outputs: string[]}} Block
  * @typedef {Box & {from: string, to: string, message: boolean, points: number[][]}} Edge
  * @typedef {{width: number, height: number, blocks: Block[], edges: Edge[], groups: Box[]}} Layout
  * @typedef {{name: string, type: string, device: string, reason: string, fused?: string[], sink: boolean}} BlockPlan

@@ -11,6 +11,7 @@ const shortValue = 18;
 
 /** Writes a list or a mapping as a topology does. @param {unknown} value @returns {string} */
 function nestedText(value) {
+  if (typeof value === "number" && value % 100 === 0 && Math.abs(value) < 1e12) return si(value, "", 12).replace(" ", "").replace("−", "-");
   if (Array.isArray(value)) return `[${value.map(nestedText).join(", ")}]`;
   if (value && typeof value === "object") return `{${Object.entries(value).map((entry) => entry.map(nestedText).join(": ")).join(", ")}}`;
   return typeof value === "string" && /^[^\s[\]{},:"]([^[\]{},:"\n]*[^\s[\]{},:"])?$/.test(value) && value !== "null" ? value : JSON.stringify(value);
@@ -106,7 +107,7 @@ export function control(block, param, rate) {
   field.onblur = () => (typing = false);
   field.onchange = () => typing && send(field.value.trim());
   field.onkeydown = (event) => {
-    if (event.key === "Escape") [typing, fault.textContent] = [false, ""];
+    if (event.key === "Escape") [typing, fault.textContent] = [false, ""]; // so leaving the field sends nothing
     if (event.key !== "Enter" || event.shiftKey || choices) return;
     event.preventDefault();
     void send(field.value.trim());

@@ -4,7 +4,7 @@ import { get, post } from "./api.js";
 import { frame } from "./controls.js";
 import { $, button, html, notice, write } from "./dom.js";
 import { change, current, edits, files, load, merge, open, report } from "./files.js";
-import { draw, select } from "./graph.js";
+import { draw, focusGraph, select } from "./graph.js";
 import { heading } from "./inspector.js";
 import { edgeKey } from "./meters.js";
 import { openPalette, summary } from "./palette.js";
@@ -48,7 +48,7 @@ function showNothing() {
 }
 
 /** @param {string} label @param {Record<string, string>} removal */
-const remover = (label, removal) => button(() => edit(removal).then(showNothing), { id: "remove", class: "danger" }, label);
+const remover = (label, removal) => button(() => edit(removal).then(showNothing).then(focusGraph), { id: "remove", class: "danger" }, label);
 
 /** @param {Edge} edge */
 function showEdge(edge) {
@@ -70,7 +70,9 @@ function showBlock({ name, type: typeName }) {
     field.disabled = Boolean(written[param.name]?.includes("\n"));
     field.value = field.disabled ? "in the text" : (written[param.name] ?? "");
     field.onchange = () => edit({ op: "set", block: name, param: param.name, value: field.value.trim() });
-    return frame(param, field);
+    const choices = param.choices ?? (param.type === "boolean" ? ["true", "false"] : []);
+    if (choices.length) field.setAttribute("list", `choices-${param.name}`);
+    return frame(param, field, html("datalist", { id: `choices-${param.name}` }, ...choices.map((value) => html("option", { value }))));
   });
   $("inspector").replaceChildren(heading("Draft block", name, type ? summary(type) : typeName),
     html("div", { class: "actions" }, remover("Remove", { op: "remove", block: name }),

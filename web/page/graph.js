@@ -19,6 +19,9 @@ const corner = (box) => ({ x: box.x - box.width / 2, y: box.y - box.height / 2, 
 /** @param {string} text @param {number} most */
 const shorten = (text, most) => (text.length > most ? `…${text.slice(1 - most)}` : text);
 
+/** What tells a device from the others, in a few letters. @param {string} name */
+const deviceTag = (name) => (/^(pthread|cpu)-/.test(name) ? "OpenCL CPU" : name.replace(/\((R|TM)\)|\b(NVIDIA|GeForce|Tesla|AMD|Radeon|Intel)\b/gi, "").trim().slice(0, 10));
+
 /** @param {SVGElement} element @param {string} label @param {() => void} action */
 function activate(element, label, action) {
   element.tabIndex = 0;
@@ -42,13 +45,15 @@ function place(block, side, port) {
 /** @param {Block} block @param {string | undefined} device @param {Actions} actions */
 function drawBlock(block, device, actions) {
   const { x, y, width, height } = corner(block);
-  const percent = svg("text", { class: "percent", x: x + width - 9, y: y + 19, "text-anchor": "end" });
+  const percent = svg("text", { class: "percent", x: x + width - 9, y: y + 18, "text-anchor": "end" });
+  const tag = block.node ? `${shorten(block.node, 8)}: ${deviceTag(device ?? "").replace("OpenCL ", "")}` : deviceTag(device ?? "");
   const bar = svg("rect", { class: "load", x: x + 5, y: y + height - 3.5, width: 0, height: 2, rx: 1 });
   const element = svg("g", { class: device && device !== "host" ? "block device" : "block" },
     svg("rect", { class: "body", x, y, width, height, rx: 6 }),
-    svg("text", { class: "name", x: x + 10, y: y + 19 }, shorten(block.name, 15)),
-    svg("text", { x: x + 10, y: y + 34 }, shorten(block.type, 22)), percent, bar);
-  activate(element, `Block ${block.name}${device ? ` on ${device}` : ""}`, () => actions.block(block));
+    svg("text", { class: "name", x: x + 10, y: y + 18 }, shorten(block.name, device ? 18 : 22)),
+    svg("text", { x: x + 10, y: y + 33 }, shorten(block.type, Math.max(8, 27 - tag.length))),
+    svg("text", { class: "where", x: x + width - 9, y: y + 33, "text-anchor": "end" }, tag), percent, bar);
+  activate(element, `Block ${block.name}${device ? ` on ${device}` : ""}${block.node ? ` of node ${block.node}` : ""}`, () => actions.block(block));
   parts.set(block.name, { element, show({ load, slowest, paces }) {
     write(percent, paces ? "paces" : load === undefined ? "" : `${Math.round(100 * load)}%`);
     bar.setAttribute("width", String((load ?? 0) * (width - 10)));
@@ -67,15 +72,17 @@ function drawEdge(edge, blocks, plan, actions) {
     const [lastX, lastY] = points[i - 1];
     return `C${lastX},${(lastY + y) / 2} ${x},${(lastY + y) / 2} ${x},${y}`;
   }).join("");
-  const kind = edge.message ? "message" : plan?.transfers?.length ? "transfer" : plan?.memory === "device" ? "device" : "";
+  // Mapped memory takes items to a device with no transfer, but they cross all the same.
+  const crossings = plan?.transfers?.length ? plan.transfers : plan?.memory === "mapped" ? ["upload"] : [];
+  const kind = edge.message ? "message" : crossings.length ? "transfer" : plan?.memory === "device" ? "device" : "";
   const element = svg("g", { class: `edge ${kind}` }, svg("path", { d }), svg("path", { d, class: "reach" }));
   const text = svg("text", { x: edge.x, y: edge.y + 3.6, "text-anchor": "middle" });
   const fill = svg("rect", { ...corner(edge), class: "fill", width: 0, rx: 9 });
   if (plan) element.append(svg("rect", { ...corner(edge), class: "tag", rx: 9 }), fill, text);
-  const arrows = (plan?.transfers ?? []).map((transfer) => ({ upload: "↑ ", download: "↓ " })[transfer] ?? "⇅ ").join("");
+  const arrows = crossings.map((transfer) => ({ upload: "↑", download: "↓", map: "↓", send: "⇄" })[transfer] ?? "⇅").join("");
   activate(element, `Edge ${edge.from} to ${edge.to}${plan ? `, in ${plan.memory} memory` : ""}`, () => actions.edge(edge));
   parts.set(edgeKey(edge), { element, show(reading) {
-    write(text, `${arrows}${plan?.type} · ${si(reading.rate ?? 0, "S/s", 2)}`);
+    write(text, `${arrows} ${plan?.type} · ${plan?.memory} · ${si(reading.rate ?? 0, "S/s", 2)}`);
     fill.setAttribute("width", String((reading.fill ?? 0) * edge.width));
   } });
   return element;
@@ -88,6 +95,7 @@ function drawPorts(blocks, connect) {
   return blocks.flatMap((block) => /** @type {const} */ (["inputs", "outputs"]).flatMap((side) => block[side].map((port) => {
     const [cx, cy] = place(block, side, port);
     const element = svg("circle", { class: "port", cx, cy, r: connect ? 5.5 : 2.5 });
+    const name = svg("text", { class: "port-name", x: cx + 8, y: cy + (side === "inputs" ? -3 : 10) }, connect && block[side].length > 1 ? port : "");
     const end = port && block[side].length > 1 ? `${block.name}.${port}` : block.name;
     if (connect) {
       activate(element, `${side === "inputs" ? "Input" : "Output"} ${end}`, () => {
@@ -97,8 +105,8 @@ function drawPorts(blocks, connect) {
         start?.element.classList.add("selected");
       });
     }
-    return element;
-  })));
+    return [element, name];
+  }).flat()));
 }
 
 /** @param {Layout} layout @param {Plan | undefined} plan @param {Actions} actions */
@@ -107,12 +115,16 @@ export function draw(layout, plan, actions) {
   const devices = new Map(plan?.blocks.map((block) => [block.name, block.device]));
   const edges = new Map(plan?.edges?.map((edge) => [edgeKey(edge), edge]));
   const focused = document.activeElement?.closest("#canvas [role=button]")?.ariaLabel;
+  const leaving = Map.groupBy(layout.edges, (edge) => blockOf(edge.from));
+  /** @param {Box} box */
+  const onHost = (box) => layout.blocks.some((b) => devices.get(b.name) === "host" && Math.abs(b.x - box.x) < box.width / 2 && Math.abs(b.y - box.y) < box.height / 2);
   parts.clear();
   size = layout;
   const picture = svg("svg", { viewBox: `0 0 ${layout.width} ${layout.height}` },
-    ...layout.groups.map((box) => svg("rect", { ...corner(box), class: "fused", rx: 10 })),
-    ...layout.edges.map((edge) => drawEdge(edge, blocks, edges.get(edgeKey(edge)), actions)),
-    ...layout.blocks.map((block) => drawBlock(block, devices.get(block.name), actions)),
+    ...layout.groups.map((box) => svg("rect", { ...corner(box), class: onHost(box) ? "fused host" : "fused", rx: 10 })),
+    // From the top down, which is then the order of the Tab key.
+    ...layout.blocks.toSorted((a, b) => a.y - b.y || a.x - b.x).flatMap((block) => [drawBlock(block, devices.get(block.name), actions),
+      ...(leaving.get(block.name) ?? []).map((edge) => drawEdge(edge, blocks, edges.get(edgeKey(edge)), actions))]),
     ...drawPorts(layout.blocks, actions.connect));
   const { scrollLeft, scrollTop } = $("canvas");
   $("canvas").replaceChildren(picture);
@@ -136,7 +148,7 @@ export function select(key, reveal = false) {
   if (reveal) parts.get(key)?.element.scrollIntoView({ block: "nearest", inline: "center" });
 }
 
-const scale = () => zoom || Math.max(0.75, Math.min(1, ($("canvas").offsetWidth - 12) / size.width, Math.max(0.88, $("canvas").offsetHeight / size.height)));
+const scale = () => zoom || Math.max(0.88, Math.min(1, ($("canvas").offsetWidth - 12) / size.width, $("canvas").offsetHeight / size.height));
 
 function resize() {
   $("canvas").firstElementChild?.setAttribute("width", String(size.width * scale()));
@@ -152,4 +164,32 @@ function zoomTo(to) {
 $("zoom-in").onclick = () => zoomTo(scale() * 1.25);
 $("zoom-out").onclick = () => zoomTo(scale() / 1.25);
 $("zoom-fit").onclick = () => zoomTo(Math.min(1.1, $("canvas").clientWidth / size.width, $("canvas").clientHeight / size.height));
-addEventListener("resize", resize);
+new ResizeObserver(resize).observe($("graph-pane"));
+
+/** Moves the focus to what is chosen. */
+export const focusGraph = () => (parts.get(selected) ?? [...parts.values()][0])?.element.focus();
+
+$("canvas").onkeydown = (event) => {
+  const by = { ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1 }[event.key];
+  if (!by) return;
+  event.preventDefault();
+  const stops = [.../** @type {NodeListOf<SVGElement>} */ ($("canvas").querySelectorAll("[role=button]"))];
+  stops[stops.findIndex((stop) => stop === document.activeElement) + by]?.focus();
+};
+$("canvas").onpointermove = (event) => {
+  if (event.buttons === 1 && event.pointerType === "mouse") $("canvas").scrollBy(-event.movementX, -event.movementY);
+};
+
+/** @param {number} width of the graph's pane */
+function split(width) {
+  width = Math.max(280, Math.min(width, innerWidth - $("inspector").offsetWidth - 420));
+  document.documentElement.style.setProperty("--graph", `${width}px`);
+  $("splitter").ariaValueNow = String(Math.round((100 * width) / innerWidth));
+}
+
+$("splitter").onpointerdown = (event) => $("splitter").setPointerCapture(event.pointerId);
+$("splitter").onpointermove = (event) => $("splitter").hasPointerCapture(event.pointerId) && split(event.clientX);
+$("splitter").onkeydown = (event) => {
+  const by = { ArrowRight: 40, ArrowLeft: -40 }[event.key];
+  if (by) split($("graph-pane").offsetWidth + by);
+};

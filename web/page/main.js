@@ -4,7 +4,7 @@ import { Refusal, get, request } from "./api.js";
 import { offer } from "./audio.js";
 import { $, blockOf, html, notice, press, sleep, write } from "./dom.js";
 import { startEditing } from "./editor.js";
-import { draw, select, show } from "./graph.js";
+import { draw, focusGraph, select, show } from "./graph.js";
 import { inspect, refresh } from "./inspector.js";
 import { edgeKey, measure, paced } from "./meters.js";
 import { recolour, watch } from "./scope.js";
@@ -39,8 +39,9 @@ function look(edge) {
 
 /** @param {Graph} graph */
 function showPlan({ plan, layout }) {
-  // The first look is at an edge that needs no kernels parted.
-  const first = plan.edges?.find((e) => e.chunk > 0);
+  // The first look is at the earliest edge that needs no kernels parted.
+  const apart = new Map(plan.edges?.filter((e) => e.chunk > 0).map((e) => [blockOf(e.from), e]));
+  const first = plan.blocks.map((block) => apart.get(block.name)).find(Boolean);
   const edge = plan.edges?.find((e) => e.from === watched) ?? first;
   if (edge) look(edge);
   if (editing()) return;
@@ -66,7 +67,7 @@ async function poll() {
   const seconds = Math.floor(stats.seconds);
   write($("clock"), [seconds / 3600, (seconds / 60) % 60, seconds % 60].map((n) => String(Math.floor(n)).padStart(2, "0")).join(":"));
   const { bottleneck, remedy = "" } = stats.profile ?? {};
-  $("bottleneck").replaceChildren(...(bottleneck ? [paced(stats) ? "Paced by " : "Bottleneck ", html("b", {}, bottleneck), `: ${remedy.replace(/^it paces the stream, and /, "")}`] : []));
+  $("bottleneck").replaceChildren(...(bottleneck ? [paced(stats) ? "Paced by " : "Bottleneck ", html("b", {}, bottleneck), ` · ${remedy.replace(/^it paces the stream, and /, "")}`] : []));
   $("bottleneck").title = remedy;
   if (editing()) return;
   show(readings);
@@ -106,17 +107,29 @@ $("theme").onclick = () => {
   recolour();
 };
 
-/** @type {Record<string, string>} */
-const keys = { 1: "view-spectrum", 2: "view-time", 3: "view-constellation", h: "hold", l: "listen", e: "edit", t: "theme", "/": "add" };
+$("keys").onclick = () => /** @type {HTMLDialogElement} */ ($("help")).showModal();
+
+/** The buttons that keys press. @type {Record<string, string>} */
+const keys = { 1: "view-spectrum", 2: "view-time", 3: "view-constellation", h: "hold", l: "listen", e: "edit", t: "theme", "/": "add", "?": "keys", Delete: "remove" };
 /** @type {Record<string, string>} */
 const controlKeys = { Enter: "apply", s: "save" };
+/** @type {Record<string, () => void>} */
+const jumps = {
+  g: focusGraph,
+  p: () => $("plot").focus(),
+  c: () => /** @type {HTMLElement | null} */ ($("inspector").querySelector(".control:not([hidden]) :is(input, textarea, select)"))?.focus(),
+};
 
 addEventListener("keydown", (event) => {
+  if (document.querySelector("dialog[open]")) return;
   const typing = event.target instanceof Element && event.target.matches("textarea, select, input:not([type=range])");
-  const id = event.ctrlKey || event.metaKey ? controlKeys[event.key] : typing || event.altKey ? "" : keys[event.key];
-  if (!id || !$(id).checkVisibility()) return;
+  if (typing && event.key === "Escape") return focusGraph();
+  const [control, plain] = [event.ctrlKey || event.metaKey, !typing && !event.altKey];
+  const target = document.getElementById((control ? controlKeys[event.key] : plain && keys[event.key]) || "none");
+  const act = target?.checkVisibility() ? () => target.click() : !control && plain && jumps[event.key];
+  if (!act) return;
   event.preventDefault();
-  $(id).click();
+  act();
 });
 
 void follow();

@@ -4,7 +4,7 @@ import { $, si } from "./dom.js";
 
 /** @typedef {{from: number, to: number, unit: string}} Range */
 
-const margin = { left: 58, right: 22, top: 12, bottom: 26 };
+export const margin = { left: 58, right: 22, top: 12, bottom: 26 };
 
 /** @type {Map<string, string>} */
 const colours = new Map();
@@ -75,7 +75,7 @@ export class Plot {
       pen.fillText(name(value, this.across), x, top + height + 17);
     }
     pen.textAlign = "right";
-    for (const value of ticks(this.up, height / 42)) {
+    for (const value of ticks(this.up, height / 32)) {
       const y = Math.round(this.y(value)) + 0.5;
       pen.moveTo(left - 4, y);
       pen.lineTo(grid ? left + width : left, y);

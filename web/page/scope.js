@@ -2,7 +2,7 @@
 
 import { pieces, request } from "./api.js";
 import { $, minus, press, si, sleep, write } from "./dom.js";
-import { Plot, colour, forgetColours } from "./plot.js";
+import { Plot, colour, forgetColours, margin } from "./plot.js";
 import { Waterfall } from "./waterfall.js";
 
 /** @import {Frame} from "./api.js" */
@@ -25,7 +25,7 @@ let smooth = [];
 /** @param {string} name "block.port" */
 export function watch(name) {
   if (name === output) return;
-  write($("output"), (output = name));
+  write($("output"), ($("output").title = output = name));
   restart();
 }
 
@@ -138,13 +138,24 @@ function itemReadouts({ traces, type, rate }) {
   readouts(["RMS", si(rms, "", 4)], ["Peak", si(Math.sqrt(Math.max(...power)), "", 4)], ["Rate", rate ? si(rate, "S/s", 4) : "–"]);
 }
 
+/**
+ * How far a tone between two bins is from the highest, in bins and in decibels:
+ * the top of the parabola through that bin and its neighbours.
+ * @param {number[]} values @param {number} peak
+ */
+function crest(values, peak) {
+  const [left, middle, right] = [values[peak - 1], values[peak], values[peak + 1]];
+  const aside = (left - right) / (2 * (left - 2 * middle + right)) || 0;
+  return [aside, aside && ((right - left) * aside) / 4];
+}
+
 /** @param {Frame} frame @param {Range} levels */
 function drawTraces(frame, levels) {
   const { start, step, x_unit: unit, y_unit: levelUnit } = frame;
   const traces = view === "spectrum" ? [smooth] : frame.traces;
   const across = { from: start, to: start + step * Math.max(1, traces[0].length - 1), unit };
   /** As many digits as tell two neighbours apart. @param {number} i */
-  const where = (i) => si(start + i * step, unit, Math.min(12, 2 + Math.floor(Math.log10(1 + Math.abs(start / step + i)))));
+  const where = (i) => si(start + i * step, unit, Math.min(12, 2 + Math.floor(Math.log10(10 + Math.abs(start / step + i)))));
   /** @param {number} value */
   const level = (value) => (levelUnit ? `${minus(value.toFixed(1))} ${levelUnit}` : si(value, "", 4));
   const plot = new Plot("plot", across, levels);
@@ -156,7 +167,8 @@ function drawTraces(frame, levels) {
     plot.tag(levelUnit, plot.left + 2, plot.top + 3, "dim");
     Object.assign(plot.pen, { fillStyle: colour("text"), textAlign: "center" });
     plot.pen.fillText("▾", plot.x(start + peak * step), plot.y(smooth[peak]) - 4);
-    readouts(["Peak", where(peak)], ["Level", level(values[peak])], ["Bin", si(step, unit)]);
+    const [aside, higher] = levelUnit === "dBFS" ? crest(values, peak) : [0, 0];
+    readouts(["Peak", where(peak + aside)], ["Level", level(values[peak] + higher)], ["Bin", si(step, unit)]);
     if ($("waterfall").clientHeight) waterfall?.draw(across);
   } else {
     frame.labels.forEach(({ index, key, text }, i) => plot.mark(`${key} ${text}`, plot.x((index - frame.index) * step), 1 + (i % 4), "device"));
@@ -195,6 +207,14 @@ $("plot").onpointermove = $("plot").onpointerleave = (event) => {
   pointer = event.type === "pointermove" ? event.offsetX : NaN;
   redraw();
 };
+$("plot").onkeydown = (event) => {
+  const by = { ArrowRight: 1, ArrowLeft: -1 }[event.key];
+  if (!by) return;
+  const width = $("plot").clientWidth;
+  pointer = Math.max(margin.left, Math.min(width - margin.right, (pointer || width / 2) + by * (event.shiftKey ? 20 : 1)));
+  redraw();
+};
+$("plot").onblur = () => (pointer = NaN);
 size.onchange = restart;
 document.onvisibilitychange = connect;
 new ResizeObserver(redraw).observe($("plot"));

@@ -56,8 +56,9 @@ export class Waterfall {
     const { pen, left, top, width, height } = plot;
     pen.fillStyle = `rgb(${stops[0]})`;
     pen.fillRect(left, top, width, height);
-    const split = Math.round((height * this.top) / depth);
-    for (const y of [top - split, top - split + height]) pen.drawImage(this.image, left, y, width, height);
+    const [newer, split] = [depth - this.top, Math.round((height * (depth - this.top)) / depth)];
+    pen.drawImage(this.image, 0, this.top, this.image.width, newer, left, top, width, split);
+    if (this.top) pen.drawImage(this.image, 0, 0, this.image.width, this.top, left, top + split, width, height - split);
     let free = 0;
     rows.forEach(({ labels }, i) => {
       const [last, y] = [labels.at(-1), top + (height * i) / depth];

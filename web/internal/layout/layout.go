@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -11,8 +12,8 @@ import (
 
 // Sizes are in CSS pixels.
 const (
-	blockWidth, blockHeight = 148, 46
-	labelWidth, labelHeight = 112, 18
+	blockWidth, blockHeight = 172, 44
+	labelWidth, labelHeight = 160, 18
 	// Past this many blocks and edges a layout takes seconds, and a grid stands in.
 	mostParts = 1000
 )
@@ -32,6 +33,7 @@ type Block struct {
 	Type    string   `json:"type"`
 	Inputs  []string `json:"inputs"`
 	Outputs []string `json:"outputs"`
+	Node    string   `json:"node,omitempty"`
 	Group   string   `json:"-"`
 }
 
@@ -92,7 +94,7 @@ func addPort(ports *[]string, name string) {
 
 func (p *Picture) layers(ends [][2]int) error {
 	g := dagro.NewGraph(dagro.GraphOptions{Compound: true, Multigraph: true}).
-		SetGraph(dagro.Attrs{"rankdir": "TB", "nodesep": 16, "edgesep": 12, "ranksep": 22, "marginx": 16, "marginy": 16})
+		SetGraph(dagro.Attrs{"rankdir": "TB", "nodesep": 16, "edgesep": 12, "ranksep": 18, "marginx": 16, "marginy": 16})
 	var groups []string
 	for i, b := range p.Blocks {
 		g.SetNode(strconv.Itoa(i), dagro.Attrs{"width": blockWidth, "height": blockHeight})
@@ -128,7 +130,26 @@ func (p *Picture) layers(ends [][2]int) error {
 			e.Points = append(e.Points, [2]float64{point.X, point.Y})
 		}
 	}
+	p.uncross()
 	return nil
+}
+
+// uncross puts each block's ports in the order in which their edges come and go.
+func (p *Picture) uncross() {
+	leaves, arrives := map[string]float64{}, map[string]float64{}
+	for _, e := range p.Edges {
+		if n := len(e.Points); n > 1 {
+			leaves[e.From], arrives[e.To] = e.Points[1][0], e.Points[n-2][0]
+		}
+	}
+	for _, b := range p.Blocks {
+		order := func(ports []string, at map[string]float64) {
+			x := func(port string) float64 { return cmp.Or(at[b.Name+"."+port], b.X) }
+			slices.SortStableFunc(ports, func(one, other string) int { return cmp.Compare(x(one), x(other)) })
+		}
+		order(b.Inputs, arrives)
+		order(b.Outputs, leaves)
+	}
 }
 
 func box(label any) Box {
