@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"slices"
 
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/params"
@@ -63,18 +62,20 @@ func (b *Instance) findPorts() error {
 	}
 	b.In, b.Out, b.MessagesIn, b.MessagesOut = nil, nil, nil, nil
 	states := port.Find[flow.Label](b.Block)
+	taken := map[flow.Port]bool{}
 	for i, p := range flow.Ports(b.Block) {
-		side, other := &b.In, &b.MessagesIn
+		side, messages := &b.In, &b.MessagesIn
 		if p.Output {
-			side, other = &b.Out, &b.MessagesOut
+			side, messages = &b.Out, &b.MessagesOut
 		}
 		if p.Message {
-			side, other = other, side
+			side = messages
 		}
-		if slices.Contains(Names(slices.Concat(*side, *other)), p.Name) {
+		name := flow.Port{Name: p.Name, Output: p.Output}
+		if taken[name] {
 			return b.Blame(fmt.Errorf("two ports are named %q", p.Name))
 		}
-		*side = append(*side, Port{p, states[i].State})
+		taken[name], *side = true, append(*side, Port{p, states[i].State})
 	}
 	return nil
 }
