@@ -11,6 +11,6 @@ for target in $(grep -rHo --include='*_test.go' '^func Fuzz[A-Za-z0-9_]*' . | se
 	package=$(dirname "${target%:*}") name=${target#*:}
 	echo "== $package $name"
 	# shellcheck disable=SC2086 # the flags are several words
-	go test "$package" -run '^$' -fuzz "^$name\$" -fuzztime "${FUZZTIME:-30s}" -fuzzminimizetime 2s ${FUZZFLAGS:-} || status=1
+	go test "$package" -run '^$' -fuzz "^$name\$" -fuzztime "${FUZZTIME:-30s}" -fuzzminimizetime 100x ${FUZZFLAGS:-} || status=1
 done
 exit $status
