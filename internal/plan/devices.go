@@ -103,7 +103,10 @@ func (p *planner) use(d dma.Description) *Device {
 			return used
 		}
 	}
-	mapped := p.Transfer == "mapped" || p.Transfer == auto && (d.UnifiedMemory || d.IsCPU())
-	p.Plan.Devices = append(p.Plan.Devices, &Device{Description: d, Mapped: mapped})
-	return p.Plan.Devices[len(p.Plan.Devices)-1]
+	used := &Device{Description: d}
+	used.Mapped = p.Transfer == "mapped" || p.Transfer == auto && used.sharesMemory()
+	p.Plan.Devices = append(p.Plan.Devices, used)
+	return used
 }
+
+func (d *Device) sharesMemory() bool { return d.UnifiedMemory || d.IsCPU() }

@@ -171,6 +171,7 @@ type Stream struct {
 
 	origin    *Block // the block whose output this is, or is a transfer of
 	transfers []*Task
+	mapped    bool // the host reads its chunks, here or past a gate
 }
 
 // Feed is a task's input.

@@ -101,7 +101,7 @@ func (p *planner) transfer(e *Edge, from *Stream, home *Device) *Stream {
 		to := &Stream{Stream: from.Stream, Writer: t, Home: home, Owner: home, Memory: pool.OnDevice, origin: from.origin}
 		if home == nil {
 			t.Kind, t.Device, to.Owner, to.Memory = Download, from.Home, from.Home, pool.Pinned
-			if from.Home.Mapped {
+			if from.Home.Mapped && from.claimMapping() {
 				t.Kind, to.Memory = Map, pool.Mapped
 			}
 		}
@@ -111,6 +111,19 @@ func (p *planner) transfer(e *Edge, from *Stream, home *Device) *Stream {
 	}
 	e.Transfers = append(e.Transfers, from.transfers[i])
 	return from.transfers[i].Out[0]
+}
+
+// claimMapping reports whether the host may read the stream through a mapping.
+// A discrete GPU only imitates those, with a copy, and NVIDIA's driver keeps
+// track of one for each buffer: with a second, it refuses to unmap or crashes.
+// So there, a chunk that the host has mapped already is downloaded.
+func (s *Stream) claimMapping() bool {
+	for s.Writer.Kind == Gate {
+		s = s.Writer.In[0].From
+	}
+	first := s.Writer.Kind != Work && !s.mapped
+	s.mapped = true
+	return first || s.Home.sharesMemory()
 }
 
 // explain names the memory in which the host meets the edge, if it does.
