@@ -7,6 +7,7 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -85,8 +86,8 @@ func tryTopology(t *testing.T, r *rig, seed uint64, met coverage) {
 		for i, x := range o.values {
 			want[i] = float32(x)
 		}
-		if err := flowtest.Compare(sink.Items, want, 0); err != nil {
-			t.Errorf("%s: %v", o.name, err)
+		if !slices.Equal(sink.Items, want) {
+			t.Errorf("%s: %v", o.name, flowtest.Compare(sink.Items, want, 0))
 		} else if placed, err := o.compareLabels(sink.Labels); err != nil {
 			t.Errorf("%s: %v", o.name, err)
 		} else if placed > 0 {

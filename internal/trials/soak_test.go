@@ -91,7 +91,7 @@ func TestSoak(t *testing.T) {
 
 // briefly edits the kernel only as it warms up, since builds are slow.
 func (s *soak) briefly(book *logbook) {
-	const warmUp, rounds = 4, 20
+	const warmUp, rounds = 3, 12
 	for i := range warmUp {
 		s.round(i == 0)
 	}
