@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -15,7 +16,8 @@ import (
 
 // draftBlock is what the page shows of an entry under blocks.
 type draftBlock struct {
-	Params map[string]string `json:"params"`         // as written
+	Params map[string]string `json:"params"` // as written
+	Line   int               `json:"line"`
 	File   string            `json:"file,omitempty"` // its kernel's or composite's
 }
 
@@ -58,7 +60,7 @@ func (s *server) draft(w http.ResponseWriter, r *http.Request) error {
 	picture, blocks := &layout.Picture{}, map[string]draftBlock{}
 	for _, b := range d.Blocks() {
 		block := &layout.Block{Name: b.Name, Type: b.Type}
-		picture.Blocks, blocks[b.Name] = append(picture.Blocks, block), draftBlock{b.Params, s.inspect(p, f.Path, block)}
+		picture.Blocks, blocks[b.Name] = append(picture.Blocks, block), draftBlock{b.Params, b.Line, s.inspect(p, f.Path, block)}
 	}
 	for _, e := range d.Edges() {
 		picture.Edges = append(picture.Edges, &layout.Edge{From: e[0], To: e[1]})
@@ -66,7 +68,7 @@ func (s *server) draft(w http.ResponseWriter, r *http.Request) error {
 	if err := picture.Arrange(); err != nil {
 		return err
 	}
-	return reply(w, map[string]any{"path": f.Path, "files": p.files, "layout": picture, "blocks": blocks})
+	return reply(w, map[string]any{"path": f.Path, "files": p.files, "partial": p.fault != nil || p.partial, "layout": picture, "blocks": blocks})
 }
 
 // inspect gives a block of the file at path its ports, and returns its own file if it has one.
@@ -89,7 +91,8 @@ func (s *server) inspect(p *project, path string, b *layout.Block) (file string)
 	block := t.New()
 	if p.graph != nil {
 		written := func(n *flow.Node) bool {
-			return n.Block != nil && filepath.Clean(n.Pos.File) == filepath.Clean(path) && strings.HasSuffix("/"+n.Name, "/"+b.Name)
+			loaded := reflect.TypeOf(n.Block) == reflect.TypeOf(block) // and not a stand-in
+			return loaded && filepath.Clean(n.Pos.File) == filepath.Clean(path) && strings.HasSuffix("/"+n.Name, "/"+b.Name)
 		}
 		if i := slices.IndexFunc(p.graph.Nodes, written); i >= 0 {
 			block = p.graph.Nodes[i].Block

@@ -3,7 +3,7 @@
 import { get, post } from "./api.js";
 import { frame } from "./controls.js";
 import { $, button, html, notice, write } from "./dom.js";
-import { change, current, edits, files, load, merge, open, report } from "./files.js";
+import { change, current, edits, files, load, merge, open, report, scrollTo } from "./files.js";
 import { draw, focusGraph, select } from "./graph.js";
 import { heading } from "./inspector.js";
 import { edgeKey } from "./meters.js";
@@ -13,7 +13,7 @@ import { openPalette, summary } from "./palette.js";
 
 /** @type {BlockType[]} */
 let types = [];
-/** @type {{path: string, layout: Layout, blocks: Record<string, {params: Record<string, string>, file?: string}>} | undefined} */
+/** @type {{path: string, layout: Layout, blocks: Record<string, {params: Record<string, string>, line: number, file?: string}>} | undefined} */
 let draft;
 let queue = Promise.resolve();
 let typingTimer = 0;
@@ -31,7 +31,7 @@ async function redraft(changes) {
   if (changes.length && before && after) change(before, after.text);
   if (draft?.path !== answer.path) showNothing();
   draft = answer;
-  merge(answer.files);
+  merge(answer.files, answer.partial);
   if (document.body.classList.contains("edit")) {
     write($("graph-title"), answer.path === files[0].path ? "Draft" : `Draft of ${answer.path.replace(/.*[\\/]/, "")}`);
     draw(answer.layout, undefined, { block: showBlock, edge: showEdge, connect: (from, to) => edit({ op: "connect", from, to }) });
@@ -61,7 +61,8 @@ function showEdge(edge) {
 function showBlock({ name, type: typeName }) {
   select(name, true);
   const type = types.find((t) => t.name === typeName.toLowerCase());
-  const { params: written = {}, file } = draft?.blocks[name] ?? {};
+  const { params: written = {}, line = 1, file } = draft?.blocks[name] ?? {};
+  scrollTo(draft?.path ?? "", line);
   /** A composite's are known only from the file. @type {Param[]} */
   const others = Object.keys(written).filter((key) => !type?.params.some((param) => param.name === key))
     .map((key) => ({ name: key, type: "", doc: "", required: false, live: false, needs_edit: false, settable: false, value: null }));
@@ -69,6 +70,7 @@ function showBlock({ name, type: typeName }) {
     const field = html("input", { type: "text", name: param.name, spellcheck: "false", placeholder: param.required ? "required" : (param.default ?? "") });
     field.disabled = Boolean(written[param.name]?.includes("\n"));
     field.value = field.disabled ? "in the text" : (written[param.name] ?? "");
+    field.classList.toggle("wide", field.value.length > 18 || /^(list|mapping|path)/.test(param.type));
     field.onchange = () => edit({ op: "set", block: name, param: param.name, value: field.value.trim() });
     const choices = param.choices ?? (param.type === "boolean" ? ["true", "false"] : []);
     if (choices.length) field.setAttribute("list", `choices-${param.name}`);

@@ -24,8 +24,9 @@ const base = (path) => path.replace(/.*[\\/]/, "");
 /** The files that are changed, as the server takes them. @param {File[]} among */
 export const edits = (among = [...changed.values()]) => among.filter((file) => file.changed).map(({ path, text, version }) => ({ path, text, version }));
 
-/** Takes the server's files, but keeps the changes to them. @param {File[]} list */
-export function merge(list) {
+/** Takes the server's files, but keeps the changes to them. @param {File[]} list @param {boolean} partial a fault may hide some */
+export function merge(list, partial = false) {
+  if (partial) list = [...list, ...files.filter((old) => old.version && !list.some((file) => file.path === old.path))];
   // The server knows a changed text only as it was sent, and its version must stay that of the first reading.
   files = list.map((file) => changed.get(file.path) ?? file);
   open(shown);
@@ -77,9 +78,14 @@ export function open(path, line = 0) {
     const start = lines.slice(0, line - 1).reduce((sum, text) => sum + text.length + 1, 0);
     field.focus();
     field.setSelectionRange(start, start + lines[line - 1].length);
-    field.scrollTop = (line - 4) * parseFloat(getComputedStyle(field).lineHeight);
+    scrollTo(file.path, line);
   }
   $("gutter").scrollTop = field.scrollTop;
+}
+
+/** Brings a line into view, if its file is open. @param {string} path @param {number} line */
+export function scrollTo(path, line) {
+  if (current().path === path) field.scrollTop = (line - 4) * parseFloat(getComputedStyle(field).lineHeight);
 }
 
 /** @param {Fault} fault */

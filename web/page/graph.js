@@ -29,8 +29,9 @@ function activate(element, label, action) {
   element.ariaLabel = label;
   element.prepend(svg("title", {}, label));
   element.onclick = action;
+  element.onkeyup = () => element.scrollIntoView({ block: "nearest", inline: "nearest" });
   element.onkeydown = (event) => {
-    if (event.key !== "Enter" && event.key !== " ") return;
+    if (event.key !== "Enter" && event.key !== " " || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
     action();
   };

@@ -58,7 +58,7 @@ func TestChangesTouchOnlyTheirLines(t *testing.T) {
 		{radio, Change{Op: "disconnect", From: "in", To: "sum.b"}, []string{"  - IN  ->  sum.b\n", ""}},
 		{radio, Change{Op: "disconnect", From: "low", To: "sum.a"}, []string{" -> sum.a -> twin   # the chain", "                    # the chain\n  - sum -> twin"}},
 		{radio, Change{Op: "remove", Block: "In"}, []string{
-			"  in:   {type: source,   rate: 1M}   # lined up\n", "", "  - IN  ->  sum.b\n", "", "in -> low", "low", "twin   #", "twin         #",
+			"  in:   {type: source,   rate: 1M}   # lined up\n", "", "  - IN  ->  sum.b\n", "", "in -> low", "low", "twin   #", "twin         #", "Blocks:\n  in:   {type: source,   rate: 1M}   # lined up\n\n", "Blocks:\n",
 		}},
 		{lined, Change{Op: "set", Block: "in", Param: "rate", Value: "2.4M"}, []string{"1M }    #", "2.4M }  #"}},
 		{lined, Change{Op: "set", Block: "in", Param: "rate", Value: "2.048000M"}, []string{"1M }    #", "2.048000M } #"}},
@@ -71,6 +71,7 @@ func TestChangesTouchOnlyTheirLines(t *testing.T) {
 		{lined, Change{Op: "remove", Block: "wide"}, []string{"  # Too long for a line.\n  wide:  {a: 1,\n          b:  2, c: '#'}\n", ""}},
 		{lined, Change{Op: "remove", Block: "gain"}, []string{"  gain:  {type: gain}\n", ""}},
 		{lined, Change{Op: "remove", Block: "in"}, []string{"  in:    { type: source,  rate: 1M }    # the radio\n", ""}},
+		{"blocks:\n  # Mine.\n  a: {}\n\n  b: {}\n", Change{Op: "remove", Block: "a"}, []string{"  # Mine.\n  a: {}\n\n", ""}},
 		{"blocks: {a: {}, b: {}}  # both\n", Change{Op: "connect", From: "a", To: "b"}, []string{"both\n", "both\nconnect:\n  - a -> b\n"}},
 		{"{blocks: {a: {}}}", Change{Op: "add", Block: "b", Type: "copy"}, []string{"{blocks: {a: {}}}", "blocks:\n  a: {}\n  b: {type: copy}\n"}},
 		{"blocks:\n  a: {}\nconnect:\n  - a -> a\n\n# end\n", Change{Op: "disconnect", From: "a", To: "a"}, []string{"\n  - a -> a", " []"}},

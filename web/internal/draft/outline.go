@@ -12,6 +12,7 @@ import (
 // Block is an entry under blocks. Params holds each value as it would be typed.
 type Block struct {
 	Name, Type string
+	Line       int
 	Params     map[string]string
 }
 
@@ -23,7 +24,7 @@ func (d *Draft) Blocks() (list []Block) {
 	}
 	doc, ignored := &document.Document{Name: d.name, Root: d.root}, &faults.List{}
 	for _, entry := range doc.Entries(blocks, document.Exact, ignored) {
-		b := Block{Name: entry.Name, Params: map[string]string{}}
+		b := Block{Name: entry.Name, Line: entry.Key.Line, Params: map[string]string{}}
 		if entry.Value.Kind == yaml.MappingNode {
 			for _, p := range doc.Entries(entry.Value, strings.ToLower, ignored) {
 				b.Params[strings.ToLower(p.Name)] = typed(p.Value)

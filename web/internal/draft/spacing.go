@@ -123,6 +123,8 @@ func withComment(lines []string, from, to int, others []string) (int, int) {
 	}
 	if top > 0 && blank(top-1) && blank(to) {
 		top--
+	} else if top > 0 && indentOf(lines[top-1]) < indent && !blank(top-1) && blank(to) && !blank(to+1) && indentOf(lines[to+1]) == indent {
+		to++ // it was the first
 	}
 	return top, to
 }
