@@ -118,6 +118,7 @@ func TestWhatIsWrongInAPluginIsNamed(t *testing.T) {
 		`needs "warp"`:               {Resolved: fields(11, "warp")},
 		"its shape is impossible":    {Resolved: fields(5, fields(3, -1))},
 		"over the limit":             {Resolved: fields(5, fields(3, math.MaxInt64))},
+		"pace NaN":                   {Resolved: fields(5, fields(11, math.NaN()))},
 		"declares 2 outputs":         {Resolved: fields(4, fields(1, "f32"))},
 		"does not read its socket":   {Deaf: true, Spins: true},
 		"status 77":                  {Lies: true, Spins: true, Status: 77},

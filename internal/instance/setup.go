@@ -67,6 +67,8 @@ func (b *Instance) checkOutputs(s flow.Setup) error {
 			return fmt.Errorf("it declares %s on output %q, which is a port of %s", out.Type, p.Name, p.Type)
 		case !(out.Rate >= 0) || math.IsInf(out.Rate, 0):
 			return fmt.Errorf("it gives output %q a rate of %g", p.Name, out.Rate)
+		case math.IsNaN(out.Frequency) || math.IsInf(out.Frequency, 0):
+			return fmt.Errorf("it gives output %q a frequency of %g", p.Name, out.Frequency)
 		}
 	}
 	return nil
@@ -76,6 +78,8 @@ func checkShape(s flow.Setup) error {
 	switch {
 	case s.Consume < 1 || s.Produce < 1 || s.History < 0 || s.Lead < 0:
 		return fmt.Errorf("its shape is impossible: consume %d, produce %d, history %d, lead %d", s.Consume, s.Produce, s.History, s.Lead)
+	case !(s.Cost >= 0 && s.Pace >= 0) || math.IsInf(s.Cost+s.Pace, 0):
+		return fmt.Errorf("its shape is impossible: cost %g, pace %g", s.Cost, s.Pace)
 	case s.Gate && (len(s.In) != 1 || len(s.Out) > 1 || s.Consume != 1 || s.Produce != 1 || s.History != 0):
 		return errors.New("a gate has one input, at most one output, steps of one item and no history")
 	case s.Gate && len(s.Out) == 1 && s.Out[0].Type.Size() != s.In[0].Type.Size():

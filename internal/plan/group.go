@@ -116,9 +116,7 @@ func (p *planner) split(set []*Task) {
 	var total, widest float64
 	for _, t := range set {
 		if t.Kind == Work {
-			if !t.Isolated() {
-				total += t.load()
-			}
+			total += t.load()
 			for _, s := range t.Out {
 				widest = max(widest, t.Main.itemsOut()*float64(s.Type.Size())*handOver)
 			}

@@ -29,7 +29,7 @@ func TestAPluginSharesOnlyALightThreadAndGetsChunksThatStayInCache(t *testing.T)
 		in.shape.Cost, out.shape.Cost = c.cost, c.cost
 		blocks := []flow.Block{in}
 		for range c.plugins {
-			blocks = append(blocks, &plugin{goCode: *host(flow.Shape{})})
+			blocks = append(blocks, &plugin{goCode: *host(flow.Shape{Cost: 9})})
 		}
 		p := mustPlan(t, line(append(blocks, out)...), with())
 		for _, s := range p.Streams {

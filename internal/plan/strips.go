@@ -38,6 +38,9 @@ func (p *planner) joinOnHost(b *Block) bool {
 
 // load is the nanoseconds of Go code in a unit of time.
 func (t *Task) load() (sum float64) {
+	if t.Isolated() { // its Cost falls on another process
+		return 0
+	}
 	for _, b := range t.Blocks {
 		sum += b.load()
 	}

@@ -4,9 +4,9 @@ package proxy
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"log/slog"
-	"math"
 	"os"
 	"runtime"
 	"slices"
@@ -90,6 +90,17 @@ func FuzzDescriptions(f *testing.F) {
 	add(`works: true formula: true`, `shape {consume: 1 produce: 1} kept: 1 formula {code: "y = x * k;" args {key: "k" value {element {type: "f32" data: "abcd"}}}}`)
 	add(`kernel: true`, `shape {consume: 1 produce: 1} kernel {key: "code" value {text: "kernel void k(global const float *in, global float *out) {}"}}`)
 	add(`works: true`, `faults {param: "gain" message: "no" line: 3 column: 2}`)
+	for _, x := range []string{"nan", "inf", "-1", "1e-300", "1e300"} { // which changing bytes seldom finds
+		add(`works: true`, `shape {consume: 1 produce: 1 cost: `+x+`}`)
+		add(`works: true`, `shape {consume: 1 produce: 1 pace: `+x+`}`)
+		for _, field := range []string{"rate: ", "frequency: "} {
+			f.Add(frame(f, &pb.BlockType{}, about+`works: true`), frame(f, &pb.Resolved{}, ports+`shape {consume: 1 produce: 1} outputs {type: "f32" `+field+x+`}`))
+		}
+	}
+	for _, field := range []string{"consume: 1 produce: ", "produce: 1 consume: ", "consume: 1 produce: 1 history: ", "consume: 1 produce: 1 gate: true lead: "} {
+		add(`works: true`, `shape {`+field+`9223372036854775807}`)
+		add(`works: true`, `shape {`+field+`268435455}`)
+	}
 	p := started(f)
 	f.Fuzz(func(t *testing.T, aboutFrame, resolvedFrame []byte) {
 		frugal(t, len(aboutFrame)+len(resolvedFrame))
@@ -121,8 +132,11 @@ func FuzzDescriptions(f *testing.F) {
 		} else if err != nil {
 			return
 		}
+		if _, err := json.Marshal(plan); err != nil { // as with a NaN
+			t.Error(err)
+		}
 		for _, e := range plan.Edges {
-			if math.IsNaN(e.Rate+e.Frequency) || e.Chunk < 1 || e.Chunk > 1<<30 {
+			if e.Chunk < 1 || e.Chunk > 1<<30 {
 				t.Errorf("an edge is %+v", e)
 			}
 		}
