@@ -38,7 +38,7 @@ func measured(t *testing.T, args ...string) (rows []row, _ error) {
 func TestQuickBenchmarksRun(t *testing.T) {
 	for _, c := range []struct{ device, run, want string }{
 		{"-device=cpu", "^(allocations|flat-memory|idle|seams|planning)$", "allocations flat-memory idle seams planning/time planning/memory"},
-		{"-device=cpu", "^plugin$", "plugin plugin/own-thread plugin/latency plugin/latency-asleep"},
+		{"-device=cpu", "^plugin$", "plugin plugin/own-thread plugin/default-chunk plugin/latency plugin/latency-asleep"},
 		{"-device=cpu", "^scanner$", "scanner"},
 		{"-dry-run", "^small-chunks$", "small-chunks small-chunks/p99-saturated small-chunks/p99-paced"},
 	} {

@@ -65,17 +65,19 @@ func plugin(b *bench) error {
 	inProcess := func(cost float64) stage {
 		return made(func() flow.Block { return flow.Map(&gain{Factor: 0.5, cost: cost}) })
 	}
-	rate := func(s stage) side {
+	rate := func(s stage, chunk int) side {
 		t := b.hostFed(workload{item: flow.F32, stages: []stage{s}})
-		t.options.Chunk = 64 << 10
+		t.options.Chunk = chunk
 		return t.measure
 	}
-	m, err := b.alternate(rate(isolated), rate(inProcess(0.4)), rate(inProcess(0)))
+	const chunk = 64 << 10
+	m, err := b.alternate(rate(isolated, chunk), rate(inProcess(0.4), chunk), rate(inProcess(0), chunk), rate(isolated, 0), rate(inProcess(0.4), 0))
 	if err != nil {
 		return err
 	}
 	b.report(row{Unit: "MS/s", Ours: m[0] / 1e6, Beside: "in-process", Theirs: max(m[1], m[2]) / 1e6, Target: atLeast(0.8), Note: "f32 in chunks of 64 Ki, beside the faster of a shared thread and its own"})
 	b.report(row{Name: "own-thread", Unit: "MS/s", Ours: m[0] / 1e6, Beside: "in-process, stating no Cost", Theirs: m[2] / 1e6})
+	b.report(row{Name: "default-chunk", Unit: "MS/s", Ours: m[3] / 1e6, Beside: "in-process", Theirs: m[4] / 1e6, Note: "each with the chunks that the planner chooses"})
 	for _, pause := range []time.Duration{0, time.Millisecond} {
 		m, err := b.alternate(b.passage(isolated, pause), b.passage(inProcess(0), pause))
 		if err != nil {
