@@ -81,7 +81,7 @@ func (b *batcher) newBatch(path string) (work *batch.Batch, err error) {
 func (b *batcher) run(ctx context.Context, path string) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	interrupted := b.watchSignals()
+	interrupted := b.watchSignals(loading)
 	go func() { <-interrupted; cancel() }()
 
 	work, err := b.newBatch(path)
@@ -106,7 +106,8 @@ func (b *batcher) run(ctx context.Context, path string) error {
 		}
 		return b.follow(ctx, work, queue, cmp.Or(b.jobs, queuedJobs))
 	}
-	local := &batch.Local{Registry: b.registry}
+	b.enter(starting)
+	local := &batch.Local{Registry: b.registry, Warn: b.console.Print}
 	if err = local.Check(first); err == nil {
 		err = b.follow(ctx, work, local, cmp.Or(b.jobs, batch.DefaultJobs()))
 	}
@@ -115,6 +116,8 @@ func (b *batcher) run(ctx context.Context, path string) error {
 
 // follow runs the jobs and shows their progress.
 func (b *batcher) follow(ctx context.Context, work *batch.Batch, worker batch.Worker, atOnce int) (err error) {
+	b.enter(endingJobs)
+	defer b.enter(clearingUp)
 	outcomes := make(chan batch.Outcome)
 	go func() {
 		defer close(outcomes)

@@ -51,7 +51,7 @@ func (a *app) nodeCommand() *cobra.Command {
 }
 
 func (n *nodeFlags) serve(ctx context.Context) (err error) {
-	interrupted := n.watchSignals()
+	interrupted := n.watchSignals(endingNode)
 	node := &cluster.Node{Name: n.name, Registry: n.registry, Logger: n.console.Logger()}
 	if node.Name == "" {
 		if node.Name, err = os.Hostname(); err != nil {

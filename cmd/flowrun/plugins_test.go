@@ -92,4 +92,16 @@ func TestPlugins(t *testing.T) {
 	if p.ends(0, "done"); f.read("out") != ramp(1000, 1) {
 		t.Error("items were lost")
 	}
+
+	f.must(os.WriteFile(f.path("t.yaml"), []byte(through(endless, "type: floor_at, level: -1")), 0o666))
+	data, stdout := f.pipe()
+	log, err := os.Create(f.path("log"))
+	f.must(err)
+	defer log.Close()
+	p = f.command("t.yaml", "--plugin-dir", "plugins")
+	p.Stdout, p.Stderr = stdout, log
+	f.must(p.Start())
+	f.readUntil(data, "\x00") // and no more, so the sink cannot drain
+	p.interruptTwice("log", "draining")
+	f.noneLeft(f.path("plugins/levels"))
 }

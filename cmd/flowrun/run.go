@@ -10,6 +10,7 @@ import (
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/describe"
 	"github.com/flowrun/flowrun/internal/faults"
+	"github.com/flowrun/flowrun/internal/stdio"
 )
 
 // runner is the run subcommand's flags.
@@ -51,7 +52,7 @@ func (a *app) runCommand() *cobra.Command {
 func (r *runner) run(ctx context.Context, path string) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	interrupted := r.watchSignals()
+	interrupted := r.watchSignals(loading)
 
 	graph, err := r.load(path)
 	if err != nil {
@@ -74,10 +75,14 @@ func (r *runner) run(ctx context.Context, path string) error {
 	}
 	defer r.page.close()
 	shared := sharesScreen(graph)
+	r.enter(starting)
 	running, err := r.start(ctx, cancel, graph, interrupted)
 	if err != nil {
 		if ctx.Err() != nil && errors.Is(err, context.Canceled) {
 			return nil
+		}
+		if stdio.IsFull(err) { // a header found no room, which is no fault of the topology
+			return failure{faults.Join(err)}
 		}
 		return faults.Join(err)
 	}
@@ -128,11 +133,12 @@ func (r *runner) start(ctx context.Context, cancel func(), graph *flow.Graph, in
 
 // follow returns when the run has ended.
 func (r *runner) follow(running run, display *display, interrupted <-chan struct{}) {
+	r.enter(draining)
+	defer r.enter(clearingUp)
 	var deadline <-chan time.Time
 	if r.duration > 0 {
 		deadline = time.After(r.duration)
 	}
-	var slowDrain <-chan time.Time
 	for {
 		select {
 		case <-running.Done():
@@ -143,9 +149,7 @@ func (r *runner) follow(running run, display *display, interrupted <-chan struct
 			running.Stop()
 		case <-interrupted:
 			running.Stop()
-			interrupted, slowDrain = nil, time.After(time.Second)
-		case <-slowDrain:
-			r.console.Print("draining; interrupt again to exit at once")
+			interrupted = nil
 		}
 	}
 }

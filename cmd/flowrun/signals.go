@@ -12,13 +12,29 @@ const (
 	// its group. A second one this soon leaves the drain a moment to finish.
 	echoWindow = 50 * time.Millisecond
 	echoGrace  = time.Second
+	// An end that comes sooner after the first signal needs no explaining.
+	slowEnd = time.Second
 	// Standard error may itself be stalled.
 	lastWords = 200 * time.Millisecond
 )
 
+// What an interrupted command may be doing, in the words that the user gets.
+const (
+	loading    = "waiting for the topology to be read"
+	starting   = "waiting for kernels to build and blocks to open"
+	draining   = "draining"
+	endingJobs = "waiting for the running jobs to end"
+	endingNode = "waiting for this node's runs and jobs to end"
+	clearingUp = "writing results and clearing up"
+)
+
+// enter notes what a first signal would now have to wait for.
+func (a *app) enter(phase string) { a.phase.Store(&phase) }
+
 // watchSignals returns a channel that the first SIGINT or SIGTERM closes. The
-// second ends the process, whatever it is doing.
-func (a *app) watchSignals() <-chan struct{} {
+// second ends the process, whatever it is doing. Plugins then end by themselves.
+func (a *app) watchSignals(phase string) <-chan struct{} {
+	a.enter(phase)
 	signals := make(chan os.Signal, 2)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
 	first := make(chan struct{})
@@ -26,13 +42,23 @@ func (a *app) watchSignals() <-chan struct{} {
 		<-signals
 		close(first)
 		since := time.Now()
+		go a.explainWait()
 		if <-signals; time.Since(since) < echoWindow {
 			time.Sleep(echoGrace)
 		}
 		time.AfterFunc(lastWords, func() { os.Exit(exitFailed) })
-		a.console.Status("")
-		a.console.Print("interrupted twice: exiting without the items that were still on their way")
+		a.console.End("interrupted twice: exiting without the items that were still on their way")
 		os.Exit(exitFailed)
 	}()
 	return first
+}
+
+func (a *app) explainWait() {
+	var said *string
+	for range time.Tick(slowEnd) {
+		if phase := a.phase.Load(); phase != said {
+			a.console.Print(*phase + "; interrupt again to exit at once")
+			said = phase
+		}
+	}
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/cluster/confine"
@@ -24,6 +25,8 @@ import (
 // open until Close.
 type Local struct {
 	Registry *flow.Registry
+	// Warn, if not nil, is told of warnings as they come: a job may never end.
+	Warn func(text string)
 
 	root    *confine.Root // on a node
 	devices scheduler.Devices
@@ -65,7 +68,7 @@ func (l *Local) attempt(ctx context.Context, j *Job, name string) (Result, error
 	}
 	var log head
 	options := l.options(j)
-	options.Logger = console.New(&log).Logger()
+	options.Logger = console.New(jobLog{l, j, &log}).Logger()
 	_, err = scheduler.Run(ctx, graph, options)
 	if result.Log = string(log); err != nil {
 		return result, faults.Join(err)
@@ -170,6 +173,22 @@ func syncFiles(folders []string) error {
 		}
 	}
 	return nil
+}
+
+// jobLog is written one record at a time.
+type jobLog struct {
+	local *Local
+	job   *Job
+	kept  *head
+}
+
+func (w jobLog) Write(record []byte) (int, error) {
+	if text := string(record); w.local.Warn != nil && strings.HasPrefix(text, "warning: ") {
+		if w.local.Warn(w.job.Input + ": " + strings.TrimSuffix(text, "\n")); w.local.root == nil { // else the batch is elsewhere
+			return len(record), nil
+		}
+	}
+	return w.kept.Write(record)
 }
 
 // head keeps the start of a log, which must fit in a message.

@@ -18,7 +18,7 @@ import (
 
 // Serve is the [cluster.Service] that takes jobs from the work queue.
 func Serve(ctx context.Context, node *cluster.Node) error {
-	s := &service{Node: node, local: &Local{Registry: node.Registry, root: &node.Root}}
+	s := &service{Node: node, local: &Local{Registry: node.Registry, root: &node.Root, Warn: func(text string) { node.Logger.Info(text) }}}
 	var slots sync.WaitGroup
 	for range DefaultJobs() {
 		slots.Go(func() { s.serve(ctx) })

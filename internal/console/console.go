@@ -45,6 +45,18 @@ func (c *Console) Status(line string) {
 	}
 }
 
+// End removes the status line and prints text. Nothing is written after it, so
+// the process may exit and leave the cursor at the start of a clean line.
+func (c *Console) End(text string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if text = printable(text) + "\n"; c.status != "" {
+		text = eraseLine + text
+	}
+	_, _ = io.WriteString(c.out, text)
+	c.out = io.Discard
+}
+
 // Logger returns a logger that prints "warning: block: message key=value".
 func (c *Console) Logger() *slog.Logger { return slog.New(handler{console: c}) }
 
