@@ -39,7 +39,7 @@ func (s *sender) Open(*flow.Env) (err error) {
 	return s.cut.blame(err)
 }
 
-func (s *sender) Work(*flow.Env) (err error) {
+func (s *sender) Work(env *flow.Env) (err error) {
 	var items []byte
 	if s.notes = s.notes[:0]; s.cut.Messages {
 		for s.Messages[0].Len() > 0 && err == nil {
@@ -60,6 +60,8 @@ func (s *sender) Work(*flow.Env) (err error) {
 	if err != nil {
 		return s.cut.blame(err)
 	}
+	env.Count(writesBegun, 1)
+	defer env.Count(writesEnded, 1)
 	return s.writer.Write(s.notes, items)
 }
 

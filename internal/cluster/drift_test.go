@@ -1,0 +1,15 @@
+package cluster_test
+
+import "testing"
+
+func TestAJoinThatDriftsTooFarEndsTheRun(t *testing.T) {
+	r := newRig(t)
+	run, err := r.start(`blocks:
+  in:   {type: ramp, node: a}
+  late: {type: skip, items: 1000G, node: a}
+  sum:  {type: add, node: b}
+  out:  {type: keep}
+connect: [in -> sum.a -> out, in -> late -> sum.b]`)
+	r.must(err)
+	r.wantError(run.Wait(), `block "sum"`, "stalled", "in.out -> sum.a full", "late.out -> sum.b empty", "256 MiB")
+}
