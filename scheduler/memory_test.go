@@ -35,10 +35,10 @@ func shrinks(t *testing.T, options scheduler.Options) (chunk int) {
 	return r.Plan().Edges[1].Chunk
 }
 
-// refuses runs a graph whose block "c" has steps of 4 MiB.
+// refuses runs a graph whose block "c" has steps of 64 MiB.
 func refuses(t *testing.T, options scheduler.Options, parts ...string) {
 	t.Helper()
-	_, err := scheduler.Start(t.Context(), line(&counter{}, newStir(1, 1, 1, 0), newStir(1, 1, 1<<20, 0), &sink{}), options)
+	_, err := scheduler.Start(t.Context(), line(&counter{}, newStir(1, 1, 1, 0), newStir(1, 1, 1<<24, 0), &sink{}), options)
 	wantError(t, err, append(parts, `block "c": not enough device memory`, "it needs ", " MiB")...)
 	t.Log(err)
 }

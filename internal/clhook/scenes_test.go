@@ -87,7 +87,7 @@ func scenes() []scene {
 		}},
 		{name: "commit", blocks: "a: " + sums + ", b: " + largest, connect: two, options: mapped, live: func(r *scheduler.Running, _ *source) error {
 			g := r.Graph()
-			g.Add("more", &sink{})
+			g.Add("more", &sink{fed: make(chan struct{})})
 			g.Chain("a", "more")
 			return r.Commit(g)
 		}},
@@ -151,9 +151,13 @@ func (s *source) Work(env *flow.Env) error {
 type sink struct {
 	In    flow.Input
 	bytes []byte
+	fed   chan struct{} // closed by the first items
 }
 
 func (s *sink) Work(*flow.Env) error {
+	if len(s.bytes) == 0 {
+		close(s.fed)
+	}
 	s.bytes = append(s.bytes, s.In.Bytes()...)
 	return nil
 }
@@ -238,7 +242,7 @@ func (s *stage) play(c scene) (output []byte, changing, err error) {
 			must(0, os.Remove(file))
 		}
 	}
-	g, in, out := s.graph(c), &source{items: max(c.items, 3072)}, &sink{}
+	g, in, out := s.graph(c), &source{items: max(c.items, 3072)}, &sink{fed: make(chan struct{})}
 	in.told, in.goOn = context.WithCancel(s.Context())
 	defer in.goOn()
 	g.Replace("in", in)
@@ -253,21 +257,13 @@ func (s *stage) play(c scene) (output []byte, changing, err error) {
 		return nil, nil, err
 	}
 	if c.live != nil {
-		for r.Stats().Blocks["out"].ItemsIn == 0 && !ended(r) {
-			time.Sleep(200 * time.Microsecond)
+		select {
+		case <-out.fed:
+		case <-r.Done():
 		}
 		changing = c.live(r, in)
 	}
 	in.goOn()
 	err = r.Wait()
 	return out.bytes, changing, err
-}
-
-func ended(r *scheduler.Running) bool {
-	select {
-	case <-r.Done():
-		return true
-	default:
-		return false
-	}
 }

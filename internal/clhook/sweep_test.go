@@ -62,31 +62,51 @@ func ways() []*way {
 	return list
 }
 
-// place returns the calls that led to this one. Those within package cl are
-// left out, since its own tests make each of them fail.
-func place() string {
+// place is the calls that led to an OpenCL call, in two parts that are swept
+// apart: why the scheduler acts, and what it calls on.
+type place struct{ scheduler, below string }
+
+var spelt sync.Map // places, by their callers
+
+// here leaves out package cl, whose own tests make each of its calls fail.
+func here() (p place) {
 	var callers [24]uintptr
-	var text strings.Builder
-	frames := runtime.CallersFrames(callers[:runtime.Callers(3, callers[:])])
+	n := runtime.Callers(3, callers[:])
+	if known, ok := spelt.Load(callers); ok {
+		return known.(place)
+	}
+	frames := runtime.CallersFrames(slices.Clone(callers[:n]))
 	for frame, more := frames.Next(); more; frame, more = frames.Next() {
-		if _, own, _ := strings.Cut(frame.Function, "/flowrun/"); own != "" && !strings.HasPrefix(own, "cl.") && !strings.HasPrefix(own, "internal/clhook") {
-			fmt.Fprintf(&text, "\n\t%s:%d", own, frame.Line)
+		_, own, _ := strings.Cut(frame.Function, "/flowrun/")
+		switch line := fmt.Sprintf("\n\t%s:%d", own, frame.Line); {
+		case own == "" || strings.HasPrefix(own, "cl.") || strings.HasPrefix(own, "internal/clhook"):
+		case strings.HasPrefix(own, "scheduler."):
+			p.scheduler += line
+		default:
+			p.below += line
 		}
 	}
-	return text.String()
+	spelt.Store(callers, p)
+	return p
 }
 
 // next chooses one call: the nth, or else the first from a place not yet tried.
 func (w *way) next(n int, where *string) func(call string) bool {
 	var mu sync.Mutex
+	var previous string
 	return func(call string) bool {
 		mu.Lock()
 		defer mu.Unlock()
-		if n--; *where != "" || *everyCall && n != 0 {
+		describing := call == "clGetDeviceInfo" && call == previous // a hundred calls from one place
+		if previous = call; *where != "" || describing {
 			return false
 		}
-		if here := call + place(); *everyCall || !w.places[here] {
-			*where, w.places[here], w.reached[call] = here, true, true
+		if n--; *everyCall && n != 0 {
+			return false
+		}
+		if p := here(); *everyCall || !w.places[call+p.scheduler] || !w.places[call+p.below] {
+			*where, w.reached[call] = call+p.below+p.scheduler, true
+			w.places[call+p.scheduler], w.places[call+p.below] = true, true
 			w.cases++
 		}
 		return *where != ""
@@ -116,7 +136,7 @@ func TestEachOpenCLCallFailing(t *testing.T) {
 		})
 	}
 	for _, w := range all {
-		t.Logf("%s: %d cases at %d places", w.name, w.cases, len(w.places))
+		t.Logf("%s: %d cases, at %d entry points", w.name, w.cases, len(w.reached))
 		want := strings.Fields(entryPoints)
 		if w == all[len(all)-1] {
 			want = slices.DeleteFunc(want, func(call string) bool { return !strings.HasPrefix(call, "clEnqueue") })
