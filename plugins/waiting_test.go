@@ -43,6 +43,7 @@ func TestASinkIsAbandonedByCancellingAndNotByStopping(t *testing.T) {
 	running.Stop()
 	await(t, "the sink hears of the stop", said("msg=stopped"))
 	wantParts(t, r.logged(), "abandoned=false")
+	await(t, "the run says what it waits for", said(`waiting for block \"b1\"`))
 	cancel()
 	await(t, "the sink gives up", said("gave up"))
 	if err := running.Wait(); !errors.Is(err, context.Canceled) || strings.Contains(err.Error(), "plugin") {
@@ -65,4 +66,14 @@ func TestAPluginThatWaitsHoldsUpNoOtherOnItsThread(t *testing.T) {
 	await(t, "the other branch gets all of the pool", func() bool { return running.Stats().Blocks["out"].ItemsIn == pooled })
 	cancel()
 	_ = running.Wait()
+}
+
+func TestAProfileTimesAPluginsCalls(t *testing.T) {
+	r := load(t)
+	var trace strings.Builder
+	r.options.Chunk, r.options.Profile, r.options.Trace = 100, true, &trace
+	if task := r.run(chain(source(1000), r.block("gain", nil), &drain{})).Profile.Tasks[1]; task.Name != "b1" || task.Calls != 10 || task.Busy <= 0 {
+		t.Errorf("its profile is %+v", task)
+	}
+	wantParts(t, trace.String(), `"plugin b1"`)
 }

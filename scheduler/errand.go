@@ -18,9 +18,9 @@ type errand struct {
 	begun  bool
 	rounds int // of the worker, since then
 
-	left     bool // to the goroutine, which sets err and then returned
+	left     bool // to the goroutine, which sets err and then clears awaited
 	err      error
-	returned atomic.Bool
+	awaited  atomic.Bool
 	complete func()
 }
 
@@ -28,7 +28,7 @@ func (t *task) newErrand() *errand {
 	e := &errand{Isolated: t.main.Block.(instance.Isolated)}
 	e.complete = func() {
 		e.err = t.main.Work(&t.main.env)
-		e.returned.Store(true)
+		e.awaited.Store(false)
 		t.Wake()
 		t.part.Pending(-1)
 	}
@@ -39,6 +39,9 @@ func (e *errand) open() bool { return e != nil && e.begun }
 
 // watched reports whether it is for the worker to notice the answer.
 func (e *errand) watched() bool { return e.open() && !e.left }
+
+// slow reports, to any goroutine, that a call is out although the worker may be parked.
+func (e *errand) slow() bool { return e != nil && e.awaited.Load() }
 
 // beginErrand opens a call.
 func (t *task) beginErrand(steps int) error {
@@ -54,6 +57,7 @@ func (t *task) beginErrand(steps int) error {
 
 func (t *task) leaveErrand() {
 	t.errand.left = true
+	t.errand.awaited.Store(true)
 	t.part.Pending(+1)
 	go t.errand.complete()
 }
@@ -62,7 +66,7 @@ func (t *task) leaveErrand() {
 // any other task has its turn, because the plugin is idle until then.
 func (t *task) collect() (moved bool, err error) {
 	switch e := t.errand; {
-	case e.left && e.returned.Swap(false):
+	case e.left && !e.awaited.Load():
 		err = e.err
 	case e.left:
 		return false, nil

@@ -152,7 +152,7 @@ func (s *suspect) warn() {
 func (r *Running) busy() (blocks []*plan.Block) {
 	a := r.current.Load()
 	for _, t := range a.tasks {
-		if t.main != nil && t.plan.Kind != plan.Kernel && t.state.Load() != parked && !t.main.mail.isClosed() {
+		if t.main != nil && t.plan.Kind != plan.Kernel && (t.state.Load() != parked || t.errand.slow()) && !t.main.mail.isClosed() {
 			blocks = append(blocks, t.plan.Blocks...)
 		}
 	}
