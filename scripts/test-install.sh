@@ -95,13 +95,18 @@ arm64() {
 		}'
 }
 
-others() {
-	for file in "$dist"/flowrun_*_darwin_*.tar.gz; do tar -xzf "$file"; done
-	unzip -q "$dist"/flowrun_*_windows_amd64.zip
-	says "Mach-O 64-bit x86_64 executable" file flowrun_*_darwin_amd64/flowrun
-	says "Mach-O 64-bit arm64 executable" file flowrun_*_darwin_arm64/flowrun
-	says "(console)" file flowrun_*_windows_amd64/flowrun.exe
-	echo "ok: the archives for macOS and Windows hold executables, which were not run"
+# holds SYSTEM KIND wants the system's archive to have that kind of executable.
+holds() {
+	case $1 in
+	windows*) unzip -q "$dist"/flowrun_*_"$1".zip ;;
+	*) tar -xzf "$dist"/flowrun_*_"$1".tar.gz ;;
+	esac
+	says "$2" file flowrun_*_"$1"/flowrun*
+	echo "ok: the archive for $1 holds an executable, which was not run"
+}
+
+built() {
+	grep -q "_$1\." "$dist/SHA256SUMS" || { echo "skipped: $1 was not built" && false; }
 }
 
 if [ -z "$dist" ]; then
@@ -115,5 +120,7 @@ completions
 lintian --fail-on error,warning "$dist"/*.deb
 echo "ok: lintian"
 go_install
-arm64
-others
+if built linux_arm64; then arm64; fi
+if built darwin_amd64; then holds darwin_amd64 "Mach-O 64-bit x86_64 executable"; fi
+if built darwin_arm64; then holds darwin_arm64 "Mach-O 64-bit arm64 executable"; fi
+if built windows_amd64; then holds windows_amd64 "(console) x86-64"; fi

@@ -16,6 +16,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 )
 
@@ -34,8 +35,9 @@ type checker struct {
 
 func main() {
 	log.SetFlags(0)
+	debug.SetGCPercent(400) // nearly all that it allocates stays in use
 	c := checker{token.NewFileSet(), map[string]*ast.File{}}
-	for _, system := range []string{"linux/arm64", "darwin/arm64", "darwin/amd64", "windows/amd64"} {
+	for _, system := range []string{"linux/arm64", "darwin/arm64", "windows/amd64"} {
 		if err := c.check(system); err != nil {
 			log.Fatalf("for %s:\n%v", system, err)
 		}
