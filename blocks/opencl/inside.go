@@ -8,7 +8,10 @@ import (
 	"github.com/flowrun/flowrun/internal/inspect"
 )
 
+// handle is embedded in Kernel, for [inspect.Of].
 type handle = inspect.Handle[inside]
+
+var _ = Kernel{}.handle
 
 // inside is a Kernel as an [inspect.Kernel].
 type inside struct{ k *Kernel }

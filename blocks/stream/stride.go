@@ -1,7 +1,6 @@
 package stream
 
 import (
-	_ "embed"
 	"fmt"
 
 	"github.com/flowrun/flowrun/flow"

@@ -30,7 +30,7 @@ type Opener interface{ Open(block any) Kernel }
 // exporting any method.
 type Handle[O Opener] struct{}
 
-func (Handle[O]) opener() Opener { return *new(O) } //nolint:unused // Of calls it
+func (Handle[O]) opener() Opener { return *new(O) }
 
 // Of returns the inside of an *opencl.Kernel.
 func Of(block interface{ opener() Opener }) Kernel { return block.opener().Open(block) }
