@@ -64,17 +64,18 @@ type piece struct {
 type route struct {
 	from, to string // nodes
 	cut      *cut   // nil within a part
+	wide     bool   // it is an input of a join whose branches span nodes
 	first    bool   // of those that share the cut
 }
 
-func newLayout(p *plan.Plan, run string) *layout {
+func newLayout(p *plan.Plan, run string, joinWindow int) *layout {
 	l := &layout{plan: p, pieces: map[string]*piece{}, routes: map[[2]string]*route{}}
 	for _, b := range p.Blocks {
 		l.pieces[nodeOf(b)] = &piece{}
 	}
 	shared := map[[2]string]*cut{} // by output and node: a stream crosses once, whoever reads it
 	add := func(source, sink *plan.Block, from, to string, c cut, alone bool) {
-		r := &route{from: nodeOf(source), to: nodeOf(sink)}
+		r := &route{from: nodeOf(source), to: nodeOf(sink), wide: alone}
 		near, far, key := l.pieces[r.from], l.pieces[r.to], [2]string{from, r.to}
 		l.routes[[2]string{from, to}], c.From = r, endpoint(from, source.Pos)
 		if near == far && !alone {
@@ -95,7 +96,7 @@ func newLayout(p *plan.Plan, run string) *layout {
 	for _, e := range p.Edges {
 		from, to := e.Ends()
 		c, wide := cut{Stream: e.Items()}, rejoins(e)
-		if c.Window = wideWindow; !wide {
+		if c.Window = joinWindow; !wide {
 			c.Window = window(e)
 		}
 		add(e.From, e.To, from, to, c, wide)

@@ -59,7 +59,7 @@ func (r *Run) read() reading {
 func (now reading) state(e *plan.Edge) (full, empty bool) {
 	from, to := e.Ends()
 	rt := now.layout.routes[[2]string{from, to}]
-	if rt.cut == nil || rt.cut.Window != wideWindow {
+	if !rt.wide {
 		return false, false
 	}
 	near, far := rt.halves(from, to)
@@ -91,7 +91,7 @@ func (d *drift) check() error {
 			s = old
 		}
 		if d.stalls[empty] = s; s.lasted(now) >= d.run.options.Patience {
-			return drifted(full, empty)
+			return drifted(full, empty, d.run.options.joinWindow)
 		}
 	}
 	return nil
@@ -118,11 +118,11 @@ func (s stall) lasted(now reading) time.Duration {
 	return time.Duration(seconds * float64(time.Second))
 }
 
-func drifted(full, empty *plan.Edge) error {
+func drifted(full, empty *plan.Edge, window int) error {
 	fullFrom, fullTo := full.Ends()
 	emptyFrom, emptyTo := empty.Ends()
 	return full.To.Blame(&flow.Error{
 		Message: fmt.Sprintf("the run has stalled, with %s -> %s full and %s -> %s empty", fullFrom, fullTo, emptyFrom, emptyTo),
-		Hint:    fmt.Sprintf("branches that rejoin have drifted more than %d MiB apart; make them give items at the same rate", wideWindow>>20),
+		Hint:    fmt.Sprintf("branches that rejoin have drifted more than %d MiB apart; make them give items at the same rate", window>>20),
 	})
 }

@@ -92,6 +92,8 @@ type rig struct {
 	root    string
 	options scheduler.Options
 	graph   *flow.Graph
+
+	joinWindow int
 }
 
 func newRig(t *testing.T) *rig {
@@ -142,6 +144,7 @@ func (r *rig) must(err error) {
 
 func (r *rig) start(text string) (*cluster.Run, error) {
 	options := cluster.Options{Options: r.options, Values: map[string]map[string]any{}}
+	cluster.SetJoinWindow(&options, r.joinWindow)
 	load := topologies.Options{Registry: registry()}
 	hidden.Of(&load).OnNode = func(block string, values map[string]any) { options.Values[block] = values }
 	var err error

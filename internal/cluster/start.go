@@ -28,6 +28,8 @@ type Options struct {
 	Values map[string]map[string]any
 	// Patience is how long a node or the controller may be silent.
 	Patience time.Duration
+
+	joinWindow int // wideWindow, but for tests
 }
 
 // Spans reports whether any of g's blocks names a node.
@@ -70,7 +72,7 @@ func Explain(ctx context.Context, b *bus.Bus, g *flow.Graph, options Options) (*
 }
 
 func newRun(ctx context.Context, b *bus.Bus, options Options) *Run {
-	options.Patience = cmp.Or(options.Patience, DefaultPatience)
+	options.Patience, options.joinWindow = cmp.Or(options.Patience, DefaultPatience), cmp.Or(options.joinWindow, wideWindow)
 	options.Logger = tuning{}.options(options.Logger).Logger
 	r := &Run{id: rand.Text(), bus: b, options: options, members: map[string]*member{}, homes: map[string]*member{}, done: make(chan struct{})}
 	r.life, r.end = context.WithCancel(context.WithoutCancel(ctx))
@@ -106,7 +108,7 @@ func (r *Run) prepare(ctx context.Context, g *flow.Graph, last verb, then func(*
 	if err != nil {
 		return err
 	}
-	r.skeleton, r.layout = skeleton, newLayout(p, r.id)
+	r.skeleton, r.layout = skeleton, newLayout(p, r.id, r.options.joinWindow)
 	return r.each(func(m *member) error {
 		a, err := m.call(ctx, r.request(m, last))
 		if err == nil && then != nil {
