@@ -122,9 +122,10 @@ func TestThePageInChromium(t *testing.T) {
 	p.until(`$("#inspector h3").textContent === "tone"`)
 	p.keys(`input[type=text][name=frequency]`, "-25k"+kb.Enter)
 	p.shows("#first", "−25 kHz")
+	p.until(`$("input[type=range][name=frequency]").value === "-25000"`)
 	p.keys(`input[type=range][name=frequency]`, kb.ArrowRight+kb.ArrowRight)
 	p.shows("#first", "−24.8 kHz")
-	p.keys(`input[type=text][name=frequency]`, "20.04k"+kb.Enter) // between two bins
+	p.keys(`input[type=text][name=frequency]`, "20.04k"+kb.Enter+kb.Escape) // between two bins
 	p.shows("#first", "20.04 kHz")
 	p.shows("#second", "−6.0 dBFS")
 	for _, key := range []string{"2", "3"} {

@@ -4,7 +4,7 @@ import { set } from "./api.js";
 import { html, messageOf, si } from "./dom.js";
 
 /** @import {Param} from "./api.js" */
-/** @typedef {{element: HTMLElement, show(value: unknown): void}} Control */
+/** @typedef {{element: HTMLElement, show(value: unknown, asked: number): void}} Control */
 
 /** A value of more characters gets a field of several lines. */
 const shortValue = 18;
@@ -72,11 +72,11 @@ export function control(block, param, rate) {
   const slider = html("input", { type: "range", name: param.name, "aria-label": param.name, hidden: "" });
   /** @type {string | undefined} */
   let waiting;
-  let [sending, typing] = [false, false];
+  let [sending, typing, unsent, answered] = [false, false, false, 0];
 
-  /** @param {unknown} value */
-  function show(value) {
-    if (sending) return;
+  /** @param {unknown} value @param {number} asked when; what was asked before the last change is stale */
+  function show(value, asked = Infinity) {
+    if (sending || asked < answered) return;
     const text = valueText(value, param.unit);
     if (!typing && field.value !== text) field.value = text;
     const number = typeof value === "number" ? value : typeof value === "string" && value && !choices ? Number(value) : NaN;
@@ -89,13 +89,13 @@ export function control(block, param, rate) {
 
   /** Sends one change at a time, and only the latest. @param {string} text */
   async function send(text) {
-    waiting = text;
+    [waiting, unsent] = [text, false];
     while (!sending && waiting !== undefined) {
       const next = waiting;
       [sending, waiting] = [true, undefined];
       try {
         const { value } = await set(block, param.name, param.type === "text" ? next : typedValue(next));
-        [sending, typing, fault.textContent] = [false, false, ""];
+        [sending, typing, answered, fault.textContent] = [false, unsent, performance.now(), ""];
         if (waiting === undefined) show(value);
       } catch (error) {
         [sending, fault.textContent] = [false, messageOf(error)];
@@ -103,11 +103,13 @@ export function control(block, param, rate) {
     }
   }
 
-  field.oninput = () => (typing = true);
+  field.oninput = () => (typing = unsent = true);
   field.onblur = () => (typing = false);
-  field.onchange = () => typing && send(field.value.trim());
+  field.onchange = () => unsent && send(field.value.trim());
   field.onkeydown = (event) => {
-    if (event.key === "Escape") [typing, fault.textContent] = [false, ""]; // so leaving the field sends nothing
+    if (event.key === "Escape") [typing, unsent, fault.textContent] = [false, false, ""]; // so leaving the field sends nothing
+  };
+  field.onkeypress = (event) => {
     if (event.key !== "Enter" || event.shiftKey || choices) return;
     event.preventDefault();
     void send(field.value.trim());

@@ -54,7 +54,8 @@ export function inspect(plan, block, edge) {
     facts(blockFacts, [["Device", block.device], ["Why", !edge && block.reason || ""], ["Fused", block.fused?.join(", ")],
       ["Moving", si(now.rate ?? 0, "S/s")], ["Load", percent(now.load)],
       ...Object.entries(now.counters ?? {}).map(([name, count]) => [name, count.toLocaleString("en")])]);
-    if (performance.now() < due) return;
+    const asked = performance.now();
+    if (asked < due) return;
     /** A block that an edit has just removed has none. @type {Param[]} */
     const described = await get("params", { block: block.name }).catch(() => []);
     const params = spread(described).map((param) => ({ ...param, text: valueText(param.value, param.unit) }));
@@ -64,7 +65,7 @@ export function inspect(plan, block, edge) {
       const found = controls.get(param.name) ?? control(block.name, param, rate);
       if (!controls.has(param.name)) box.append(found.element);
       controls.set(param.name, found);
-      found.show(param.value);
+      found.show(param.value, asked);
     }
     for (const [name, { element }] of controls) element.hidden = !shown.some((param) => param.name === name);
     facts(fixed, params.filter((param) => !shown.includes(param)).map(({ name, text }) => [name, text.length > 80 ? `${text.slice(0, 80)}…` : text]));

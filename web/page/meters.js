@@ -1,5 +1,7 @@
 // Rates and loads, from the growth of the counters.
 
+import { blockOf } from "./dom.js";
+
 /** @import {Stats} from "./api.js" */
 
 /** @typedef {{rate?: number, load?: number, fill?: number, slowest?: boolean, paces?: boolean, counters?: Record<string, number>}} Reading */
@@ -33,10 +35,12 @@ export function measure(now) {
   for (const edge of now.edges ?? []) {
     readings.set(edgeKey(edge), { rate: growth(edge.items, items.get(edgeKey(edge))), fill: edge.fill ?? 0 });
   }
+  const streaming = new Set(now.edges?.flatMap(({ from, to }) => [blockOf(from), blockOf(to)]));
   const busy = new Map(then?.profile?.tasks.map((task) => [task.name, task.busy]));
   for (const task of now.profile?.tasks ?? []) {
     const [load, slowest] = [Math.min(1, growth(task.busy, busy.get(task.name))), task.name === now.profile?.bottleneck];
-    for (const name of task.blocks ?? []) Object.assign(readings.get(name) ?? {}, slowest && paced(now) ? { paces: true } : { load, slowest });
+    // A block with no stream spends its calls waiting for messages or for its time.
+    for (const name of task.blocks?.filter((block) => streaming.has(block)) ?? []) Object.assign(readings.get(name) ?? {}, slowest && paced(now) ? { paces: true } : { load, slowest });
   }
   return readings;
 }
