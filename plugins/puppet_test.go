@@ -185,7 +185,7 @@ func (p *puppet) put(at, n int)              { binary.LittleEndian.PutUint64(p.a
 func receive() []syscall.SocketControlMessage {
 	control := make([]byte, syscall.CmsgSpace(4))
 	n, size, _, _, err := syscall.Recvmsg(3, make([]byte, 1), control, 0)
-	if err == syscall.EINTR { //nolint:errorlint // it is not wrapped
+	if err == syscall.EINTR {
 		return receive()
 	} else if n <= 0 {
 		log.Fatal("the host has gone: ", err)

@@ -51,6 +51,8 @@ func TestFramesOfVersion1AreRead(t *testing.T) {
 		t.Errorf("they are read as %q and %v (%v)", room[:n], notes, err)
 	}
 	credits := must(b.SubscribeSync(creditsSubject))
-	for r.Close(); string(must(credits.NextMsgWithContext(ctx)).Data) != lastCredit; {
+	r.Close()
+	for credit := ""; credit != lastCredit; { // earlier ones may be on their way
+		credit = string(must(credits.NextMsgWithContext(ctx)).Data)
 	}
 }
