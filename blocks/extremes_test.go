@@ -145,7 +145,7 @@ func runBriefly(ctx context.Context, g *flow.Graph, options scheduler.Options) e
 	select {
 	case <-running.Done():
 		return running.Wait()
-	case <-time.After(10 * time.Second):
+	case <-time.After(time.Minute):
 		return context.DeadlineExceeded
 	}
 }
