@@ -53,6 +53,7 @@ lint:
 	@scripts/setup.sh lint
 	go vet ./...
 	env golangci-lint run ./...
+	go run ./scripts/crosscheck
 	scripts/lint-scripts.sh
 	cd web && npm ci --ignore-scripts --no-audit --no-fund --loglevel error && npm run --silent lint
 

@@ -54,7 +54,9 @@ func outside(t *testing.T, source string) func(args ...string) string {
 		t.Fatal(err)
 	}
 	dir := t.TempDir()
-	goMod := fmt.Sprintf("module outside\n\nrequire %s v0.0.0\n\nreplace %[1]s => %q\n", module, root)
+	// Without a go line, go would fetch the go.mod of every module that any dependency names.
+	goLine := regexp.MustCompile(`(?m)^go \S+`).FindString(read(t, "../../go.mod"))
+	goMod := fmt.Sprintf("module outside\n\n%s\n\nrequire %s v0.0.0\n\nreplace %[2]s => %q\n", goLine, module, root)
 	for name, text := range map[string]string{"main.go": source, "go.mod": goMod, "go.sum": read(t, "../../go.sum")} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666); err != nil {
 			t.Fatal(err)
