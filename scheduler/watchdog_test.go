@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -79,6 +80,13 @@ func (l lines) await(t *testing.T, part string) string {
 // only the end of a process stops a kernel.
 func inOwnProcess(t *testing.T) bool {
 	const variable = "FLOWRUN_TEST_ALONE"
+	if os.Getenv(variable) != "" {
+		t.Cleanup(func() { // the race detector's own exit would take the driver down under its threads
+			if !t.Failed() {
+				syscall.Exit(0)
+			}
+		})
+	}
 	if os.Getenv(variable) != "" || *spins > 0 {
 		return true
 	}

@@ -130,7 +130,8 @@ func TestEachOpenCLCallFailing(t *testing.T) {
 				t.Fatalf("with no fault: %d bytes, %v, %v", len(want), changing, err)
 			}
 			for _, w := range all {
-				for n := 1; s.try(c, w, n, want); n++ {
+				for n := 1; s.try(c, w, n, want); {
+					n++
 				}
 			}
 		})
