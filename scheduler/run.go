@@ -20,7 +20,8 @@ import (
 // Running is a graph that has been started. Its methods may be called from
 // any goroutine but a block's.
 type Running struct {
-	seal
+	seal //nolint:unused // it makes the run a web.Run
+
 	options     Options
 	listDevices func() ([]dma.Description, error)
 	keeper      *Devices        // the options', or the run's own
@@ -49,7 +50,7 @@ type Running struct {
 	ended   bool
 }
 
-type seal = hidden.Seal
+type seal = hidden.Seal //nolint:unused // Running embeds it
 
 // Run runs a graph until its streams end, a block fails or ctx is cancelled.
 func Run(ctx context.Context, g *flow.Graph, options Options) (Stats, error) {

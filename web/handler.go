@@ -40,10 +40,11 @@ type Options struct {
 	// Accept, if set, sees each edited graph before it runs, and may refuse it.
 	Accept func(*flow.Graph) error
 
-	readOnly // if not nil, why File cannot be edited
+	// readOnly, if not nil, is why File cannot be edited.
+	readOnly //nolint:unused // reached through hidden.Of
 }
 
-type readOnly = hidden.Field[error]
+type readOnly = hidden.Field[error] //nolint:unused // Options embeds it
 
 // Run is a [*scheduler.Running]. Other modules cannot implement it, so it may
 // gain methods.
