@@ -7,7 +7,8 @@ cd "$(dirname "$0")/.."
 
 status=0
 # Listing them with go test would link every package's tests first.
-for target in $(grep -rHo --include='*_test.go' '^func Fuzz[A-Za-z0-9_]*' . | sed 's/:func /:/' | sort); do
+targets=$(grep -rHo --include='*_test.go' '^func Fuzz[A-Za-z0-9_]*' . | sed 's/:func /:/' | sort)
+for target in $targets; do
 	package=$(dirname "${target%:*}") name=${target#*:}
 	echo "== $package $name"
 	# shellcheck disable=SC2086 # the flags are several words
