@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/flowrun/flowrun/flow/flowtest"
 	"github.com/flowrun/flowrun/internal/delays"
@@ -76,10 +77,11 @@ func tryTopology(t *testing.T, r *rig, seed uint64, met coverage) {
 		restore := delays.Commands(t, seed)
 		defer func() { seen["delayed completions, "+options.Transfer] = restore() > 0 }()
 	}
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	running, err := scheduler.Start(ctx, &d.graph, options)
 	must(t, err)
+	defer time.AfterFunc(patience, cancel).Stop() // only now: a busy machine builds slowly
 	must(t, running.Wait())
 	for o, sink := range sinks {
 		want := make([]float32, len(o.values))
