@@ -25,7 +25,8 @@ type reading map[string]int
 // allocators do not give back all they could. For any other it is countSlack,
 // which covers what a reading happens to catch on its way.
 var slack = map[string]int{
-	"Go heap, KiB": 128, "resident, KiB": 8 << 10, "plugins: resident, KiB": 8 << 10, "OpenCL event": 16,
+	"Go heap, KiB": 128, "resident, KiB": 8 << 10, "plugins: resident, KiB": 8 << 10,
+	"OpenCL event": 64, // a queue keeps up to that many of its latest
 }
 
 const countSlack = 3
