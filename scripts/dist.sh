@@ -3,7 +3,7 @@
 #
 #   scripts/dist.sh FOLDER [OS/ARCH...]
 #
-# The same commit and Go give the same bytes. MAINTAINER, as "Name <address>",
+# Files carry the time of the commit. MAINTAINER, as "Name <address>",
 # signs the .deb in place of the commit's author. BUILD_FLAGS replaces -trimpath.
 set -eu
 umask 022
