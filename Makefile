@@ -6,7 +6,7 @@ export CGO_ENABLED := 0
 
 # The packages whose goroutines meet. The race detector would only slow the
 # others' arithmetic down. It needs cgo, though flowrun does not.
-CONCURRENT := /(dma|scheduler|plugins|blocks/(opencl|app|network|files)|internal/(live|program))$$
+CONCURRENT := /(scheduler|plugins|blocks/(opencl|app|network|files)|internal/(live|program))$$
 # Their tests that it would slow to minutes. make test-race has it watch everything.
 LONG := AThousandReloads|Oclgrind
 
