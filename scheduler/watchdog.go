@@ -87,6 +87,11 @@ func (w *watchdog) stuck() (stuck []*suspect) {
 	for a := w.run.current.Load(); a != nil; a = a.previous.Load() {
 		for key, q := range a.queues {
 			waiting, ended := q.Waiting()
+			// After the last chunk, only its download may be waiting for the kernels.
+			if down := a.queues[queueKey{key.region, plan.Download}]; down != nil {
+				fetching, fetched := down.Waiting()
+				waiting, ended = waiting || fetching, ended+fetched
+			}
 			if key.kind != plan.Kernel || !waiting {
 				continue
 			}

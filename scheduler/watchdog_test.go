@@ -105,10 +105,12 @@ func TestAKernelThatNeverReturnsIsNamed(t *testing.T) {
 		chunk    int
 		at       uint32
 		named    string
+		in       flow.Block
 	}{
-		"mapped":       {"mapped", chunk, 100 * chunk, `block "c": its kernel`},
-		"staged_early": {"staged", 1 << 17, 7, `block "c": its kernel`},
-		"staged_late":  {"staged", chunk, 100 * chunk, `blocks "b", "c", "d": one of their kernels`},
+		"mapped":       {"mapped", chunk, 100 * chunk, `block "c": its kernel`, &counter{}},
+		"staged_early": {"staged", 1 << 17, 7, `block "c": its kernel`, &counter{}},
+		"staged_late":  {"staged", chunk, 100 * chunk, `blocks "b", "c", "d": one of their kernels`, &counter{}},
+		"last_chunk":   {"staged", 1 << 17, 7, `block "c": its kernel`, &source{Items: ramp(1 << 17)}}, // only its download is waited for
 	} {
 		t.Run(name, func(t *testing.T) {
 			if !inOwnProcess(t) {
@@ -126,7 +128,7 @@ func TestAKernelThatNeverReturnsIsNamed(t *testing.T) {
 			ctx, cancel := context.WithCancel(t.Context())
 			defer cancel()
 			options.Logger = textLogger(log)
-			r, err := scheduler.Start(ctx, graph(&counter{}, c.at), scheduler.Hasty(options, 15*time.Millisecond))
+			r, err := scheduler.Start(ctx, graph(c.in, c.at), scheduler.Hasty(options, 15*time.Millisecond))
 			if err != nil {
 				t.Fatal(err)
 			}
