@@ -2,6 +2,15 @@ package scheduler
 
 import "time"
 
+// Expiry returns what happens when the block that now has this name has not been probed for a while.
+func Expiry(r *Running, name string) func() error {
+	b := r.current.Load().blocks[name]
+	return func() error { return r.setExposed(b, false) }
+}
+
+// Probed reports whether a probe is on the block.
+func Probed(r *Running, name string) bool { return r.current.Load().blocks[name].probes.Load() != nil }
+
 // Hasty returns options with which the watchdog looks this often.
 func Hasty(o Options, look time.Duration) Options {
 	o.look = look

@@ -63,12 +63,8 @@ func (r *Running) Probe(ctx context.Context, output string, items int) (Snapshot
 		detach()
 		r.unequipProbe(p, finished)
 	}()
-	select {
-	case <-p.done:
-		finished = true
-	case <-ctx.Done():
-		return Snapshot{}, ctx.Err()
-	case <-r.done:
+	if finished, err = r.awaitProbe(ctx, b, p); err != nil {
+		return Snapshot{}, err
 	}
 	if r.aborted.Load() || p.taken == 0 { // a device that has failed may have copied nothing
 		return Snapshot{}, ErrEnded
@@ -79,6 +75,27 @@ func (r *Running) Probe(ctx context.Context, output string, items int) (Snapshot
 		return Snapshot{}, err
 	}
 	return p.Snapshot, nil
+}
+
+// awaitProbe returns when the probe is full, or can get no more.
+func (r *Running) awaitProbe(ctx context.Context, b *block, p *probe) (full bool, err error) {
+	check := time.NewTicker(2 * r.options.look)
+	defer check.Stop()
+	for {
+		select {
+		case <-p.done:
+			return true, nil
+		case <-ctx.Done():
+			return false, ctx.Err()
+		case <-r.done:
+			return false, nil
+		case <-check.C:
+			// A run that is stopping refuses a new plan, and may yet give items.
+			if err := r.keepExposed(b); err != nil && !r.stopping.Load() {
+				return false, err
+			}
+		}
+	}
 }
 
 // attach puts a probe on an output.
@@ -148,7 +165,7 @@ func (r *Running) expose(b *block) error {
 	if t := b.task.Load(); b.renew() || b == t.blocks[len(t.blocks)-1] {
 		return nil
 	}
-	if err := r.replan(func(*edit) { r.exposed[b.Name] = true }); err != nil {
+	if err := r.setExposed(b, true); err != nil {
 		return err
 	}
 	b.mu.Lock()
@@ -160,9 +177,30 @@ func (r *Running) expose(b *block) error {
 			b.lease.Reset(exposure)
 			return
 		}
-		_ = r.replan(func(*edit) { delete(r.exposed, b.Name) }) // on failure the run goes on as it is
+		_ = r.setExposed(b, false) // on failure the run goes on as it is
 	})
 	return nil
+}
+
+// setExposed leaves alone a block that has taken b's name, which has a lease of its own.
+func (r *Running) setExposed(b *block, exposed bool) error {
+	return r.replan(func(e *edit) {
+		switch {
+		case e.old.blocks[b.Name] != b:
+		case exposed:
+			r.exposed[b.Name] = true
+		default:
+			delete(r.exposed, b.Name)
+		}
+	})
+}
+
+// keepExposed is for those who wait: a commit may have removed the block, or fused it.
+func (r *Running) keepExposed(b *block) error {
+	if r.current.Load().blocks[b.model.Load().Name] != b {
+		return ErrEnded
+	}
+	return r.expose(b)
 }
 
 // serveProbes copies what a call has just written to those who asked for it.

@@ -1,10 +1,14 @@
 package scheduler_test
 
 import (
+	"context"
+	"errors"
 	"runtime"
 	"testing"
+	"time"
 	"weak"
 
+	"github.com/flowrun/flowrun/blocks/app"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/scheduler"
 )
@@ -37,12 +41,58 @@ func TestAProbeDoesNotOutliveItsBlock(t *testing.T) {
 		r := start(t, line(&counter{}, newAffine(3, 0), newAffine(1, 5), ignorer()), options)
 		_, err := r.Probe(t.Context(), "b", 1)
 		must(t, err)
-		g := r.Graph()
+		g, expire := r.Graph(), scheduler.Expiry(r, "b")
 		g.Replace("b", newAffine(5, 0))
 		must(t, r.Commit(g))
 		must(t, r.Commit(g))
 		if c := r.Plan().Blocks[2]; len(c.Fused) != 2 {
 			t.Errorf("the kernels are still parted: %s", c.Unfused)
+		}
+		_, err = r.Probe(t.Context(), "b", 1)
+		must(t, errors.Join(err, expire()))
+		if c := r.Plan().Blocks[2]; len(c.Fused) != 0 {
+			t.Error("the old block's lease has ended the new one's")
+		}
+		r.Stop()
+		must(t, r.Wait())
+	})
+}
+
+func TestAWaitingProbeFollowsACommit(t *testing.T) {
+	onDevice(t, func(t *testing.T, options scheduler.Options) {
+		in := app.NewSource[uint32](1)
+		r := start(t, line(in, newAffine(3, 0), ignorer()), scheduler.Hasty(options, 5*time.Millisecond))
+		ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
+		defer cancel()
+		probeOver := func(g *flow.Graph) error {
+			probed := make(chan error)
+			go func() {
+				_, err := r.Probe(ctx, "b", 1)
+				probed <- err
+			}()
+			for !scheduler.Probed(r, "b") {
+				time.Sleep(time.Millisecond)
+			}
+			must(t, errors.Join(r.Commit(g), r.Commit(g))) // the second waits for the first to pass
+			for {
+				select {
+				case err := <-probed:
+					return err
+				case <-time.After(time.Millisecond):
+					_, _ = in.Push(ctx, []uint32{1}) // the probe reports a timeout
+					in.Flush()
+				}
+			}
+		}
+		g := r.Graph()
+		g.Remove("c")
+		g.Add("fused", newAffine(1, 5))
+		g.Add("end", ignorer())
+		g.Chain("b", "fused", "end")
+		must(t, probeOver(g))
+		g.Replace("b", newAffine(5, 0))
+		if err := probeOver(g); !errors.Is(err, scheduler.ErrEnded) {
+			t.Errorf("the probe of a block that was removed: %v", err)
 		}
 		r.Stop()
 		must(t, r.Wait())

@@ -29,7 +29,7 @@ func (r *Running) Tap(ctx context.Context, output string, backlog int, each func
 		return err
 	}
 	defer detach()
-	check := time.NewTicker(time.Second)
+	check := time.NewTicker(2 * r.options.look)
 	defer check.Stop()
 	for err == nil {
 		select {
@@ -40,11 +40,8 @@ func (r *Running) Tap(ctx context.Context, output string, backlog int, each func
 			p.tap.snapshots.Add(-1)
 			p.tap.items.Add(-int64(len(s.Bytes) / s.Stream.Type.Size()))
 			err = each(s)
-		case <-check.C: // a commit may have removed the block, or fused it
-			if r.current.Load().blocks[b.model.Load().Name] != b {
-				return ErrEnded
-			}
-			err = r.expose(b)
+		case <-check.C:
+			err = r.keepExposed(b)
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-r.done:
