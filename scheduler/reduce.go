@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"errors"
+	"fmt"
 	"runtime"
 	"slices"
 	"sync"
@@ -84,6 +85,16 @@ func (b *bench) reserve(buffer *dma.Buffer, size int) (err error) {
 	return err
 }
 
+// useBench holds the devices for f, and gives its error to the block that is probed.
+func (r *Running) useBench(b *block, f func() error) error {
+	return r.holdingDevices(func() error {
+		if err := f(); err != nil {
+			return b.model.Load().Blame(fmt.Errorf("probe: %w", err))
+		}
+		return nil
+	})
+}
+
 // equipProbe gives a probe that has a reducer a bench, if its items are on a device.
 func (r *Running) equipProbe(b *block, p *probe) error {
 	t := b.task.Load().plan
@@ -93,7 +104,7 @@ func (r *Running) equipProbe(b *block, p *probe) error {
 	if d := t.Region.Device; p.reducer.SkipCPU && d.IsCPU() && d.Mapped {
 		return nil
 	}
-	return r.holdingDevices(func() error {
+	return r.useBench(b, func() error {
 		device, err := r.keeper.open(t.Region.Device.Description)
 		if err != nil {
 			return err
@@ -120,7 +131,7 @@ func (r *Running) unequipProbe(p *probe, finished bool) {
 
 // reduce puts the reducer's result in the place of a full probe's items.
 func (r *Running) reduce(b *block, p *probe) error {
-	return r.holdingDevices(func() error {
+	return r.useBench(b, func() error {
 		bench := p.bench
 		result := bench.result.Slice(0, p.reducer.Size)
 		p.Bytes = make([]byte, result.Size)

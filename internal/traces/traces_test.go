@@ -235,8 +235,9 @@ func TestViewsThatAreGivenUpOrFailLeaveTheRunAlone(t *testing.T) {
 
 	fault := clhook.FailCall("clEnqueueReadBuffer", 1, cl.OutOfResources)
 	_, err := taker.Take(t.Context(), running, "kernel", source.stream, view)
-	if fault.Stop(); err == nil {
-		t.Error("a download that failed gave a spectrum")
+	fault.Stop()
+	if named, ok := errors.AsType[*flow.Error](err); !ok || named.Block != "kernel" || !errors.Is(err, cl.OutOfResources) {
+		t.Errorf("a download that failed gave %v", err)
 	}
 	check(source.stream, 16)
 
