@@ -121,6 +121,8 @@ func (p *profiler) report(a *assembly, stats *Stats) {
 		}
 		if t.queue != nil {
 			about.Busy, about.Queueing = spent.device.Seconds(), about.Busy
+		} else if len(t.in)+len(t.out) == 0 && t.source() { // a source of messages waits inside its calls
+			about.Busy, about.WaitingForInput = 0, about.WaitingForInput+about.Busy
 		}
 		stats.Profile.Tasks = append(stats.Profile.Tasks, about)
 		for i, feed := range t.plan.In {

@@ -3,11 +3,13 @@ package scheduler_test
 import (
 	"bytes"
 	"encoding/json"
+	"os"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/flowrun/flowrun/blocks/message"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/delays"
 	"github.com/flowrun/flowrun/scheduler"
@@ -56,6 +58,16 @@ func TestProfileNamesASlowHostBlock(t *testing.T) {
 			t.Errorf("the source %+v, and the sink %+v", first, last)
 		}
 	})
+}
+
+func TestASourceOfMessagesWaitsAndIsNotBusy(t *testing.T) {
+	const pause = 10 * time.Millisecond
+	slow := &relay{pass: func(uint32) (any, bool) { time.Sleep(pause); return nil, false }}
+	strobe := &message.Strobe{Period: pause, Count: 4, Value: uint32(1)}
+	stats := run(t, line(strobe, slow, &message.Print{Path: flow.Path(os.DevNull)}), scheduler.Options{Profile: true, Logger: quiet})
+	if a, b := taskNamed(t, stats, "a"), taskNamed(t, stats, "b"); a.Busy != 0 || a.WaitingForInput < pause.Seconds() || b.Busy < 4*pause.Seconds() {
+		t.Errorf("the source %+v, and its reader %+v", a, b)
+	}
 }
 
 func TestProfileNamesASlowKernel(t *testing.T) {
