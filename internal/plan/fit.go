@@ -70,12 +70,13 @@ func (p *Plan) Need(d *Device) (bytes int64) {
 }
 
 // Shrink halves the chunks in d's memory, and reports whether any could be.
-// Nothing else in the plan depends on their size for its correctness.
+// A mapping keeps its size: it must show a whole chunk, see claimMapping. Nothing
+// else in the plan depends on their size for its correctness.
 func (p *Plan) Shrink(d *Device) (shrunk bool) {
 	before := p.Need(d)
 	for _, s := range p.Streams {
 		produce := s.Writer.Shape().Produce
-		if steps := s.Chunk / produce; s.Owner == d && steps > 1 && s.chunkBytes() > leastBytes {
+		if steps := s.Chunk / produce; s.Owner == d && s.Writer.Kind != Map && steps > 1 && s.chunkBytes() > leastBytes {
 			s.Chunk, shrunk = (steps+1)/2*produce, true
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/plan"
 )
 
 // Each graph has one more sink, on the block that is named.
@@ -30,5 +31,17 @@ func TestADiscreteGPUNeverMapsAChunkTwice(t *testing.T) {
 		if got := outline(mustPlan(t, g, config)); strings.Count(got, "map") != c.maps || strings.Count(got, "download") != c.downloads {
 			t.Errorf("%s: the plan is %q, want %d maps and %d downloads", name, got, c.maps, c.downloads)
 		}
+	}
+}
+
+func TestAShrunkChunkIsStillMappedInOnePiece(t *testing.T) {
+	config := with(gpu)
+	config.Transfer = "mapped"
+	p := mustPlan(t, line(source(0, 0), &kernel{ports(1, 1, flow.Shape{Produce: 5000})}, sink()), config)
+	for p.Shrink(p.Devices[0]) {
+	}
+	mapping := p.Edges[1].Transfers[0]
+	if chunk, shown := mapping.In[0].From.Chunk, mapping.Out[0].Chunk; mapping.Kind != plan.Map || shown < chunk {
+		t.Errorf("a %s shows %d of a chunk's %d items", mapping.Kind, shown, chunk)
 	}
 }
