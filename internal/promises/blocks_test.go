@@ -2,7 +2,6 @@ package promises
 
 import (
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -28,7 +27,7 @@ func TestPromisedBlocks(t *testing.T) {
 				lines = append(lines, kind.Name+" runs on "+place)
 			}
 		}
-		lines = slices.Concat(lines, portLines(kind.Name, block), paramLines(kind.Name, block))
+		lines = slices.Concat(lines, portLines(kind.Name, block), Params(kind.Name, block))
 	}
 	Hold(t, "blocks.txt", lines)
 }
@@ -49,37 +48,4 @@ func portLines(name string, block flow.Block) []string {
 		fmt.Sprintf("%s inputs {%s}", name, strings.Join(ports[false], ", ")),
 		fmt.Sprintf("%s outputs {%s}", name, strings.Join(ports[true], ", ")),
 	}
-}
-
-// paramLines has the required parameters on one line, since a further one breaks every topology.
-func paramLines(name string, block any) (lines []string) {
-	var required []string
-	for _, p := range flow.Params(block) {
-		path := name + "." + p.Name
-		line := path + " " + p.Type
-		for _, part := range [][2]string{{" in ", p.Unit}, {", default ", p.Default}, {", at least ", p.Min}, {", at most ", p.Max}} {
-			if part[1] != "" {
-				line += part[0] + part[1]
-			}
-		}
-		lines = append(lines, line)
-		for _, choice := range p.Choices {
-			lines = append(lines, path+" may be "+choice)
-		}
-		if p.Live {
-			lines = append(lines, path+" is live")
-		}
-		if p.Required {
-			required = append(required, p.Name)
-		}
-		inner := reflect.TypeOf(params.Get(block, p.Name))
-		for inner != nil && (inner.Kind() == reflect.Pointer || inner.Kind() == reflect.Slice) {
-			inner = inner.Elem()
-		}
-		if inner != nil && inner.Kind() == reflect.Struct {
-			lines = append(lines, paramLines(path, reflect.New(inner).Interface())...)
-		}
-	}
-	slices.Sort(required)
-	return append(lines, fmt.Sprintf("%s requires {%s}", name, strings.Join(required, ", ")))
 }
