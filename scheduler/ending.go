@@ -1,0 +1,104 @@
+package scheduler
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/flowrun/flowrun/internal/plan"
+)
+
+// This file is how a task ends: when it must, what it still gives, and whom it tells.
+
+// unwanted reports whether a source has been stopped or removed, or any task
+// has lost all its readers for good.
+func (t *task) unwanted() bool {
+	source := t.source()
+	if source && t.run.stopping.Load() && !t.main.relays {
+		return true
+	}
+	return (source && t.assembly.next.Load() != nil || t.unread()) && !t.stays()
+}
+
+func (t *task) unread() bool {
+	for _, w := range t.out {
+		if w.live.Load() > 0 {
+			return false
+		}
+	}
+	for _, r := range t.routes {
+		if !r.to.mail.isClosed() {
+			return false
+		}
+	}
+	return len(t.out) > 0 || len(t.routes) > 0
+}
+
+// lostReaders is called from a reader's goroutine.
+func (t *task) lostReaders() {
+	if t.unread() && !t.stays() {
+		t.interrupt()
+	}
+	t.Wake()
+}
+
+// flush lets a block give what it still holds, once its input has ended.
+func (t *task) flush() (moved bool, err error) {
+	if t.plan.Kind == plan.Work && t.main.Flushes() {
+		if room, err := t.room(); room == 0 || err != nil {
+			return false, err
+		}
+		again, err := t.callFlush()
+		if err == nil {
+			_, err = t.advance()
+		}
+		if again || err != nil {
+			return true, err
+		}
+	}
+	t.dropTails()
+	return true, io.EOF
+}
+
+// finish ends the task's streams, so that the tasks around it end in turn.
+func (t *task) finish(cause error) {
+	t.phase = done
+	t.meter.enter(ready)
+	t.blocked.Store(false)
+	handed := errors.Is(cause, errHandedOver)
+	if !handed && !errors.Is(cause, io.EOF) {
+		t.fail(cause)
+	}
+	t.fail(t.closeOutputs(false))
+	for _, r := range t.in {
+		r.detach()
+	}
+	t.interrupt()
+	t.crew.dismiss()
+	t.passBatons(handed)
+	for _, r := range t.routes {
+		r.to.mail.leave(r)
+	}
+}
+
+// closeOutputs ends the streams; for now only, if the blocks are to go on.
+func (t *task) closeOutputs(forNow bool) (err error) {
+	for i, w := range t.out {
+		if w.closed {
+			continue
+		}
+		if forNow {
+			err = errors.Join(err, w.publish())
+			t.blocks[len(t.blocks)-1].unsent[i], w.labels = w.labels, nil
+		}
+		err = errors.Join(err, w.close())
+	}
+	return err
+}
+
+// fail ends the run with an error that names the task's block or edge.
+func (t *task) fail(err error) {
+	if err != nil && (!t.run.aborted.Load() || !errors.Is(err, context.Canceled)) { // the run has that error already
+		t.run.fail(t.blame(err))
+	}
+}
