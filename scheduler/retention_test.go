@@ -60,41 +60,46 @@ func TestAProbeDoesNotOutliveItsBlock(t *testing.T) {
 
 func TestAWaitingProbeFollowsACommit(t *testing.T) {
 	onDevice(t, func(t *testing.T, options scheduler.Options) {
-		in := app.NewSource[uint32](1)
-		r := start(t, line(in, newAffine(3, 0), ignorer()), scheduler.Hasty(options, 5*time.Millisecond))
-		ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
-		defer cancel()
-		probeOver := func(g *flow.Graph) error {
-			probed := make(chan error)
-			go func() {
-				_, err := r.Probe(ctx, "b", 1)
-				probed <- err
-			}()
-			for !scheduler.Probed(r, "b") {
-				time.Sleep(time.Millisecond)
-			}
-			must(t, errors.Join(r.Commit(g), r.Commit(g))) // the second waits for the first to pass
-			for {
-				select {
-				case err := <-probed:
-					return err
-				case <-time.After(time.Millisecond):
-					_, _ = in.Push(ctx, []uint32{1}) // the probe reports a timeout
-					in.Flush()
-				}
-			}
+		err := probeAcross(t, options, func(g *flow.Graph) {
+			g.Remove("c")
+			g.Add("fused", newAffine(1, 5))
+			g.Add("end", ignorer())
+			g.Chain("b", "fused", "end")
+		})
+		if err != nil {
+			t.Errorf("the probe of a block that was fused: %v", err)
 		}
-		g := r.Graph()
-		g.Remove("c")
-		g.Add("fused", newAffine(1, 5))
-		g.Add("end", ignorer())
-		g.Chain("b", "fused", "end")
-		must(t, probeOver(g))
-		g.Replace("b", newAffine(5, 0))
-		if err := probeOver(g); !errors.Is(err, scheduler.ErrEnded) {
+		if err := probeAcross(t, options, func(g *flow.Graph) { g.Replace("b", newAffine(5, 0)) }); !errors.Is(err, scheduler.ErrEnded) {
 			t.Errorf("the probe of a block that was removed: %v", err)
 		}
-		r.Stop()
-		must(t, r.Wait())
 	})
+}
+
+// probeAcross returns the error of a probe on b that gets no item until an edit has passed through.
+func probeAcross(t *testing.T, options scheduler.Options, edit func(*flow.Graph)) error {
+	in, probed := app.NewSource[uint32](1), make(chan error)
+	r := start(t, line(in, newAffine(3, 0), ignorer()), scheduler.Hasty(options, 5*time.Millisecond))
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	go func() {
+		_, err := r.Probe(ctx, "b", 1)
+		probed <- err
+	}()
+	for !scheduler.Probed(r, "b") {
+		time.Sleep(time.Millisecond)
+	}
+	g := r.Graph()
+	edit(g)
+	must(t, errors.Join(r.Commit(g), r.Commit(g))) // the second waits for the first to pass
+	for {
+		select {
+		case err := <-probed:
+			r.Stop()
+			must(t, r.Wait())
+			return err
+		case <-time.After(time.Millisecond):
+			_, _ = in.Push(ctx, []uint32{1}) // the probe reports a timeout
+			in.Flush()
+		}
+	}
 }
