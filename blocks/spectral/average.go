@@ -45,7 +45,7 @@ func newAverager(p *Spectrum, target *flow.Target, within limits) (_ flow.Launch
 			"SIZE": p.Size, "BINS": p.bins, "REAL": p.host.real, "DB": p.DB, "LEAST": float32(leastPower),
 			"ACROSS": a.across, "PARTS": parts,
 		}.String() + averageSource
-		if a.kernel, err = a.ends.Kernel(source, noWarnings, "average"); err != nil {
+		if a.kernel, err = a.ends.Kernel(source, "", "average"); err != nil {
 			return nil, err
 		}
 		if group <= max(1, a.kernel.MaxSize) {

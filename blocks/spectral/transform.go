@@ -35,10 +35,6 @@ type stageKernel struct {
 	wide, columns int // columns in a frame, and in a group
 }
 
-// noWarnings keeps drivers from printing remarks on wide vectors and constant
-// conditions to the user's terminal.
-const noWarnings = "-w"
-
 // errCrowded says that a kernel needs too many registers for its group.
 var errCrowded = errors.New("the device cannot run the transform's work-groups")
 
@@ -61,7 +57,7 @@ func (t *transform) build(d *dma.Device, a *analysis, end ending, within limits)
 	t.size = stages[0].size
 	t.batch = max(1, within.scratch/t.size)
 	for i, s := range stages {
-		k, err := t.ends.Kernel(s.source(a, i == 0, i == len(stages)-1, end), noWarnings, "stage")
+		k, err := t.ends.Kernel(s.source(a, i == 0, i == len(stages)-1, end), "", "stage")
 		if err != nil {
 			return err
 		}

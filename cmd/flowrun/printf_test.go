@@ -18,3 +18,17 @@ func TestAKernelPrintsToStandardError(t *testing.T) {
 	}
 	wantParts(t, f.command("plan", example).ends(0).stdout.String(), "opencl_kernel")
 }
+
+func TestADriverPrintsNoRemarksOnGeneratedCode(t *testing.T) {
+	t.Setenv("FLOWRUN_CACHE_DIR", t.TempDir())
+	t.Setenv("POCL_CACHE_DIR", t.TempDir())
+	f := newFolder(t, "t.yaml", `
+blocks:
+  in:  {type: signal_source, device: cpu}
+  map: {type: opencl_map, expr: "n % 48"}
+  out: {type: null_sink}
+connect: in -> map -> out`)
+	if printed := f.command("check", "t.yaml").ends(0).stderr.String(); strings.Contains(printed, "warning") {
+		t.Errorf("standard error has:\n%s", printed)
+	}
+}

@@ -195,7 +195,9 @@ func (f *formulas) source() string {
 
 // kernel builds a kernel and sets its constants, from the argument first on.
 func (f *formulas) kernel(source, options, name string, first int) (*program.Kernel, error) {
-	k, err := program.NewKernel(f.device, source, options, name)
+	// Drivers print their remarks on wide vectors and constant conditions to the
+	// terminal, and the user can neither see nor change this source.
+	k, err := program.NewKernel(f.device, source, "-w "+options, name)
 	if err != nil {
 		return nil, f.blame(err)
 	}
