@@ -28,6 +28,7 @@ func TestCheckAndPlanTouchNothing(t *testing.T) {
 func TestLists(t *testing.T) {
 	f := newFolder(t)
 	wantParts(t, f.command("--version").ends(0).stdout.String(), "flowrun version ")
+	wantParts(t, f.command("--help").ends(0).stdout.String(), "flowrun examples demo")
 	wantParts(t, f.command("blocks").ends(0).stdout.String(), "file_source", "opencl_kernel")
 	wantParts(t, f.command("blocks", "Throttle").ends(0).stdout.String(), "rate (number", "input", "output")
 	var devices []struct{ ID, Platform, Name string }

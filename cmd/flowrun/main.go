@@ -56,7 +56,8 @@ func main() {
 func (a *app) rootCommand() *cobra.Command {
 	root := a.runCommand()
 	root.Use = "flowrun FILE"
-	root.Long = "flowrun streams samples through a topology of blocks, on the CPU and on OpenCL devices.\n\n" + root.Long
+	root.Long = "flowrun streams samples through a topology of blocks, on the CPU and on OpenCL devices.\n" +
+		"To start, \"flowrun examples demo\" writes a topology to run and to read.\n\n" + root.Long
 	root.Version = versionAndSystem()
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.Args = fileOrCommand
