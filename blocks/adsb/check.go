@@ -29,7 +29,7 @@ text as u8: formats 11, 17 and 18 whose remainder is zero, each frame once.
 A frame of format 17 is mended only if that gives the address of an
 aircraft heard without error in the last minute, so noise makes no aircraft.
 
-  check: {type: adsb_check, replies: true}`, func() flow.Block { return &Check{} })
+    {type: adsb_check, replies: true}`, func() flow.Block { return &Check{} })
 }
 
 // Check turns sliced Mode S frames into a line of text for each good one.

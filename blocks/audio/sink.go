@@ -41,7 +41,7 @@ Takes f32, f64, i8, u8, i16 or i32 at the stream's rate. A vector's elements are
 channels, and a complex item is left and right. Underruns are counted and
 reported.
 
-  out: {type: audio_sink}`, func() flow.Block { return &Sink{} })
+    {type: audio_sink}`, func() flow.Block { return &Sink{} })
 }
 
 func channels(t flow.Type) int { return t.Size() / t.Part().Size() }

@@ -11,18 +11,18 @@ left-justified i32, and several channels as a vector. Type, rate and frequency
 come from the header, or from a raw file's name (g001_433.92M_250k.cu8).
 SigMF captures and annotations become labels.
 
-  in: {type: file_source, path: capture.bin, format: cu8, rate: 2.4M}`, func() flow.Block { return &Source{} })
+    {type: file_source, path: capture.bin, format: cu8, rate: 2.4M}`, func() flow.Block { return &Source{} })
 	r.Register("file_sink", `Writes a raw, WAV or SigMF file, a pipe or standard output.
 
 Takes any item type and writes it unchanged: as WAV for .wav, as SigMF for
 .sigmf, .sigmf-data and .sigmf-meta, and otherwise raw. An existing file is
 replaced.
 
-  out: {type: file_sink, path: out.cf32}`, func() flow.Block { return &Sink{} })
+    {type: file_sink, path: out.cf32}`, func() flow.Block { return &Sink{} })
 	r.Register("print", `Writes each item as a line of text.
 
 Takes any item type. The elements of a vector, and the real and imaginary parts
 of a complex value, are columns separated by tabs.
 
-  table: {type: print, header: "re\tim", decimals: 3}`, func() flow.Block { return &Print{} })
+    {type: print, header: "re\tim", decimals: 3}`, func() flow.Block { return &Print{} })
 }

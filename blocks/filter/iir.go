@@ -8,7 +8,7 @@ import (
 	"github.com/flowrun/flowrun/internal/design"
 )
 
-const recursionDoc = ` Takes f32 or cf32, and runs on the host. After a NaN or an infinity it starts again from zero state. Relative RMS error under 1e-6.`
+const recursionDoc = ` Takes f32 or cf32. After a NaN or an infinity it starts again from zero state. Relative RMS error under 1e-6.`
 
 const iirDoc = `Filters by biquad sections, given or designed.
 

@@ -9,39 +9,39 @@ func Register(r *flow.Registry) {
 Gives cu8. Items dropped while the graph is behind become gap labels, and are
 counted and reported.
 
-  in: {type: rtl_tcp_source, address: "127.0.0.1:1234", rate: 2.4M, frequency: 100.1M}`, func() flow.Block { return &RTLTCPSource{} })
+    {type: rtl_tcp_source, address: "127.0.0.1:1234", rate: 2.4M, frequency: 100.1M}`, func() flow.Block { return &RTLTCPSource{} })
 	r.Register("udp_source", `Reads raw items from UDP datagrams, until an empty one comes.
 
 Gives the stated item type. Losses become gap labels, and are counted and
 reported; those in the network show only with sequence.
 
-  in: {type: udp_source, address: ":2000", format: cf32, rate: 1M}`, func() flow.Block { return &UDPSource{} })
+    {type: udp_source, address: ":2000", format: cf32, rate: 1M}`, func() flow.Block { return &UDPSource{} })
 	r.Register("udp_sink", `Sends raw items as UDP datagrams.
 
 Takes any item type, and fills each datagram but the last with whole items. It
 sends as fast as items come, so put a throttle after a file.
 
-  out: {type: udp_sink, address: "127.0.0.1:2000"}`, func() flow.Block { return &UDPSink{} })
+    {type: udp_sink, address: "127.0.0.1:2000"}`, func() flow.Block { return &UDPSink{} })
 	r.Register("tcp_source", `Reads raw items from a TCP connection, until the sender closes it.
 
 Gives the stated item type. It connects, or with listen waits for one sender.
 
-  in: {type: tcp_source, address: "127.0.0.1:2000", format: ci16, rate: 1M}`, func() flow.Block { return &TCPSource{} })
+    {type: tcp_source, address: "127.0.0.1:2000", format: ci16, rate: 1M}`, func() flow.Block { return &TCPSource{} })
 	r.Register("tcp_sink", `Writes raw items to a TCP server, or to every client.
 
 Takes any item type. The slowest receiver sets the pace.
 
-  out: {type: tcp_sink, address: ":2000", listen: true}`, func() flow.Block { return &TCPSink{} })
+    {type: tcp_sink, address: ":2000", listen: true}`, func() flow.Block { return &TCPSink{} })
 	r.Register("zmq_source", `Reads a stream from GNU Radio's ZMQ PUSH or PUB Sink.
 
 Gives the stated item type, and with tags the sender's tags as labels. It waits
 for the sender, reconnects, and never ends by itself.
 
-  in: {type: zmq_source, address: "tcp://127.0.0.1:5555", pattern: sub, format: cf32}`, func() flow.Block { return &ZMQSource{} })
+    {type: zmq_source, address: "tcp://127.0.0.1:5555", pattern: sub, format: cf32}`, func() flow.Block { return &ZMQSource{} })
 	r.Register("zmq_sink", `Sends a stream to GNU Radio's ZMQ PULL or SUB Source.
 
 Takes any item type, and with tags passes its labels. The slowest receiver sets
 the pace.
 
-  out: {type: zmq_sink, address: "tcp://127.0.0.1:5555", pattern: pub, tags: true}`, func() flow.Block { return &ZMQSink{} })
+    {type: zmq_sink, address: "tcp://127.0.0.1:5555", pattern: pub, tags: true}`, func() flow.Block { return &ZMQSink{} })
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/flowrun/flowrun/internal/simd"
 )
 
-const loopDoc = ` The loop is of second order, with a damping of 0.707, and compares angles, so the input's level does not matter. It coasts through zeros and NaNs. Once locked, a steady offset leaves under 1e-5 radians of error, and noise a variance of bandwidth/rate over the signal-to-noise ratio. Takes cf32, and runs on the host.`
+const loopDoc = ` The loop is of second order, with a damping of 0.707, and compares angles, so the input's level does not matter. It coasts through zeros and NaNs. Once locked, a steady offset leaves under 1e-5 radians of error, and noise a variance of bandwidth/rate over the signal-to-noise ratio. Takes cf32.`
 
 // loop follows the phase of a carrier. Phases are in units of 2^-64 turn, and
 // frequencies in turns an item.

@@ -88,7 +88,7 @@ func (f *FMDemod) Build(target *flow.Target) (flow.Launcher, error) {
 
 const fmModDoc = `Modulates FM and FSK.
 
-y[n] = e^(2πi·deviation·(x[0] + … + x[n])/rate), which fm_demod with the same deviation undoes. The phase is a 64-bit integer, and a NaN leaves it as it was. Takes f32 and gives cf32, on the host. Relative RMS error under 1e-6.
+y[n] = e^(2πi·deviation·(x[0] + … + x[n])/rate), which fm_demod with the same deviation undoes. The phase is a 64-bit integer, and a NaN leaves it as it was. Takes f32 and gives cf32. Relative RMS error under 1e-6.
 
     {type: fm_mod, deviation: 75k}`
 

@@ -12,7 +12,7 @@ import (
 
 const syncWordDoc = `Labels each place where a word occurs in a stream of bits.
 
-The label is on the word's last bit, so the payload starts at the next. Its value has errors, the number of wrong bits, and inverted. Matches may overlap. Takes a u8 for each bit, as slicer gives, with any but 0 as 1, and passes them on unchanged. Runs on the host.
+The label is on the word's last bit, so the payload starts at the next. Its value has errors, the number of wrong bits, and inverted. Matches may overlap. Takes a u8 for each bit, as slicer gives, with any but 0 as 1, and passes them on unchanged.
 
     {type: sync_word, word: 0x7CD215D8, errors: 2}`
 

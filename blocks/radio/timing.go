@@ -8,7 +8,7 @@ import (
 
 const symbolSyncDoc = `Recovers the symbol clock, and gives one item a symbol.
 
-Gardner's detector steers a cubic interpolator to the middle of each symbol. It needs no carrier lock and no set level, but two-level or PSK symbols with no offset, after the matched filter, at 2 or more items a symbol. It coasts through NaNs. A label goes on the next symbol. With 4 items a symbol and raised-cosine pulses, the symbols' RMS error is under 3%. Takes f32 or cf32, and runs on the host.
+Gardner's detector steers a cubic interpolator to the middle of each symbol. It needs no carrier lock and no set level, but two-level or PSK symbols with no offset, after the matched filter, at 2 or more items a symbol. It coasts through NaNs. A label goes on the next symbol. With 4 items a symbol and raised-cosine pulses, the symbols' RMS error is under 3%. Takes f32 or cf32.
 
     {type: symbol_sync, baud: 9600}`
 

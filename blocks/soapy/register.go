@@ -10,11 +10,11 @@ Gives the radio's native item type unless format says otherwise. The radio's
 timestamps become time labels. Overflows, and items dropped while the graph is
 behind, become gap labels, and are counted and reported.
 
-  in: {type: soapy_source, args: driver=rtlsdr, rate: 2.4M, frequency: 100.1M, gain: 30}`, func() flow.Block { return &Source{} })
+    {type: soapy_source, args: driver=rtlsdr, rate: 2.4M, frequency: 100.1M, gain: 30}`, func() flow.Block { return &Source{} })
 	r.Register("soapy_sink", `Transmits through a radio with SoapySDR.
 
 Takes any item type that the driver does, usually cf32 and ci16. A burst_end
 label ends a burst. Underflows are counted and reported.
 
-  out: {type: soapy_sink, args: driver=hackrf, frequency: 433.92M, gain: 10}`, func() flow.Block { return &Sink{} })
+    {type: soapy_sink, args: driver=hackrf, frequency: 433.92M, gain: 10}`, func() flow.Block { return &Sink{} })
 }

@@ -22,7 +22,7 @@ type Spectrum struct {
 
 	Size    int     `param:"size" default:"1024" min:"1" max:"16777216" doc:"Items in a segment; bins are rate/size apart."`
 	Window  string  `param:"window,live" default:"hann" doc:"Weights for each segment: none, hann, hamming, blackman, blackman_harris, nuttall, flattop, bartlett or kaiser."`
-	Beta    float64 `param:"beta,live" default:"8.6" min:"0" max:"700" doc:"Shape of the kaiser window; 0 is the default."`
+	Beta    float64 `param:"beta,live" default:"8.6" min:"0" max:"700" doc:"Shape of the kaiser window; 0 stands for the default."`
 	Average int     `param:"average" default:"1" min:"1" max:"67108864" doc:"Segments in each output frame."`
 	Overlap float64 `param:"overlap" min:"0" max:"0.99" doc:"The share of a segment that the next one repeats, such as 0.5."`
 	DB      bool    `param:"db,live" default:"false" doc:"Give 10·log10 of the power, and no less than −300."`

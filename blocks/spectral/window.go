@@ -14,7 +14,7 @@ type Window struct {
 
 	Size   int     `param:"size" min:"0" max:"16777216" doc:"Elements in a frame; needed unless the input is frames already."`
 	Window string  `param:"window,live" default:"hann" doc:"The weights: none, hann, hamming, blackman, blackman_harris, nuttall, flattop, bartlett or kaiser."`
-	Beta   float64 `param:"beta,live" default:"8.6" min:"0" max:"700" doc:"Shape of the kaiser window; 0 is the default."`
+	Beta   float64 `param:"beta,live" default:"8.6" min:"0" max:"700" doc:"Shape of the kaiser window; 0 stands for the default."`
 
 	weights []float32
 	// repeated has a weight for each float of some whole frames.

@@ -42,7 +42,8 @@ func Markdown(types []flow.BlockType) string {
 	var s strings.Builder
 	s.WriteString("# Blocks\n\n<!-- Written by `make generate` from the block registry. Edit the blocks' own descriptions. -->\n\n" +
 		"`flowrun blocks TYPE` prints the same entries. Every block also takes `type`, and one that runs on a device\n" +
-		"takes `device`: see [Topology files](topologies.md). A live parameter can change while the block runs.\n\n")
+		"takes `device`: see [Topology files](topologies.md). A live parameter can [change while the block runs](live.md).\n" +
+		"A design is [a filter described in hertz](filters.md#kinds-of-taps), and frames are vector items, such as `cf32[1024]`.\n\n")
 	index := [][]string{{"Type", "Does"}}
 	for _, t := range types {
 		index = append(index, []string{fmt.Sprintf("[`%s`](#%s)", t.Name, strings.ToLower(t.Name)), Summary(t)})
@@ -52,7 +53,7 @@ func Markdown(types []flow.BlockType) string {
 		block := t.New()
 		var ports []string
 		for _, p := range flow.Ports(block) {
-			ports = append(ports, fmt.Sprintf("%s `%s` (%s)", side(p), p.Name, list(": ", carries(p), strings.TrimSuffix(p.Doc, "."))))
+			ports = append(ports, fmt.Sprintf("%s `%s` (%s)", side(p), p.Name, portNote(p)))
 		}
 		fmt.Fprintf(&s, "\n## %s\n\n%s\n%s", t.Name, fenced(t.Doc), runsOn(block))
 		if len(ports) > 0 {
@@ -61,6 +62,9 @@ func Markdown(types []flow.BlockType) string {
 		s.WriteString("\n")
 		rows := [][]string{{"Parameter", "Values", "Use", "Meaning"}}
 		for _, p := range flow.Params(block) {
+			if p.Default != "" {
+				p.Default = "`" + p.Default + "`"
+			}
 			rows = append(rows, []string{"`" + p.Name + "`", values(p), use(p), markup.Replace(p.Doc)})
 		}
 		if len(rows) > 1 {
@@ -115,6 +119,15 @@ func carries(p flow.Port) string {
 		return "messages"
 	}
 	return p.Type.String()
+}
+
+// portNote leaves out "any" where the port's description says what it carries.
+func portNote(p flow.Port) string {
+	doc := strings.TrimSuffix(p.Doc, ".")
+	if doc != "" && !p.Message && p.Type == 0 {
+		return doc
+	}
+	return list(": ", carries(p), doc)
 }
 
 func runsOn(block flow.Block) string {

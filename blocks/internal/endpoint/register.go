@@ -39,11 +39,11 @@ tcp://:2000?listen=true. An empty or zero value is not stated, so variables can
 be passed through. A file's header or name wins over the defaults; a radio is
 tuned to them, and gives its native item type.
 
-  in: {type: source, path: "${input}", rate: "${rate}", default_rate: 2.4M, default_format: cu8}`, func() flow.Block { return &Source{} })
+    {type: source, path: "${input}", rate: "${rate}", default_rate: 2.4M, default_format: cu8}`, func() flow.Block { return &Source{} })
 	r.Register("sink", `Writes to a file, standard output, a sound card or a socket, as its path says.
 
 Acts as file_sink, audio_sink, udp_sink, tcp_sink or zmq_sink, whose other
 parameters may follow an address, as in zmq://:5555?pattern=pub.
 
-  out: {type: sink, path: "${output}"}`, func() flow.Block { return &Sink{} })
+    {type: sink, path: "${output}"}`, func() flow.Block { return &Sink{} })
 }
