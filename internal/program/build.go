@@ -58,6 +58,7 @@ func (e *entry) build(d *dma.Device, source, options string) (err error) {
 			return nil
 		}
 	}
+	defer trimHeap()
 	p, err := d.Context.NewProgram(source)
 	if e.program, err = finish(d, p, options, err); err != nil {
 		return err
