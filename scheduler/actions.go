@@ -52,7 +52,18 @@ func (t *task) lendForWork() error {
 			}
 		}
 	}
-	return t.lend()
+	return t.unmade(t.lend())
+}
+
+// unmade takes the error of a call that never reached the block. A source would
+// otherwise be taken to have written its room before it failed.
+func (t *task) unmade(err error) error {
+	if err != nil {
+		for _, w := range t.out {
+			w.made = 0
+		}
+	}
+	return err
 }
 
 func (t *task) endWork(err error) error {

@@ -101,10 +101,5 @@ func (t *task) launchSteps(steps int) error {
 	if err == nil {
 		err = t.main.Launch(t.launcher, l)
 	}
-	if err != nil { // or a source would be taken to have written its room
-		for _, w := range t.out {
-			w.made = 0
-		}
-	}
-	return err
+	return t.unmade(err)
 }

@@ -45,7 +45,7 @@ func (c *tally) open() bool { return c != nil && c.steps > 0 }
 func (t *task) launchVarying(steps int) (err error) {
 	if t.tally == nil {
 		if t.tally, err = t.newTally(); err != nil {
-			return err
+			return t.unmade(err)
 		}
 	}
 	c := t.tally
@@ -54,10 +54,7 @@ func (t *task) launchVarying(steps int) (err error) {
 		err = t.queue.Download(c.host, c.device)
 	}
 	if err != nil {
-		for _, w := range t.out {
-			w.made = 0
-		}
-		return err
+		return t.unmade(err)
 	}
 	c.steps = steps
 	t.queue.Then(c.arrive)
