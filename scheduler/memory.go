@@ -15,6 +15,7 @@ const mostHeadroom = 1 << 30
 // allocate gives every task its pools. OpenCL does not tell how much of a
 // device's memory others hold, so it tries, and halves the chunks until they fit.
 func (a *assembly) allocate() error {
+	needed := map[*plan.Device]int64{} // before the last halving
 	for {
 		short, err := a.tryPools()
 		if short == nil {
@@ -23,8 +24,10 @@ func (a *assembly) allocate() error {
 			}
 			return err
 		}
-		switch {
-		case a.plan.Shrink(short):
+		need, before := a.plan.Need(short), needed[short]
+		futile := err == nil && before > 0 && need > before-before/64 // history takes the memory
+		switch needed[short] = need; {
+		case !futile && a.plan.Shrink(short):
 		case err == nil: // only headroom is lacking, which may never be needed
 			a.announceShrinking()
 			return nil

@@ -126,3 +126,21 @@ func TestARealShortage(t *testing.T) {
 	}
 	refuses(t, options, "but not that much free")
 }
+
+func TestChunksDoNotShrinkToMakeRoomThatHistoryWouldTake(t *testing.T) {
+	onDevice(t, func(t *testing.T, options scheduler.Options) {
+		const history = 8 << 20 // its seam takes 64 MiB, and so would the headroom
+		defer clhook.Disguise(func(d *cl.DeviceInfo) { d.Type, d.MaxWorkItemSizes = cl.DeviceGPU, []int{1} })()
+		defer clhook.FailWhen(func(call string, args []uintptr) bool {
+			return call == "clCreateBuffer" && args[2] > 8*history+4<<10
+		}, cl.MemObjectAllocationFailure).Stop()
+		options.Chunk = 1 << 14
+		r := start(t, line(&source{}, newStir(1, 1, 1, history), &sink{}), options)
+		if err := r.Wait(); err != nil {
+			t.Fatal(err)
+		}
+		if chunk := r.Plan().Edges[1].Chunk; chunk != options.Chunk/2 {
+			t.Errorf("the chunks have %d items, want them halved once", chunk)
+		}
+	})
+}
