@@ -123,7 +123,7 @@ func (s *server) set(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	if value = asTyped(value); p.Live && !s.AllowEdit {
-		if why := s.riskOf(node, p, value); why != "" {
+		if why := s.riskOf(node, p, strings.Contains(name, "."), value); why != "" {
 			return refusef(http.StatusForbidden, "%s.%s %s, so it can be set only in a run with --allow-edit", node.Name, p.Name, why)
 		}
 	}

@@ -34,12 +34,13 @@ func (s *server) risk(node *flow.Node, p flow.Param) string {
 
 const unknownText = "takes text, which a block that is not built in could run or take as a file's name"
 
-// riskOf is that of one value.
-func (s *server) riskOf(node *flow.Node, p flow.Param, value any) string {
+// riskOf is that of one value, for the parameter or for an entry of it.
+func (s *server) riskOf(node *flow.Node, p flow.Param, entry bool, value any) string {
 	if why := s.risk(node, p); why != "" || isData(p) {
 		return why
 	}
-	if !s.isBuiltIn(node) && (hasText(value) || hasPath(reflect.TypeOf(params.Get(node.Block, p.Name)), 0)) {
+	t := reflect.TypeOf(params.Get(node.Block, p.Name))
+	if !s.isBuiltIn(node) && (hasText(value) || holds(t, isPath, 0) || (entry || hasKeys(value)) && holds(t, takesAnyKey, 0)) {
 		return unknownText
 	}
 	if slot := s.riskySlot(); slot != "" && hasText(value) {
@@ -69,19 +70,33 @@ func hasText(value any) bool {
 	return err != nil && value != "true" && value != "false"
 }
 
-// hasPath looks inside a type, where even a number could name a file.
-func hasPath(t reflect.Type, depth int) bool {
+// hasKeys reports whether a value has a mapping in it, whose keys are text too.
+func hasKeys(value any) bool {
+	list, _ := value.([]any)
+	mapping, _ := value.(map[string]any)
+	return len(mapping) > 0 || slices.ContainsFunc(list, hasKeys)
+}
+
+// isPath is for a type in which even a number could name a file.
+func isPath(t reflect.Type) bool { return t == reflect.TypeFor[flow.Path]() }
+
+func takesAnyKey(t reflect.Type) bool {
+	return t == nil || t.Kind() == reflect.Map || t.Kind() == reflect.Interface
+}
+
+// holds reports whether a type, or one inside it, is of a kind.
+func holds(t reflect.Type, is func(reflect.Type) bool, depth int) bool {
 	const deepest = 8 // ends a type that holds itself
-	if t == nil || depth > deepest {
-		return false
+	if is(t) || t == nil || depth > deepest {
+		return is(t)
 	}
 	switch t.Kind() {
 	case reflect.Pointer, reflect.Slice, reflect.Array, reflect.Map:
-		return hasPath(t.Elem(), depth+1)
+		return holds(t.Elem(), is, depth+1)
 	case reflect.Struct:
-		return slices.ContainsFunc(reflect.VisibleFields(t), func(f reflect.StructField) bool { return hasPath(f.Type, depth+1) })
+		return slices.ContainsFunc(reflect.VisibleFields(t), func(f reflect.StructField) bool { return holds(f.Type, is, depth+1) })
 	}
-	return t == reflect.TypeFor[flow.Path]()
+	return false
 }
 
 // isBuiltIn goes by the registry where it can, since a block on another machine is only described here.

@@ -12,10 +12,11 @@ import (
 // foreign is a block of which the server knows only the description.
 type foreign struct {
 	In     flow.Input
-	Script string      `param:"script,live"`
-	Table  []any       `param:"table,live"`
-	Files  []flow.Path `param:"files,live"`
-	Level  float64     `param:"level,live"`
+	Script string             `param:"script,live"`
+	Table  []any              `param:"table,live"`
+	Files  []flow.Path        `param:"files,live"`
+	Gains  map[string]float64 `param:"gains,live"`
+	Level  float64            `param:"level,live"`
 }
 
 func (*foreign) Work(*flow.Env) error { return nil }
@@ -60,6 +61,9 @@ func TestDataIsSetWithoutEditing(t *testing.T) {
 	s.contains(s.set(403, "map.expr", "1"), "map.expr decides what code runs", "--allow-edit")
 	s.contains(s.set(403, "other.script", "1"), "not built in", "--allow-edit")
 	s.set(403, "other.table", []string{"file"})
+	s.set(403, "other.table", []any{mapping{"file": 1}})
+	s.set(403, "other.gains", mapping{"file": 1})
+	s.set(403, "other.gains.file", 1)
 	s.set(403, "other.files", []int{1})
 	s.contains(s.set(400, "low.sections", "file.txt"), "expected a list")
 }
@@ -75,7 +79,7 @@ func TestTextCannotReachCodeThroughAMessage(t *testing.T) {
 func TestEveryBuiltInParameterThatTakesTextIsSorted(t *testing.T) {
 	const code = `message_map.expr message_map.when opencl_map.expr opencl_kernel.source opencl_kernel.code opencl_kernel.kernel
 		opencl_kernel.then opencl_kernel.binary opencl_kernel.defines opencl_kernel.options foreign.script`
-	const data = "args gain window word keys prefix metadata value values sections taps table files"
+	const data = "args gain window word keys prefix metadata value values sections taps table files gains"
 	s := serve(t, hum, false)
 	type param struct {
 		Name, Type string
