@@ -6,14 +6,14 @@ export CGO_ENABLED := 0
 
 # The packages whose goroutines meet. The race detector would only slow the
 # others' arithmetic down. It needs cgo, though flowrun does not.
-CONCURRENT := /(scheduler|plugins|blocks/(opencl|app|network|files)|internal/(live|program))$$
+CONCURRENT := /(scheduler|plugins|blocks/(opencl|app|network|files)|internal/(live|pool|program))$$
 # Their tests that it would slow to minutes. make test-race has it watch everything.
 LONG := AThousandReloads|Oclgrind
 
 # The binary records its commit, even where GOFLAGS says not to, if git can tell it.
 STAMP = -buildvcs=$(shell git rev-parse HEAD >/dev/null 2>&1 && echo auto || echo false)
 
-.PHONY: dist test-install build run test test-race fuzz test-random soak lint deadcode generate check-generated bench clean
+.PHONY: dist test-install build run test test-concurrent test-plain test-race fuzz test-random soak lint deadcode generate check-generated bench clean
 
 build:
 	@scripts/setup.sh build
@@ -25,9 +25,15 @@ run: build
 
 test:
 	@scripts/setup.sh test
-	CGO_ENABLED=1 go test -race -skip '$(LONG)' $$(go list ./... | grep -E '$(CONCURRENT)')
-	go test -run '$(LONG)' ./blocks/app ./blocks/opencl
-	go test $$(go list ./... | grep -vE '$(CONCURRENT)')
+	@$(MAKE) --no-print-directory -j2 -k test-concurrent test-plain
+
+# Side by side, since each has stretches that use one core. make lint does the vetting.
+test-concurrent:
+	CGO_ENABLED=1 go test -vet=off -race -skip '$(LONG)' $$(go list ./... | grep -E '$(CONCURRENT)')
+	go test -vet=off -run '$(LONG)' ./blocks/app ./blocks/opencl
+
+test-plain:
+	go test -vet=off $$(go list ./... | grep -vE '$(CONCURRENT)')
 
 test-race:
 	@scripts/setup.sh test

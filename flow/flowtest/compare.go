@@ -8,8 +8,8 @@ import (
 	"reflect"
 	"testing"
 
-	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/testdevice"
 )
 
 // Compare returns an error unless got has the length of want and a relative
@@ -97,14 +97,5 @@ func fill[T any](items []T, next func() T) {
 // the test where there is none.
 func Device(t testing.TB) string {
 	t.Helper()
-	devices, err := dma.List()
-	if len(devices) == 0 {
-		t.Fatalf("no OpenCL device (%v): install a driver, such as Debian's pocl-opencl-icd", err)
-	}
-	for _, d := range devices {
-		if d.IsGPU() {
-			return d.ID
-		}
-	}
-	return devices[0].ID
+	return testdevice.Choose(t).ID
 }

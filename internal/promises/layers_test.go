@@ -35,7 +35,7 @@ var layers = []layer{
 	{name: "on flow", folders: `values internal/backlog internal/convert internal/document internal/faults internal/fir internal/fuse
 		internal/folding internal/reducer internal/grtags internal/instance internal/live internal/loading internal/recording internal/sanitize internal/variables`},
 	{name: "flow", folders: "flow internal/params internal/port"},
-	{name: "dma", folders: "dma internal/pool internal/program internal/inspect internal/bare internal/oclgrind"},
+	{name: "dma", folders: "dma internal/pool internal/program internal/inspect internal/bare internal/oclgrind internal/testdevice"},
 	{name: "cl", folders: "cl internal/clhook internal/delays internal/leaks internal/service", shuns: "plain"},
 	{name: "plain", folders: `. internal/address internal/console internal/design internal/fft internal/fifo internal/hidden internal/library
 		internal/limits internal/plaintext internal/shm internal/simd internal/stdio internal/suggest internal/timeline internal/waterfall internal/window`},

@@ -2,12 +2,12 @@ package programtest
 
 import (
 	"errors"
-	"slices"
 	"testing"
 
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/internal/clhook"
 	"github.com/flowrun/flowrun/internal/pool"
+	"github.com/flowrun/flowrun/internal/testdevice"
 )
 
 // Device is an open device with a queue. Its methods fail the test on an error.
@@ -22,12 +22,9 @@ type Device struct {
 // closes it, and fails if any OpenCL object is left.
 func Open(t testing.TB) *Device {
 	t.Helper()
-	list, err := dma.List()
-	if len(list) == 0 {
-		t.Fatalf("no OpenCL device (%v): install a driver, such as Debian's pocl-opencl-icd", err)
-	}
+	var err error
 	d := &Device{t: t}
-	d.Device, err = dma.Open(list[max(0, slices.IndexFunc(list, dma.Description.IsGPU))])
+	d.Device, err = dma.Open(testdevice.Choose(t))
 	d.Must(err)
 	d.Queue, err = pool.NewQueue(d.Device, observer{t}, 0)
 	d.Must(err)
