@@ -18,10 +18,10 @@ type View struct {
 	Mem          cl.Mem
 	Offset, Size int
 
-	segment // holds Bytes, if they are in shared memory
+	segment //nolint:unused // holds Bytes, if they are in shared memory
 }
 
-type segment = hidden.Field[*shm.Segment]
+type segment = hidden.Field[*shm.Segment] //nolint:unused // reached through package hidden
 
 // Slice returns size bytes of v, from offset.
 func (v View) Slice(offset, size int) View {

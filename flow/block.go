@@ -86,10 +86,10 @@ type Setup struct {
 	// its own input and a bad path is found before anything is opened.
 	Reads, Writes []string
 
-	folds // see package folding
+	folds //nolint:unused // see package folding
 }
 
-type folds = hidden.Field[uint8]
+type folds = hidden.Field[uint8] //nolint:unused // reached through package hidden
 
 // Shape says how a block moves through its streams. The runtime does the
 // arithmetic, so that results never depend on how a stream is cut into chunks.

@@ -17,10 +17,10 @@ type Builder interface {
 type Target struct {
 	Device *dma.Device
 
-	neighbours // see package folding
+	neighbours //nolint:unused // see package folding
 }
 
-type neighbours = hidden.Field[any]
+type neighbours = hidden.Field[any] //nolint:unused // reached through package hidden
 
 // Launcher queues a block's work on a device.
 type Launcher interface {

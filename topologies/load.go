@@ -27,10 +27,10 @@ type Options struct {
 	// a program can watch them all, a missing or broken one included.
 	OnRead func(path string)
 
-	hooks
+	hooks //nolint:unused // see package loading
 }
 
-type hooks = hidden.Field[loading.Hooks]
+type hooks = hidden.Field[loading.Hooks] //nolint:unused // reached through package hidden
 
 // Load reads the topology file at path. The error joins a [*flow.Error] for
 // each fault, in the order of the file.

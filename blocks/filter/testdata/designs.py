@@ -11,7 +11,7 @@ from scipy import integrate, signal
 RATE = 48000
 
 
-def kaiser(attenuation: float, bandwidth: float, edges: list[float], pass_zero: bool) -> np.ndarray:
+def kaiser(attenuation: float, width: float, edges: list[float], pass_zero: bool) -> np.ndarray:
     """Return the shortest odd filter by Kaiser's formulas."""
     count, beta = signal.kaiserord(attenuation, width / (RATE / 2))
     return signal.firwin(count | 1, edges, window=("kaiser", beta), pass_zero=pass_zero, fs=RATE)
