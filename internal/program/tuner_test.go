@@ -12,15 +12,19 @@ import (
 const uneven = `kernel void step_on(global uchar *out, ulong at, uchar by) {
 	size_t i = at + get_global_id(0);
 	uint x = i;
-	for (int n = get_local_size(0) == 32 ? 0 : 2000; n > 0; n--) x = x * x + n;
+	for (int n = get_local_size(0) == 32 ? 0 : ROUNDS; n > 0; n--) x = x * x + n;
 	out[i] = out[i] * 3 + by + (x == 7 && by == 255);
 }`
 
 func TestTuningFindsTheFastGroupAndRunsEachLaunchOnce(t *testing.T) {
 	t.Setenv("FLOWRUN_CACHE_DIR", t.TempDir())
 	d := programtest.Open(t)
+	rounds := "-D ROUNDS=2000"
+	if d.IsGPU() { // or even the slow launch is too brief to tell anything
+		rounds += "00"
+	}
 	open := func() *Kernel {
-		k, err := NewKernel(d.Device, uneven, "", "step_on")
+		k, err := NewKernel(d.Device, uneven, rounds, "step_on")
 		d.Must(err)
 		k.Group = 64
 		k.tune(d.Description, 32)

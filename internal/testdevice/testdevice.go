@@ -20,6 +20,9 @@ func Choose(t testing.TB) dma.Description {
 		t.Fatalf("no OpenCL device (%v): install a driver, such as Debian's pocl-opencl-icd", err)
 	}
 	d := list[max(0, slices.IndexFunc(list, dma.Description.IsGPU))]
+	if !d.IsCPU() {
+		return d
+	}
 	// PoCL drops its library of built-in functions with its last context, and
 	// loading that again takes longer than a build. So one is never released.
 	anchor.Do(func() {
