@@ -8,7 +8,7 @@ export CGO_ENABLED := 0
 # others' arithmetic down. It needs cgo, though flowrun does not.
 CONCURRENT := /(scheduler|plugins|blocks/(opencl|app|network|files)|internal/(live|pool|program))$$
 # Their tests that it would slow to minutes. make test-race has it watch everything.
-LONG := AThousandReloads|Oclgrind
+LONG := AThousandReloads|Oclgrind|KernelHistory|KernelWorkSize
 
 # The binary records its commit, even where GOFLAGS says not to, if git can tell it.
 STAMP = -buildvcs=$(shell git rev-parse HEAD >/dev/null 2>&1 && echo auto || echo false)

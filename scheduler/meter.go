@@ -88,7 +88,8 @@ func (m *meter) read() account {
 // Periods start together for all tasks, so a queue changes lanes twice in one.
 const (
 	samplePeriod = 100 * time.Millisecond
-	sampleCalls  = 4 // a seam and the bulk of a chunk alternate, and both must be in
+	sampleCalls  = 4  // a seam and the bulk of a chunk alternate, and both must be in
+	exactCalls   = 32 // a task's first are all timed, so that a short run is no estimate
 )
 
 // sample is one period's calls to a device.

@@ -64,7 +64,7 @@ func (p *profiler) attach(t *task) {
 		}
 	}
 	onHost, onDevice := p.tracks(t, m.name)
-	act := t.act
+	act, calls := t.act, 0
 	m.onCall = onHost
 	t.meter, t.act = m, func(steps int) error {
 		m.enter(calling)
@@ -74,7 +74,8 @@ func (p *profiler) attach(t *task) {
 		if t.queue == nil {
 			return act(steps)
 		}
-		if watcher := m.watch(steps, p.origin, p.trace != nil, onDevice); watcher != nil {
+		calls++
+		if watcher := m.watch(steps, p.origin, p.trace != nil || calls <= exactCalls, onDevice); watcher != nil {
 			t.queue.Watch(watcher)
 			defer t.queue.Watch(nil)
 		}

@@ -32,6 +32,7 @@ var slack = map[string]int{
 const countSlack = 3
 
 func takeReading(t *testing.T) reading {
+	runtime.GC() // a sync.Pool outlasts one collection
 	debug.FreeOSMemory()
 	var memory runtime.MemStats
 	runtime.ReadMemStats(&memory)
@@ -112,15 +113,24 @@ func (b *logbook) note(quarter int, r reading) {
 	}
 }
 
-// judge fails where a gauge has stayed, all through the last quarter, above
-// the most that it reached in the first.
+// grown returns the gauges that have stayed, all through the last quarter, above
+// the most that they reached in the first.
+func (b *logbook) grown() (gauges []string) {
+	for gauge, last := range b[3] {
+		if last.least > b[0][gauge].most+max(slack[gauge], countSlack) {
+			gauges = append(gauges, gauge)
+		}
+	}
+	return gauges
+}
+
 func (b *logbook) judge(t *testing.T) {
 	t.Logf("%-26s least and most in each quarter", "")
 	for _, gauge := range slices.Sorted(maps.Keys(b[3])) {
 		t.Logf("%-26s %v %v %v %v", gauge, b[0][gauge], b[1][gauge], b[2][gauge], b[3][gauge])
-		if first, last := b[0][gauge].most, b[3][gauge].least; last > first+max(slack[gauge], countSlack) {
-			t.Errorf("%s grew from at most %d to at least %d", gauge, first, last)
-		}
+	}
+	for _, gauge := range b.grown() {
+		t.Errorf("%s grew from at most %d to at least %d", gauge, b[0][gauge].most, b[3][gauge].least)
 	}
 	if len(b[0]) == 0 || len(b[3]) == 0 {
 		t.Error("the run was too short for a reading in its first and last quarters")

@@ -99,6 +99,11 @@ func (s *soak) briefly(book *logbook) {
 		s.round(false)
 		book.note(4*i/rounds, takeReading(s.T))
 	}
+	// So few readings may each have caught a plan on its way out. A leak stays.
+	for began := time.Now(); len(book.grown()) > 0 && time.Since(began) < 10*time.Second; {
+		time.Sleep(100 * time.Millisecond)
+		book.note(3, takeReading(s.T))
+	}
 }
 
 // atLength warms up with more kernel texts than a device keeps programs for.
