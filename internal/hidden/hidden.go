@@ -5,11 +5,17 @@ type Field[T any] struct{ value T } //nolint:unused // reached through Holder
 
 func (f *Field[T]) held() *T { return &f.value } //nolint:unused // it implements Holder
 
+func (f Field[T]) copied() T { return f.value } //nolint:unused // it is for Read
+
 // Holder is a pointer to a struct that embeds a Field.
 type Holder[T any] interface{ held() *T }
 
 // Of returns the value that h carries.
 func Of[T any](h Holder[T]) *T { return h.held() }
+
+// Read is [Of] for a struct that must not be moved to the heap, as taking its
+// address through an interface would.
+func Read[T any, H interface{ copied() T }](h H) T { return h.copied() }
 
 // Sealed is embedded in a public interface to keep other modules from
 // implementing it, so that adding a method breaks nobody.

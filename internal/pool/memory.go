@@ -24,7 +24,7 @@ const (
 )
 
 // SegmentOf returns the shared memory that holds a view, or nil.
-func SegmentOf(v dma.View) *shm.Segment { return *hidden.Of(&v) }
+func SegmentOf(v dma.View) *shm.Segment { return hidden.Read(v) }
 
 // NewSharedBuffer returns zeroed host memory that another process can map.
 // Unlike the Go heap, it must be released.
