@@ -1,11 +1,11 @@
 package hidden
 
 // Field carries a value. A public struct embeds it under an unexported alias.
-type Field[T any] struct{ value T } //nolint:unused // reached through Holder
+type Field[T any] struct{ value T }
 
 func (f *Field[T]) held() *T { return &f.value } //nolint:unused // it implements Holder
 
-func (f Field[T]) copied() T { return f.value } //nolint:unused // it is for Read
+func (f Field[T]) copied() T { return f.value }
 
 // Holder is a pointer to a struct that embeds a Field.
 type Holder[T any] interface{ held() *T }
