@@ -25,7 +25,7 @@ func (a *assembly) allocate() error {
 			return err
 		}
 		need, before := a.plan.Need(short), needed[short]
-		futile := err == nil && before > 0 && need > before-before/64 // history takes the memory
+		futile := err == nil && before > 0 && plan.FreedLittle(before, need)
 		switch needed[short] = need; {
 		case !futile && a.plan.Shrink(short):
 		case err == nil: // only headroom is lacking, which may never be needed

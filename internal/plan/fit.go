@@ -17,7 +17,7 @@ func (p *planner) fitMemory() {
 	for _, d := range p.Plan.Devices {
 		for p.Need(d) > d.GlobalMemory/2 || p.largestChunk(d) > d.MaxAllocation {
 			// Large steps or history may take the half, and tiny chunks would not help.
-			if before := p.Need(d); !p.Shrink(d) || p.Need(d) > before-before/64 && before <= d.GlobalMemory && p.largestChunk(d) <= d.MaxAllocation {
+			if before := p.Need(d); !p.Shrink(d) || FreedLittle(before, p.Need(d)) && before <= d.GlobalMemory && p.largestChunk(d) <= d.MaxAllocation {
 				break
 			}
 		}
@@ -85,6 +85,10 @@ func (p *Plan) Shrink(d *Device) (shrunk bool) {
 	}
 	return shrunk
 }
+
+// FreedLittle reports whether a [Plan.Shrink] changed the need by so little that
+// another is not worth its cost in speed: steps or history take the memory.
+func FreedLittle(before, after int64) bool { return after > before-before/64 }
 
 // Shortage is the fault of a plan that does not fit d with its smallest chunks.
 // It is that of the block that needs most. why follows the device's size.
