@@ -60,4 +60,4 @@ func (r *pipeReader) read(env *flow.Env, room []byte) (n int, err error) {
 	return n, err
 }
 
-func (*pipeReader) close() {}
+func (*pipeReader) close() error { return nil }

@@ -34,6 +34,8 @@ type regularReader struct {
 	repeat bool
 	loop   []byte
 	next   int64 // within the file
+	whole  bool  // every item has been read
+	check  *hashCheck
 
 	pieces  []piece
 	working sync.WaitGroup
@@ -48,7 +50,7 @@ type piece struct {
 	start chan struct{}
 }
 
-func newRegularReader(file *os.File, layout *recording.Layout, repeat bool) (*regularReader, error) {
+func newRegularReader(env *flow.Env, file *os.File, layout *recording.Layout, repeat bool) (*regularReader, error) {
 	r := &regularReader{file: file, layout: layout, repeat: repeat}
 	r.pieces = make([]piece, min(runtime.GOMAXPROCS(0), mostThreads))
 	for _, span := range layout.Spans {
@@ -64,6 +66,9 @@ func newRegularReader(file *os.File, layout *recording.Layout, repeat bool) (*re
 			copy(loop[at:], loop[:size])
 		}
 		r.loop = loop
+	}
+	if layout.SHA512 != nil {
+		r.check = startHashCheck(env.Abandoned, file, layout)
 	}
 	return r, nil
 }
@@ -94,10 +99,15 @@ func (r *regularReader) read(_ *flow.Env, room []byte) (int, error) {
 			return 0, pieces[i].err
 		}
 	}
-	if r.next += int64(n); r.next == r.items && !r.repeat {
+	r.next += int64(n)
+	r.whole = r.whole || r.next >= r.items
+	if !r.repeat && r.whole {
 		return n, io.EOF
 	}
 	r.next %= r.items
+	if r.repeat && r.check != nil {
+		return n, r.check.poll()
+	}
 	return n, nil
 }
 
@@ -140,11 +150,17 @@ func (r *regularReader) fill(room []byte, first int64) error {
 	return nil
 }
 
-func (r *regularReader) close() {
+// close gives the check's verdict, once every item is on its way. A run that
+// has read only part of the file does not wait for one.
+func (r *regularReader) close() error {
 	for i := range r.pieces {
 		if r.pieces[i].start != nil {
 			close(r.pieces[i].start)
 		}
 	}
 	r.helpers.Wait()
+	if r.check == nil {
+		return nil
+	}
+	return r.check.finish(r.whole)
 }

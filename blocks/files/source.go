@@ -31,7 +31,7 @@ type Source struct {
 // reader fills a port's room, and returns io.EOF with the last items.
 type reader interface {
 	read(env *flow.Env, room []byte) (items int, err error)
-	close()
+	close() error
 }
 
 // Setup reads the file's name and header, and states its stream.
@@ -70,7 +70,7 @@ func (s *Source) Open(env *flow.Env) (err error) {
 	if s.layout.Pipe {
 		s.reader, err = newPipeReader(file, s.name, s.layout.Encoding)
 	} else {
-		s.reader, err = newRegularReader(file, s.layout, s.Repeat)
+		s.reader, err = newRegularReader(env, file, s.layout, s.Repeat)
 	}
 	if err != nil {
 		return errors.Join(stdio.Failed("read", s.name, err), file.Close())
@@ -95,8 +95,8 @@ func (s *Source) Work(env *flow.Env) error {
 
 // Close closes the file.
 func (s *Source) Close() error {
-	s.reader.close()
+	err := stdio.Failed("read", s.name, s.reader.close())
 	file := s.file
 	s.file = nil
-	return file.Close()
+	return errors.Join(err, file.Close())
 }

@@ -22,12 +22,16 @@ const (
 	metaRoom = 16 << 10
 )
 
-// parseArchive describes the first recording in a SigMF archive, which is a
+// parseArchive describes the recording in a SigMF archive, which is a
 // tar file. The samples are read where they lie.
 func parseArchive(file *io.SectionReader) (*Layout, error) {
 	members, metas, err := listArchive(file)
 	if err != nil {
 		return nil, err
+	}
+	if len(metas) > 1 {
+		return nil, fault("", "unpack it with tar -xf, and name one of them",
+			"the archive has %d recordings, among them %q and %q", len(metas), metas[0], metas[1])
 	}
 	name := metas[0]
 	m, err := readMeta(io.NewSectionReader(file, members[name].Offset, members[name].Size))
@@ -40,9 +44,6 @@ func parseArchive(file *io.SectionReader) (*Layout, error) {
 	}
 	if !ok {
 		return nil, fmt.Errorf("the archive has no samples for %q", name)
-	}
-	if len(metas) > 1 {
-		m.warn("the archive has %d recordings, and only %q is read; unpack it with tar to read the others", len(metas), name)
 	}
 	if there := file.Size() - data.Offset; data.Size > there {
 		m.warn("the archive is cut short: %d of its %d bytes of samples are there", there, data.Size)

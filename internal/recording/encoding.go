@@ -13,6 +13,7 @@ type Encoding struct {
 	Type      flow.Type
 	BigEndian bool
 	Packed24  bool // each i32 is stored as its upper three bytes
+	Low24     bool // each i32 is stored with its upper three bytes moved to the lower three
 	Unsigned  bool // each signed part is stored with half its range added
 	Swapped   bool // Q comes before I
 }
@@ -46,6 +47,12 @@ func (e Encoding) Decode(room []byte) {
 		reverse(flow.Cast[uint32](room), bits.ReverseBytes32)
 	case e.BigEndian && part == 8:
 		reverse(flow.Cast[uint64](room), bits.ReverseBytes64)
+	}
+	if e.Low24 {
+		samples := flow.Cast[int32](room)
+		for i, x := range samples {
+			samples[i] = max(-1<<23, min(x, 1<<23-1)) << 8
+		}
 	}
 	if e.Unsigned {
 		for i := part - 1; i < len(room); i += part {

@@ -20,12 +20,14 @@ type Layout struct {
 	Pipe            bool     // Data can be read only once, in order, and has no Spans
 	Encoding        Encoding
 	Rate, Frequency float64      // at the first item
-	Spans           []Span       // where the items lie in Data, in order
+	Spans           []Span       // where the items lie in Data: whole ones, in order
 	Labels          []flow.Label // in order
 	Warnings        []string
+	SHA512          []byte // what the Hashed bytes of Data should sum to, or nil
+	Hashed          Span
 }
 
-// Span is a run of whole stored items, in bytes.
+// Span is a run of bytes.
 type Span struct{ Offset, Size int64 }
 
 // Items returns the number of items, or 0 where a pipe does not tell.
@@ -92,7 +94,7 @@ func (l *Layout) settle(o Overrides) error {
 				rate = value
 			}
 		case map[string]any:
-			if _, counted := value[keyCount]; counted && rate > 0 {
+			if _, counted := value[keyCount]; counted && rate > 0 && x.Key == flow.LabelAnnotation {
 				value[keyCountRate] = rate
 			}
 		}

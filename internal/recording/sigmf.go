@@ -1,21 +1,19 @@
 package recording
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
-	"errors"
+	"crypto/sha512"
+	"encoding/hex"
 	"fmt"
 	"io"
+	"maps"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/limits"
 	"github.com/flowrun/flowrun/internal/params"
-	"github.com/flowrun/flowrun/internal/plaintext"
 )
 
 const (
@@ -31,12 +29,31 @@ const (
 	// look inside it, so the writer rescales the count.
 	keyCountRate = "rate"
 
+	// labelGlobal, on the first item, has the global fields that do not say how
+	// the samples are stored, and the recording's length as keyItems.
+	labelGlobal = "sigmf_global"
+	keyItems    = "items"
+	// labelCapture has a capture's fields that no other label stands for. It
+	// replaces the one before.
+	labelCapture = "sigmf_capture"
+
 	mostChannels = 1 << 16
 	// largestIndex is exact in a float64, and leaves room for sums in an int64.
 	largestIndex = 1 << 53
 )
 
-var datatypePattern = regexp.MustCompile(`^([cr])(f32|f64|i32|i16|u32|u16|i8|u8)(_le|_be)?$`)
+var (
+	datatypePattern = regexp.MustCompile(`^([cr])(f32|f64|i32|i16|u32|u16|i8|u8)(_le|_be)?$`)
+	// The fields that the reader uses up, and so leaves out of labelGlobal and labelCapture.
+	usedGlobalKeys = []string{
+		"core:datatype", "core:sample_rate", "core:num_channels", "core:version", "core:dataset", "core:metadata_only",
+		"core:trailing_bytes", "core:offset", "sdrangel:rx_bits",
+	}
+	usedCaptureKeys = []string{
+		keyStart, keyFrequency, keyTime, "core:header_bytes", "core:length",
+		"sdrangel:sample_rate", "sdrangel:tsms", "flowrun:sample_rate", "flowrun:gap",
+	}
+)
 
 // object is a JSON object of SigMF metadata.
 type object = map[string]any
@@ -44,6 +61,7 @@ type object = map[string]any
 // metadata is a parsed .sigmf-meta file.
 type metadata struct {
 	Layout
+	global   object // the value of labelGlobal, if there is one
 	dataset  string
 	trailing int64
 	headers  []header
@@ -54,35 +72,22 @@ type metadata struct {
 type header struct{ start, size int64 }
 
 func readMeta(file *io.SectionReader) (*metadata, error) {
-	const thinOut = "split the recording, or thin out its annotations"
-	if file.Size() > limits.MetadataBytes {
-		return nil, fault("", thinOut, "the metadata has %d bytes, and the limit is %d MiB", file.Size(), limits.MetadataBytes>>20)
-	}
-	text, err := io.ReadAll(file)
+	m := &metadata{Layout: Layout{Container: "SigMF"}}
+	root, err := m.readJSON(file)
 	if err != nil {
 		return nil, err
 	}
-	text = []byte(plaintext.Decode(text))
-	if bytes.Count(text, []byte(","))+bytes.Count(text, []byte("{"))+bytes.Count(text, []byte("[")) > limits.MetadataEntries {
-		return nil, fault("", thinOut, "the metadata is over the limit of %d entries and brackets", limits.MetadataEntries)
-	}
-	var root object
-	if err := json.Unmarshal(text, &root); err != nil {
-		if e, ok := errors.AsType[*json.SyntaxError](err); ok {
-			return nil, fmt.Errorf("line %d is not valid JSON: %w", 1+bytes.Count(text[:e.Offset], []byte("\n")), err)
-		}
-		return nil, fmt.Errorf("not SigMF metadata: %w", err)
-	}
 	global, _ := root["global"].(object)
-	m := &metadata{Layout: Layout{Container: "SigMF"}}
 	if err := m.readGlobal(global); err != nil {
 		return nil, err
 	}
 	offset, _ := m.index(global, "core:offset")
-	m.readCaptures(m.segments(root["captures"], offset))
+	captures := m.segments(root["captures"], offset)
+	m.readCaptures(captures)
+	m.keepFields(global, captures)
 	for _, s := range m.segments(root["annotations"], offset) {
 		delete(s.fields, keyStart)
-		m.label(uint64(s.start), flow.LabelAnnotation, s.fields)
+		m.label(s.start, flow.LabelAnnotation, s.fields)
 	}
 	return m, m.err
 }
@@ -106,27 +111,74 @@ func (m *metadata) readGlobal(global object) error {
 		return fmt.Errorf("core:num_channels is %d, and the limit is %d", channels, mostChannels)
 	}
 	m.Encoding.Type, m.Encoding.BigEndian = element.Vector(int(channels)), parts[3] == "_be"
-	m.Rate, _ = m.rate(global, "core:sample_rate")
-	m.trailing, _ = m.index(global, "core:trailing_bytes")
+	m.Rate = m.rate(global, "core:sample_rate")
+	m.trailing = m.byteCount(global, "core:trailing_bytes")
+	bits, _ := m.number(global, "sdrangel:rx_bits")
+	m.Encoding.Low24 = bits == 24 && element.Part() == flow.I32
+	m.readHash(global)
 	if m.dataset, _ = global["core:dataset"].(string); strings.ContainsAny(m.dataset, `/\`) {
 		return fault("", "keep the data beside the metadata, and give only its name", "core:dataset is the path %.100q", m.dataset)
 	}
 	return nil
 }
 
+func (m *metadata) readHash(global object) {
+	text, _ := global["core:sha512"].(string)
+	sum, err := hex.DecodeString(strings.TrimSpace(text))
+	switch {
+	case err == nil && len(sum) == sha512.Size:
+		m.SHA512 = sum
+	case text != "":
+		m.warn("the data cannot be checked: core:sha512 is %.20q, and not 128 hexadecimal digits", text)
+	}
+}
+
+// keepFields makes labels of the fields that only a SigMF copy has a use for.
+func (m *metadata) keepFields(global object, captures []segment) {
+	global = without(global, usedGlobalKeys)
+	if global["core:recorder"] == "flowrun" {
+		delete(global, "core:recorder")
+	}
+	var labels []flow.Label
+	var before object
+	for i, c := range captures {
+		fields := without(c.fields, usedCaptureKeys)
+		if i > 0 {
+			delete(fields, keyGlobalIndex) // it has become a gap
+		}
+		if len(fields) > 0 || len(before) > 0 {
+			labels = append(labels, flow.Label{Index: c.start, Key: labelCapture, Value: fields})
+		}
+		before = fields
+	}
+	if len(global) > 0 || len(labels) > 0 {
+		m.global, global[keyItems] = global, uint64(0)
+		m.label(0, labelGlobal, global)
+	}
+	m.Labels = append(m.Labels, labels...)
+}
+
+func without(o object, keys []string) object {
+	rest := maps.Clone(o)
+	for _, key := range keys {
+		delete(rest, key)
+	}
+	return rest
+}
+
 // segment is a capture or an annotation.
 type segment struct {
-	start  int64 // counted from the first item of the data
+	start  uint64 // counted from the first item of the data
 	fields object
 }
 
 // segments returns a list's objects in order.
-func (m *metadata) segments(value any, offset int64) (list []segment) {
+func (m *metadata) segments(value any, offset uint64) (list []segment) {
 	values, isList := value.([]any)
 	if !isList {
 		values = []any{value}
 	}
-	var next int64
+	var next uint64
 	for _, v := range values {
 		fields, ok := v.(object)
 		if !ok {
@@ -138,7 +190,7 @@ func (m *metadata) segments(value any, offset int64) (list []segment) {
 			start = next
 		}
 		length, _ := m.index(fields, "core:length")
-		next = min(start+length, largestIndex)
+		next = start + length
 		list = append(list, segment{start, fields})
 	}
 	slices.SortStableFunc(list, func(a, b segment) int { return cmp.Compare(a.start, b.start) })
@@ -153,26 +205,29 @@ func (m *metadata) segments(value any, offset int64) (list []segment) {
 
 func (m *metadata) readCaptures(captures []segment) {
 	var frequency, rate float64
-	var lost int64
+	var lost uint64
 	for i, c := range captures {
-		at := uint64(c.start)
-		if size, _ := m.index(c.fields, "core:header_bytes"); size > 0 {
-			m.headers = append(m.headers, header{c.start, size})
+		at := c.start
+		if size := m.byteCount(c.fields, "core:header_bytes"); size > 0 {
+			m.headers = append(m.headers, header{int64(min(at, largestIndex)), size})
 		}
+		var gap int64
 		if index, ok := m.index(c.fields, keyGlobalIndex); ok {
-			if i > 0 && index-c.start > lost {
-				m.label(at, flow.LabelGap, uint64(index-c.start-lost))
-			}
-			lost = index - c.start
+			gap, lost = int64(index-at-lost), index-at
+		}
+		if i > 0 && gap > 0 {
+			m.label(at, flow.LabelGap, uint64(gap))
+		} else if c.fields["flowrun:gap"] == true {
+			m.label(at, flow.LabelGap, uint64(0))
 		}
 		// The first capture's rate and frequency are the stream's, and only changes are labels.
-		r, hasRate := m.rate(c.fields, "sdrangel:sample_rate")
+		r := cmp.Or(m.rate(c.fields, "flowrun:sample_rate"), m.rate(c.fields, "sdrangel:sample_rate"))
 		f, hasFrequency := m.number(c.fields, keyFrequency)
 		if i == 0 {
-			m.Rate, m.Frequency = cmp.Or(m.Rate, r), f
-			rate, frequency = cmp.Or(r, m.Rate), f
+			m.Rate, m.Frequency = cmp.Or(r, m.Rate), f
+			rate, frequency = m.Rate, f
 		}
-		if hasRate && r != rate {
+		if r > 0 && r != rate {
 			rate = r
 			m.label(at, flow.LabelRate, r)
 		}
@@ -186,16 +241,13 @@ func (m *metadata) readCaptures(captures []segment) {
 	}
 }
 
-// readTime takes a time without a zone as UTC, the only zone that SigMF allows.
 func (m *metadata) readTime(at uint64, text string) {
-	clean := strings.ToUpper(strings.Replace(strings.TrimSpace(text), " ", "T", 1))
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05"} {
-		if t, err := time.Parse(layout, clean); err == nil {
-			m.label(at, flow.LabelTime, t.UTC())
-			return
-		}
+	t, ok := parseTime(text)
+	if !ok {
+		m.warn("ignored core:datetime %.40q, which is not like 2024-01-31T12:00:00Z", text)
+		return
 	}
-	m.warn("ignored core:datetime %.40q, which is not like 2024-01-31T12:00:00Z", text)
+	m.label(at, flow.LabelTime, t)
 }
 
 // number also takes a number that was written as a string.
@@ -211,24 +263,35 @@ func (m *metadata) number(o object, key string) (float64, bool) {
 	return f, err == nil
 }
 
-func (m *metadata) rate(o object, key string) (float64, bool) {
+// rate returns 0 for none.
+func (m *metadata) rate(o object, key string) float64 {
 	f, _ := m.number(o, key)
-	return max(f, 0), f > 0
+	return max(f, 0)
 }
 
 // index reads a count. One that makes no sense is an error, since it decides
 // which bytes are samples.
-func (m *metadata) index(o object, key string) (int64, bool) {
-	f, ok := m.number(o, key)
-	if o[key] != nil && (!ok || f < 0 || f > largestIndex || f != float64(int64(f))) {
-		m.err = cmp.Or(m.err, fmt.Errorf("%s is %.40s, and must be a whole number from 0 to 2^53", key, fmt.Sprint(o[key])))
+func (m *metadata) index(o object, key string) (n uint64, ok bool) {
+	value := o[key]
+	if f, isFloat := value.(float64); value == nil || isFloat && f >= 0 && f <= largestIndex && f == math.Trunc(f) {
+		return uint64(f), isFloat
+	}
+	if err := params.Decode(&n, value); err != nil {
+		m.err = cmp.Or(m.err, fmt.Errorf("%s is %.40s, and must be a whole number from 0 to 2^64-1", key, fmt.Sprint(value)))
 		return 0, false
 	}
-	return int64(f), ok
+	return n, true
+}
+
+// byteCount reads a size, which past largestIndex is just as much more than any file holds.
+func (m *metadata) byteCount(o object, key string) int64 {
+	n, _ := m.index(o, key)
+	return int64(min(n, largestIndex))
 }
 
 // place finds the items in a dataset of size bytes at an offset.
 func (m *metadata) place(at, size int64) {
+	m.Hashed = Span{at, size}
 	if size == endless {
 		m.addSpan(0, endless)
 		return
@@ -245,6 +308,9 @@ func (m *metadata) place(at, size int64) {
 	}
 	m.addSpan(at, end-at)
 	labels, last := len(m.Labels), uint64(m.Items())
+	if m.global != nil {
+		m.global[keyItems] = last
+	}
 	m.Labels = slices.DeleteFunc(m.Labels, func(l flow.Label) bool { return l.Index >= last })
 	if len(m.Labels) < labels && last > 0 {
 		m.warn("the metadata goes on past the last item; the data may be cut short")

@@ -31,6 +31,10 @@ func pair(t *testing.T, meta string, data []byte) string {
 
 func wantLabels(t *testing.T, got []flow.Label, want ...flow.Label) {
 	t.Helper()
+	isFields := func(l flow.Label) bool { return l.Key == labelGlobal || l.Key == labelCapture }
+	if !slices.ContainsFunc(want, isFields) {
+		got = slices.DeleteFunc(slices.Clone(got), isFields)
+	}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("labels are\n%v, want\n%v", got, want)
 	}
@@ -111,8 +115,8 @@ func TestBadSigMF(t *testing.T) {
 		wantFault(t, pair(t, meta, nil), Overrides{}, words)
 	}
 	huge := pair(t, "", nil)
-	must(t, os.Truncate(huge, limits.MetadataBytes+1))
-	wantFault(t, huge, Overrides{}, "the limit is 64 MiB")
+	must(t, os.Truncate(huge, limits.Memory()))
+	wantFault(t, huge, Overrides{}, "would not fit in memory")
 	wantFault(t, save(t, t.TempDir(), "a.sigmf-data", nil), Overrides{}, "has no a.sigmf-meta")
 	wantFault(t, save(t, t.TempDir(), "a.sigmf", counting(2000)), Overrides{}, "plain tar file")
 	alone := save(t, t.TempDir(), "a.sigmf-meta", []byte(`{"global": {"core:datatype": "cu8"}}`))
@@ -133,10 +137,11 @@ func tarOf(t testing.TB, namesAndBodies ...string) []byte {
 
 func TestArchivesMadeByOthers(t *testing.T) {
 	meta, long := `{"global": {"core:datatype": "cu8"}}`, strings.Repeat("é", 100)
-	file := tarOf(t, "x/._a.sigmf-meta", "junk", "./x/"+long+".sigmf-data", "aabb", "x/"+long+".sigmf-meta", meta, "y/b.sigmf-meta", meta)
+	file := tarOf(t, "x/._a.sigmf-meta", "junk", "./x/"+long+".sigmf-data", "aabb", "x/"+long+".sigmf-meta", meta)
 	l, items := load(t, save(t, t.TempDir(), "a.SigMF", file), Overrides{})
 	wantBytes(t, items, []byte("aabb"))
-	wantWarning(t, l.Warnings, "2 recordings")
+	wantWarning(t, l.Warnings, "")
+	wantFault(t, save(t, t.TempDir(), "a.sigmf", tarOf(t, "a.sigmf-meta", meta, "b.sigmf-meta", meta)), Overrides{}, "2 recordings")
 
 	file = tarOf(t, "a.sigmf-meta", meta, "a.sigmf-data", "aabbccdd")
 	l, items = load(t, save(t, t.TempDir(), "a.sigmf", file[:3*tarBlock+5]), Overrides{})
