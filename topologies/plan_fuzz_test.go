@@ -18,7 +18,7 @@ var inert = strings.Fields(`signal_source null_sink head skip delay throttle cop
 	resample iir keep_one_in_n interleave deinterleave stream_to_vector vector_to_stream channelizer select_channel spectrum agc symbol_sync
 	opencl_map probe message_map message_strobe stream_to_packets packets_to_stream`)
 
-var card = dma.Description{ID: "0:0", DeviceInfo: cl.DeviceInfo{Name: "Card", Type: cl.DeviceGPU, GlobalMemory: 8 << 30, MaxAllocation: 2 << 30}}
+var card = dma.Description{ID: "0:0", DeviceInfo: cl.DeviceInfo{Available: true, Compiler: true, Extensions: []string{"cl_khr_fp64"}, Name: "Card", Type: cl.DeviceGPU, GlobalMemory: 8 << 30, MaxAllocation: 2 << 30}}
 
 var planSeeds = []string{
 	"blocks: {s: {type: signal_source, rate: 1M}, f: {type: fir, taps: {lowpass: 100k}, decimate: 4}, d: {type: fm_demod}, r: {type: resample, rate: 48k}, n: {type: null_sink}}\nconnect: [s -> f -> d -> r -> n]",

@@ -42,6 +42,7 @@ func main() {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
 	a := &app{registry: blocks.Registry(), console: console.New(os.Stderr)}
+	a.explainCrashes()
 	err := a.rootCommand().Execute()
 	if a.closePlugins(); err != nil {
 		a.console.Print(err.Error())

@@ -1,6 +1,7 @@
 package drivers
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"path"
@@ -56,6 +57,11 @@ type System struct {
 func (s System) Advice(devices []dma.Description) (advice []string) {
 	if len(devices) == 0 {
 		advice = append(advice, noDevice)
+	}
+	for _, d := range devices {
+		if why := cmp.Or(Unusable(d), CannotCompile(d)); why != "" {
+			advice = append(advice, fmt.Sprintf("%s %s is never chosen: %s", d.ID, d.Name, why))
+		}
 	}
 	for _, m := range makers {
 		if slices.ContainsFunc(devices, func(d dma.Description) bool { return d.IsGPU() && d.VendorID == m.id }) {

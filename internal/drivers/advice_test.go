@@ -11,8 +11,8 @@ import (
 
 func TestAdvice(t *testing.T) {
 	const card, library, list = "dev/nvidiactl", "usr/lib/x86_64-linux-gnu/libnvidia-opencl.so.1", "etc/OpenCL/vendors/n.icd"
-	cpu := []dma.Description{{DeviceInfo: cl.DeviceInfo{Type: cl.DeviceCPU, VendorID: 0x8086}}}
-	gpu := []dma.Description{{DeviceInfo: cl.DeviceInfo{Type: cl.DeviceGPU, VendorID: 0x10de}}}
+	cpu := []dma.Description{{DeviceInfo: cl.DeviceInfo{Available: true, Compiler: true, Type: cl.DeviceCPU, VendorID: 0x8086}}}
+	gpu := []dma.Description{{DeviceInfo: cl.DeviceInfo{Available: true, Compiler: true, Type: cl.DeviceGPU, VendorID: 0x10de}}}
 	for name, c := range map[string]struct {
 		devices    []dma.Description
 		files, env string

@@ -8,6 +8,7 @@ import (
 
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/drivers"
 	"github.com/flowrun/flowrun/internal/suggest"
 )
 
@@ -16,6 +17,9 @@ const (
 	auto    = "auto"
 	hostCPU = "cpu"
 )
+
+const installHint = "install your GPU's OpenCL driver, or PoCL for the CPU (Debian: pocl-opencl-icd); " +
+	"flowrun devices says more"
 
 func normal(choice string) string { return strings.ToLower(strings.TrimSpace(choice)) }
 
@@ -34,23 +38,39 @@ func (p *planner) checkConfig() error {
 	return nil
 }
 
-// find returns the device that a choice names; the best, where it names several.
-func (p *planner) find(choice string) (dma.Description, error) {
+// find returns the usable device that a choice names. Of several, it takes one
+// that can run the most of the blocks, and then the fastest.
+func (p *planner) find(choice string, blocks ...*Block) (dma.Description, error) {
 	if !p.listed {
 		p.found, p.listErr = p.Config.Devices()
 		p.listed = true
 	}
 	var matches []dma.Description
+	var refused []string
 	for _, d := range p.found {
-		if names(choice, d) {
+		if !names(choice, d) {
+			continue
+		}
+		why := drivers.Unusable(d)
+		if slices.Contains([]string{auto, "gpu", hostCPU, "cl-cpu"}, choice) { // one that is named may be for a binary
+			why = cmp.Or(why, drivers.CannotCompile(d))
+		}
+		if why == "" {
 			matches = append(matches, d)
+		} else {
+			refused = append(refused, fmt.Sprintf("%s %s cannot be used: %s", d.ID, d.Name, why))
 		}
 	}
-	if len(matches) == 0 {
+	switch {
+	case len(matches) > 0:
+	case len(refused) > 0:
+		return dma.Description{}, &flow.Error{Param: "device", Message: strings.Join(refused, "; "), Hint: installHint}
+	default:
 		return dma.Description{}, p.absent(choice)
 	}
 	return slices.MaxFunc(matches, func(a, b dma.Description) int {
-		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.ComputeUnits, b.ComputeUnits))
+		return cmp.Or(cmp.Compare(len(misfits(blocks, b)), len(misfits(blocks, a))),
+			cmp.Compare(rank(a), rank(b)), cmp.Compare(a.ComputeUnits, b.ComputeUnits))
 	}), nil
 }
 
@@ -82,7 +102,7 @@ func (p *planner) absent(choice string) error {
 	fault := &flow.Error{Param: "device", Message: fmt.Sprintf("no OpenCL device matches %q", choice), Err: p.listErr}
 	if len(p.found) == 0 {
 		fault.Message = "an OpenCL device is needed, and there is none"
-		fault.Hint = "install your GPU's OpenCL driver, or PoCL for the CPU (Debian: pocl-opencl-icd); flowrun devices says more"
+		fault.Hint = installHint
 	} else {
 		var list []string
 		for _, d := range p.found {

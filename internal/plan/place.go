@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/instance"
 	"github.com/flowrun/flowrun/internal/params"
@@ -29,7 +30,7 @@ func (p *planner) place() {
 		return
 	}
 	for _, b := range p.Blocks {
-		if !b.placed {
+		for !b.placed {
 			p.placeGroup(freeGroup(b))
 		}
 	}
@@ -62,7 +63,7 @@ func (p *planner) placeFixed(b *Block) {
 	case host && choice == hostCPU:
 		b.put(nil, asked)
 	case !host || choice != auto:
-		d, err := p.find(choice)
+		d, err := p.find(choice, b)
 		if err != nil {
 			p.fault(b.Blame(err))
 		} else if b.put(p.use(d), asked); choice == auto {
@@ -108,14 +109,26 @@ func (p *planner) placeGroup(members []*Block, border []*Edge) {
 			load += max(b.load(), b.steps/1e3)
 		}
 	}
-	device, reason := p.choose(members[0].component, load, border)
+	chosen, reason := p.choose(members, load, border)
+	var device *Device
+	if chosen != nil {
+		left := misfits(members, *chosen)
+		for _, b := range left {
+			b.put(nil, "it needs a feature that "+chosen.Name+" lacks")
+		}
+		if len(left) > 0 {
+			return // the rest is weighed again without them
+		}
+		device = p.use(*chosen)
+	}
 	for _, b := range members {
 		b.put(device, reason)
 	}
 }
 
 // choose weighs the group's Go code against the bytes that would cross.
-func (p *planner) choose(c *component, load float64, border []*Edge) (*Device, string) {
+func (p *planner) choose(members []*Block, load float64, border []*Edge) (*dma.Description, string) {
+	c := members[0].component
 	var neighbour *Device
 	for _, e := range border {
 		neighbour = cmp.Or(neighbour, e.From.Device, e.To.Device)
@@ -135,7 +148,7 @@ func (p *planner) choose(c *component, load float64, border []*Edge) (*Device, s
 	case neighbour != nil && neighbour.IsCPU() && (toHost > 0 || len(border) < 2):
 		return nil, "its Go code is as fast as a kernel on the CPU"
 	case neighbour != nil && toHost <= toDevice+load:
-		return neighbour, "it keeps the chain on the device"
+		return &neighbour.Description, "it keeps the chain on the device"
 	case toHost >= load:
 		return nil, "moving the stream would cost more than the work"
 	case c.pace > 0 && c.pace*load < easyLoad:
@@ -143,9 +156,9 @@ func (p *planner) choose(c *component, load float64, border []*Edge) (*Device, s
 	case c.length > 0 && c.length*(load-toHost) < gpuStart:
 		return nil, "the host is done before a GPU has started"
 	}
-	gpu, err := p.find("gpu")
+	gpu, err := p.find("gpu", members...)
 	if err != nil {
-		return nil, "there is no GPU"
+		return nil, "there is no GPU that can be used"
 	}
-	return p.use(gpu), "the work outweighs moving the stream"
+	return &gpu, "the work outweighs moving the stream"
 }

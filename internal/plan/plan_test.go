@@ -17,8 +17,8 @@ import (
 
 // A plan needs only descriptions, so these tests have any device they like.
 var (
-	cpu = dma.Description{ID: "0:0", DeviceInfo: cl.DeviceInfo{Name: "Cores", Type: cl.DeviceCPU, GlobalMemory: 8 << 30, MaxAllocation: 2 << 30}}
-	gpu = dma.Description{ID: "1:0", DeviceInfo: cl.DeviceInfo{Name: "Card", Type: cl.DeviceGPU, GlobalMemory: 64 << 30, MaxAllocation: 16 << 30}}
+	cpu = dma.Description{ID: "0:0", DeviceInfo: cl.DeviceInfo{Available: true, Compiler: true, Name: "Cores", Type: cl.DeviceCPU, GlobalMemory: 8 << 30, MaxAllocation: 2 << 30}}
+	gpu = dma.Description{ID: "1:0", DeviceInfo: cl.DeviceInfo{Available: true, Compiler: true, Name: "Card", Type: cl.DeviceGPU, GlobalMemory: 64 << 30, MaxAllocation: 16 << 30}}
 )
 
 func with(devices ...dma.Description) plan.Config {

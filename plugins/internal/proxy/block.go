@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/flowrun/flowrun/blocks/opencl"
+	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/params"
 	"github.com/flowrun/flowrun/internal/port"
@@ -37,6 +38,9 @@ func (b *formulaWorker) Formula() flow.Formula { return b.formula }
 
 func (b *kernelBlock) Build(t *flow.Target) (flow.Launcher, error)  { return b.kernel.Build(t) }
 func (b *kernelWorker) Build(t *flow.Target) (flow.Launcher, error) { return b.kernel.Build(t) }
+
+func (b *kernelBlock) RunsOn(d dma.Description) bool  { return b.kernel.RunsOn(d) }
+func (b *kernelWorker) RunsOn(d dma.Description) bool { return b.kernel.RunsOn(d) }
 
 func (b *kernelBlock) Close() error  { return b.kernel.Close() }
 func (b *kernelWorker) Close() error { return errors.Join(b.worker.Close(), b.kernel.Close()) }
