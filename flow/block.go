@@ -82,6 +82,13 @@ type Setup struct {
 	// a Formula, which has no state, go on from the phase that it has reached.
 	Index uint64
 	Shape
+	// Baseband says that Setup does nothing with the input's centre frequency
+	// but pass it on, moved by a constant. A retune then does not run it again.
+	Baseband bool
+	// Samples says that real unsigned items are samples, not bits or counts.
+	// Silence in history, padding and a lead is then [Type.Silence], as it is
+	// for every other type, and not 0.
+	Samples bool
 	// Reads and Writes name the block's files, so that a run never overwrites
 	// its own input and a bad path is found before anything is opened.
 	Reads, Writes []string
@@ -98,21 +105,28 @@ type Shape struct {
 	// each output. Both start at 1.
 	Consume, Produce int
 	// History is how many earlier items precede the new ones in each input.
-	// They are zeros at the start of the stream.
+	// They are silence at the start of the stream: see Setup.Samples.
 	History int
-	// Pad completes a last, partial step with zeros. Otherwise it is dropped,
+	// Delay is how many input items later a signal comes out than it went in,
+	// as (taps − 1)/2 in a symmetric filter. Labels are delayed with it.
+	Delay float64
+	// Pad completes a last, partial step with silence. Otherwise it is dropped,
 	// with a warning, and counted.
 	Pad bool
 	// Variable marks a block whose rate depends on the data. It is given at
 	// least one step of input and of room, and reports what it used. When it
-	// uses nothing, it is called again with more.
+	// uses nothing, it is called again with more. A call ends before each
+	// labelled item, whose labels go on the next output.
 	Variable bool
+	// Ratio is for a Variable block whose outputs lie evenly, 1/Ratio input
+	// items apart. It places labels exactly, and no call ends for one.
+	Ratio float64
 	// Gate marks a block that decides how many items pass without looking at
 	// them. It has one input and at most one output, sees lengths and labels
 	// but no bytes, and so runs in any memory with no copy. What it consumes
 	// is passed on, or only the first of that if it calls Produce.
 	Gate bool
-	// Lead is how many zero items the runtime puts at the start of a gate's
+	// Lead is how many silent items the runtime puts at the start of a gate's
 	// output, before any input has come. A feedback loop needs one.
 	Lead int
 	// Frames lets inputs of a fixed element type take vectors of that type.

@@ -6,12 +6,15 @@ type Stream struct {
 	Type      Type
 	Rate      float64 // items a second; 0 is unknown
 	Frequency float64 // centre frequency in hertz
+	Spacing   float64 // hertz between the channels of a filter bank's frames; 0 for any other stream
 	Length    uint64  // expected items, as a hint for sizing and progress; 0 is unknown or endless
 }
 
-// Label is a note on one item of a stream. It keeps its place through rate
-// changes: a step that turns C items into P moves the label on its item i to
-// its output floor(i·P/C). Value must not be changed once it is sent.
+// Label is a note on one item of a stream. It stays with its signal: a step
+// that turns C items into P, with a delay of D, moves the label on its item i
+// to its output floor((i + D)·P/C), and the standard labels are made true of
+// that item. One whose item never comes out is dropped. Value must not be
+// changed once it is sent.
 type Label struct {
 	Index uint64 // the item's position in its stream
 	Key   string
@@ -23,9 +26,20 @@ const (
 	LabelRate       = "rate"        // float64: items a second from here on; rescaled by rate changes
 	LabelFrequency  = "frequency"   // float64: centre frequency in hertz from here on
 	LabelTime       = "time"        // time.Time of this item
-	LabelGap        = "gap"         // uint64: items that a live source lost before this one; 0 if unknown
+	LabelGap        = "gap"         // uint64: items that a live source lost before this one; 0 if unknown; rescaled
 	LabelBurstStart = "burst_start" // the first item of a burst
 	LabelBurstEnd   = "burst_end"   // the last item of a burst
 	LabelParam      = "param"       // map[string]any with block, param and value: a live change took effect here
 	LabelAnnotation = "annotation"  // map[string]any: a note from a recording
 )
+
+// Silence fills items of this type with what converts to 0: the middle of the
+// range where the type is unsigned, such as 128 in cu8, and otherwise zeros.
+func (t Type) Silence(items []byte) {
+	clear(items)
+	if part := t.Part(); part == U8 || part == U16 || part == U32 || part == U64 {
+		for i := part.Size() - 1; i < len(items); i += part.Size() {
+			items[i] = 0x80 // the highest byte comes last
+		}
+	}
+}

@@ -200,15 +200,13 @@ func (t *task) mapForHost(items int) error {
 	return t.out[0].chunk.Map(t.in[0].front.chunk, t.in[0].shown(0, items))
 }
 
-// sendLead starts a gate's output with zeros: one chunk, sent over and over.
+// sendLead starts a gate's output with silence: one chunk, sent over and over.
 func (t *task) sendLead() error {
 	w := t.out[0]
 	zeros := w.pool.Get()
 	defer zeros.Release()
-	if q := w.pool.Queue; q != nil {
-		if err := q.Zero(zeros.View()); err != nil {
-			return err
-		}
+	if err := t.silence(w.pool.Queue, zeros.View(), t.outputs()[0].Type); err != nil {
+		return err
 	}
 	if err := zeros.Seal(); err != nil {
 		return err

@@ -149,7 +149,10 @@ func (t *task) followStream() (changed bool, err error) {
 	var now []flow.Stream
 	for i, r := range t.in {
 		stream := in[i]
-		for _, l := range r.labelsOn(r.items) {
+		for _, l := range r.labelsOn(min(r.items, t.untilLabel()*r.consume)) {
+			if l.Key == flow.LabelFrequency && t.baseband() {
+				continue // see carry
+			}
 			step := max(0, int64(l.Index)-r.pos) / int64(r.consume)
 			if after := restated(stream, l); step == 0 {
 				stream = after
@@ -191,6 +194,9 @@ func (t *task) reconfigure(in []flow.Stream, announce bool) error {
 				return err
 			}
 		}
+		if !b.stale {
+			b.recentre(in)
+		}
 		if b.stale || !slices.Equal(in, b.Setup.In) {
 			b.Setup.Index, _ = b.position()
 			if err := b.Reconfigure(in); err != nil {
@@ -204,6 +210,26 @@ func (t *task) reconfigure(in []flow.Stream, announce bool) error {
 		t.announceStreams(before)
 	}
 	return t.refit()
+}
+
+// baseband reports whether a retune needs nothing of the task but to be passed on.
+func (t *task) baseband() bool {
+	return len(t.in) == 1 && t.carries() && !t.shape.Gate &&
+		!slices.ContainsFunc(t.blocks, func(b *block) bool { return !b.Setup.Baseband })
+}
+
+// recentre gives a Baseband block the centre frequency of its input, with no Setup.
+func (b *block) recentre(in []flow.Stream) {
+	s := &b.Setup
+	if !s.Baseband || len(in) != 1 || in[0].Frequency == s.In[0].Frequency {
+		return
+	}
+	s.In, s.Out = slices.Clone(s.In), slices.Clone(s.Out) // others hold the old ones
+	for i, out := range s.Out {
+		s.Out[i].Frequency = in[0].Frequency + (out.Frequency - s.In[0].Frequency)
+	}
+	s.In[0].Frequency = in[0].Frequency
+	b.noteInputs()
 }
 
 func (t *task) outputs() []flow.Stream { return t.blocks[len(t.blocks)-1].Setup.Out }

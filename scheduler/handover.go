@@ -34,6 +34,7 @@ type carried struct {
 	history int
 	kind    flow.Type
 	labels  []flow.Label
+	carrier carrier
 }
 
 func (b *baton) pass(ended bool, inputs []carried) {
@@ -104,7 +105,7 @@ func (r *reader) absorb() (more bool, err error) {
 }
 
 func (t *task) carryOver(r *reader, kind flow.Type) (c carried, err error) {
-	c = carried{history: r.history, kind: kind, labels: r.labels}
+	c = carried{history: r.history, kind: kind, labels: r.labels, carrier: t.carrier}
 	items, queue := r.kept.from(r.start()), r.kept.queue
 	if items.Size == 0 || queue == nil {
 		c.items = slices.Clone(items.Bytes)
@@ -234,7 +235,7 @@ func (t *task) resume(inputs []carried) error {
 				t.countLeft(r, left)
 			}
 		}
-		r.history, r.labels = c.history, c.labels
+		r.history, r.labels, t.carrier = c.history, c.labels, c.carrier
 		r.origin = r.start() + int64(len(c.items)/r.size)
 		r.first = r.start()
 		if r.kept.reset(r.first); len(c.items) > 0 {

@@ -1,23 +1,51 @@
 package scheduler
 
 import (
+	"slices"
+
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/plan"
 )
 
+// carrier is what a block's labels need to be remembered between calls.
+type carrier struct {
+	skipped skipped
+	clock   int     // the input, from 1, whose times and gaps a join follows
+	owed    float64 // output items of gap that rounding has not yet passed on
+	ahead   float64 // with Shape.Ratio: how far the next output lies past the next input, in inputs
+}
+
+// stands reports whether a label holds until the next one with its key.
+func stands(key string) bool {
+	return key == flow.LabelRate || key == flow.LabelFrequency || key == "sigmf_global" || key == "sigmf_capture"
+}
+
+func isTiming(key string) bool { return key == flow.LabelTime || key == flow.LabelGap }
+func isBurst(key string) bool  { return key == flow.LabelBurstStart || key == flow.LabelBurstEnd }
+
+// carries reports whether the runtime takes the task's labels to its outputs.
+func (t *task) carries() bool { return !t.shape.OwnLabels && len(t.out) > 0 }
+
+// irregular reports whether the block's rate depends on the data.
+func (t *task) irregular() bool { return t.shape.Variable && !t.shape.Gate && t.shape.Ratio == 0 }
+
 // carryLabels moves the labels of the items just used to the outputs, and
 // adds those that the block made.
 func (t *task) carryLabels() {
-	for i, r := range t.in {
-		if len(r.labels) == 0 || r.used == 0 || t.shape.OwnLabels {
-			continue
+	switch {
+	case !t.carries():
+	case t.shape.Gate:
+		t.carryThroughGate(t.in[0], t.out[0])
+	case len(t.in) > 1:
+		t.carryThroughJoin()
+	case len(t.in) == 1 && len(t.in[0].labels) > 0:
+		for _, l := range t.in[0].usedLabels() {
+			t.carry(l, 0)
 		}
-		for _, l := range r.labelsOn(r.used) {
-			offset := max(0, int64(l.Index)-r.pos)
-			for o, w := range t.out {
-				t.carry(l, i, o, w.pos+t.outputOffset(offset, r, w))
-			}
-		}
+	}
+	if t.shape.Ratio > 0 {
+		t.carryOpening(t.in[0])
+		t.ahead += float64(t.out[0].made)/t.shape.Ratio - float64(t.in[0].used)
 	}
 	if kind := t.plan.Kind; kind == plan.Work || kind == plan.Gate {
 		for i, w := range t.out {
@@ -28,36 +56,103 @@ func (t *task) carryLabels() {
 	}
 }
 
-// outputOffset says which of a call's outputs stands for one of its inputs.
-// An offset of w.made is the next item to come.
-func (t *task) outputOffset(offset int64, r *reader, w *writer) int64 {
-	switch {
-	case t.shape.Gate:
-		return min(offset, int64(w.made))
-	case t.shape.Variable:
-		return offset * int64(w.made) / int64(r.used)
-	}
-	return offset * int64(t.shape.Produce) / int64(t.shape.Consume)
-}
+// opens reports whether a label describes its stream from the first item on.
+func opens(l flow.Label) bool { return l.Index == 0 && (stands(l.Key) || isTiming(l.Key)) }
 
-// carry puts an input's label on an output's item. A new rate or frequency
-// has been through Setup by now, which knows what it means for the output.
-func (t *task) carry(l flow.Label, in, out int, index int64) {
-	if _, number := l.Value.(float64); number && t.main != nil {
-		switch stream := t.outputs()[out]; {
-		case l.Key == flow.LabelRate && (in > 0 || stream.Rate == 0), l.Key == flow.LabelFrequency && in > 0:
-			return
-		case l.Key == flow.LabelRate:
-			l.Value = stream.Rate
-		case l.Key == flow.LabelFrequency:
-			l.Value = stream.Frequency
+// carryOpening carries such labels where the first output comes before the
+// first input is used up.
+func (t *task) carryOpening(r *reader) {
+	if r.pos > 0 || r.used > 0 || t.out[0].made == 0 || !t.carries() {
+		return
+	}
+	for _, l := range r.labels {
+		if opens(l) {
+			t.carry(l, 0)
 		}
 	}
-	l.Index = uint64(index)
-	t.out[out].label(l)
+	r.labels = slices.DeleteFunc(r.labels, opens)
 }
 
-// dropTails counts the items of a last, partial step, and saves their labels.
+// carry puts an input's label on the item of each output that stands for its own.
+func (t *task) carry(l flow.Label, in int) {
+	r := t.in[in]
+	offset := int64(l.Index) - r.pos
+	if t.main == nil { // a transfer
+		l.Index = uint64(t.out[0].pos + offset)
+		t.out[0].label(l)
+		return
+	}
+	if l.Key == flow.LabelFrequency && t.baseband() {
+		streams := []flow.Stream{restated(t.blocks[0].Setup.In[0], l)}
+		for _, b := range t.blocks {
+			b.recentre(streams)
+			streams = b.Setup.Out
+		}
+	}
+	owed := t.owed
+	for o, w := range t.out {
+		m := t.mappingOf(in, o)
+		if isBurst(l.Key) && m.delay > 0 && t.feedsTransmitter() {
+			m.delay = 0
+		}
+		from, first := offset, w.pos
+		if t.irregular() && offset > 0 { // the block could not stop at the label
+			from, first = 0, w.pos+offset*int64(w.made)/int64(r.used)
+		}
+		t.owed = owed
+		if moved, ok := m.move(l, float64(from), first, &t.owed); ok {
+			w.label(moved)
+		}
+	}
+}
+
+// mappingOf relates an input to an output for the call just made.
+func (t *task) mappingOf(in, out int) mapping {
+	s := t.shape
+	m := mapping{
+		from: t.blocks[0].Setup.In[in], to: t.outputs()[out],
+		consume: float64(s.Consume), produce: float64(s.Produce), delay: s.Delay,
+	}
+	switch {
+	case s.Gate || !s.Variable:
+	case s.Ratio > 0:
+		m.consume, m.produce, m.delay = 1, s.Ratio, s.Delay-t.ahead
+	case m.from.Rate > 0:
+		m.consume, m.produce = 1, m.to.Rate/m.from.Rate
+	default:
+		m.produce = 0
+	}
+	m.selects = s.History > 0 || m.from.Spacing != 0
+	return m
+}
+
+// feedsTransmitter reports whether the outputs lead to a sink that keeps time.
+// That must end a burst with the last item that has come: a delayed label
+// would wait for the next burst.
+func (t *task) feedsTransmitter() bool {
+	return slices.ContainsFunc(reach(t.plan.Main, downstream), func(b *plan.Block) bool {
+		return len(b.Out) == 0 && b.Setup.Pace > 0
+	})
+}
+
+// untilLabel returns how many steps a call may take. In an irregular
+// block, only a label at the start of a call has a known place in the output.
+func (t *task) untilLabel() int {
+	steps := mostSteps
+	if !t.irregular() || !t.carries() {
+		return steps
+	}
+	for _, r := range t.in {
+		offered, early := r.labelsOn(r.items), r.labelsOn((t.tooFew+1)*r.consume)
+		if len(offered) > len(early) {
+			steps = min(steps, int(int64(offered[len(early)].Index)-r.pos)/r.consume)
+		}
+	}
+	return steps
+}
+
+// dropTails counts the items of a last, partial step. Their labels go with
+// them, but a burst that has begun still ends.
 func (t *task) dropTails() {
 	for i, r := range t.in {
 		if !r.ended || r.front.chunk != nil {
@@ -70,12 +165,20 @@ func (t *task) dropTails() {
 		if left > 0 && t.main != nil {
 			t.countLeft(r, left)
 		}
-		for _, l := range r.labels {
-			for o, w := range t.out {
-				if !t.shape.OwnLabels {
-					t.carry(l, i, o, w.pos)
-				}
+		if end, open := burstEnd(r.labels); open && i == 0 && t.carries() {
+			for _, w := range t.out {
+				end.Index = uint64(w.pos)
+				w.label(end)
 			}
 		}
 	}
+}
+
+// burstEnd returns the label that ends a burst which began before these labels.
+func burstEnd(labels []flow.Label) (end flow.Label, found bool) {
+	i := slices.IndexFunc(labels, func(l flow.Label) bool { return isBurst(l.Key) })
+	if i < 0 || labels[i].Key != flow.LabelBurstEnd {
+		return end, false
+	}
+	return labels[i], true
 }

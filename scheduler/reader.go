@@ -3,6 +3,7 @@ package scheduler
 import (
 	"errors"
 	"slices"
+	"sort"
 
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
@@ -37,12 +38,12 @@ type reader struct {
 
 	window  dma.View // as of the last offer
 	items   int      // new items in window
-	padding int      // how many of them are zeros past the end of the stream
+	padding int      // how many of them are silence past the end of the stream
 	refused int      // new items that the block has seen and could not use
 	used    int      // items consumed by the current call
 }
 
-// lengthen makes the history at least this long, with zeros for the items
+// lengthen makes the history at least this long, with silence for the items
 // that came before the stream or are gone.
 func (r *reader) lengthen(history int) error {
 	if history <= r.history {
@@ -60,7 +61,7 @@ func (r *reader) lengthen(history int) error {
 	old, start, more := r.kept, r.start(), history-r.history
 	r.kept, r.history, r.trueFrom = seam{queue: old.queue, shared: old.shared, size: old.size}, history, max(r.trueFrom, start)
 	r.kept.reset(r.start())
-	err := r.kept.addZeros(more)
+	err := r.addSilence(more)
 	if err == nil && old.end > start {
 		err = r.kept.add(old.from(start), r.start())
 	}
@@ -162,10 +163,10 @@ func (r *reader) keep(until int64) error {
 	return nil
 }
 
-// pad completes the last step with zeros.
+// pad completes the last step with silence.
 func (r *reader) pad() (bool, error) {
 	r.padding = r.consume - r.items
-	if err := r.kept.addZeros(r.padding); err != nil {
+	if err := r.addSilence(r.padding); err != nil {
 		return false, err
 	}
 	return r.offer(r.consume)
@@ -173,11 +174,19 @@ func (r *reader) pad() (bool, error) {
 
 // labelsOn returns the labels on the next n items.
 func (r *reader) labelsOn(n int) []flow.Label {
-	count := 0
-	for count < len(r.labels) && int64(r.labels[count].Index) < r.pos+int64(n) {
-		count++
+	if len(r.labels) == 0 {
+		return nil
 	}
+	count := sort.Search(len(r.labels), func(i int) bool { return int64(r.labels[i].Index) >= r.pos+int64(n) })
 	return r.labels[:count:count]
+}
+
+// usedLabels returns the labels on the items that the call used.
+func (r *reader) usedLabels() []flow.Label {
+	if r.used == 0 {
+		return nil
+	}
+	return r.labelsOn(r.used)
 }
 
 // advance moves past the items that the call used, and their labels.

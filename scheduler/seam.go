@@ -34,22 +34,6 @@ func (s *seam) add(items dma.View, needed int64) error {
 	return s.copy(s.view(s.end-int64(n), s.end), items)
 }
 
-func (s *seam) addZeros(n int) error {
-	if n == 0 {
-		return nil
-	}
-	if err := s.makeRoom(n, s.start); err != nil {
-		return err
-	}
-	s.end += int64(n)
-	zeros := s.view(s.end-int64(n), s.end)
-	if s.queue != nil {
-		return s.queue.Zero(zeros)
-	}
-	clear(zeros.Bytes)
-	return nil
-}
-
 // makeRoom keeps the buffer twice the size of its contents, so that moving
 // them to its start is rare and never an overlapping copy, which OpenCL forbids.
 func (s *seam) makeRoom(n int, needed int64) (err error) {

@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"slices"
+	"sort"
 	"sync"
 	"sync/atomic"
 
@@ -86,10 +87,15 @@ func (w *writer) bytes(items int) []byte {
 	return w.chunk.View().Bytes[w.filled*w.size : end : end]
 }
 
-// label keeps the labels in order, and equal ones in the order they came.
+// label keeps the labels in order, and equal ones in the order they came. A new
+// rate or frequency never overtakes one that a filter has delayed.
 func (w *writer) label(l flow.Label) {
 	at := len(w.labels)
 	for at > 0 && w.labels[at-1].Index > l.Index {
+		if later := w.labels[at-1]; later.Key == l.Key && stands(l.Key) {
+			l.Index = later.Index
+			break
+		}
 		at--
 	}
 	w.labels = slices.Insert(w.labels, at, l)
@@ -145,15 +151,16 @@ func (w *writer) deliver(s span, labels []flow.Label, last bool) {
 	}
 }
 
-// close ends the stream. Labels whose item never came go on the last one,
-// unless they speak of the items from there on.
+// close ends the stream. Labels whose item never came are dropped, but a burst
+// that has begun ends on the last item.
 func (w *writer) close() error {
 	w.closed = true
-	w.labels = slices.DeleteFunc(w.labels, func(l flow.Label) bool {
-		return int64(l.Index) >= w.pos && (l.Key == flow.LabelRate || l.Key == flow.LabelFrequency || l.Key == flow.LabelParam)
-	})
-	for i := range w.labels {
-		w.labels[i].Index = min(w.labels[i].Index, uint64(max(w.pos, 1)-1))
+	beyond := sort.Search(len(w.labels), func(i int) bool { return int64(w.labels[i].Index) >= w.pos })
+	end, open := burstEnd(w.labels[beyond:])
+	w.labels = w.labels[:beyond]
+	if open && w.pos > 0 {
+		end.Index = uint64(w.pos - 1)
+		w.labels = append(w.labels, end)
 	}
 	err := w.publish()
 	if w.chunk != nil {

@@ -169,8 +169,9 @@ func TestLabelsKeepTheirPlace(t *testing.T) {
 			var want []flow.Label
 			for i := 0; i < c.items; i += c.every {
 				in.Labels = append(in.Labels, flow.Label{Index: uint64(i), Key: "k", Value: i})
-				last := c.items/c.consume*c.produce - 1
-				want = append(want, flow.Label{Index: uint64(min(i*c.produce/c.consume, last)), Key: "k", Value: i})
+				if i < c.items/c.consume*c.consume { // the others go with the dropped tail
+					want = append(want, flow.Label{Index: uint64(i * c.produce / c.consume), Key: "k", Value: i})
+				}
 			}
 			options.Chunk = c.chunk
 			run(t, line(in, newStir(1, c.consume, c.produce, 11), out), options)

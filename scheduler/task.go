@@ -44,13 +44,17 @@ type task struct {
 	strips   dma.Buffer // between fused blocks on the host
 	meter    *meter     // nil unless the run is profiled
 	pools    []*pool.Pool
+	uploads  [][]byte // of silence, which must outlive their commands
 
 	context   context.Context // its block's Env.Context
 	interrupt context.CancelFunc
 
+	carrier
 	phase      phase
-	lead       int         // zeros still to be sent
+	lead       int         // silent items still to be sent
 	limit      int         // steps before the next change
+	cut        int         // steps before the next label, if the call must end there
+	tooFew     int         // the block could use nothing of so many steps, before a label
 	productive bool        // its last call wrote something
 	cramped    bool        // its last call could use nothing before the limit
 	blocked    atomic.Bool // it has input, but no room for output
@@ -130,6 +134,8 @@ func (t *task) work() (moved bool, err error) {
 	if room == 0 {
 		return t.wait()
 	}
+	t.cut = t.untilLabel()
+	t.limit = min(t.limit, t.cut)
 	return true, t.call(min(steps, room, t.limit))
 }
 
@@ -232,7 +238,7 @@ func (t *task) advance() (idle bool, err error) {
 		return false, err
 	}
 	t.count()
-	t.productive, t.cramped = false, false
+	t.productive, t.cramped, t.tooFew = false, false, 0
 	for _, w := range t.out {
 		t.productive, w.pos = t.productive || w.made > 0, w.pos+int64(w.made)
 		if !t.shape.Gate {
@@ -256,6 +262,10 @@ func (t *task) advance() (idle bool, err error) {
 
 // refuse notes that the block could use nothing, so that it is next offered more.
 func (t *task) refuse(steps int) error {
+	if t.limit == t.cut && t.cut < mostSteps {
+		t.tooFew = 2 * t.cut // lest it take a call a label
+		return nil
+	}
 	if t.cramped = steps == t.limit && t.limit < mostSteps; t.cramped {
 		return nil
 	}

@@ -47,6 +47,7 @@ func (m *MovingAverage) Setup(s *flow.Setup) error {
 	}
 	if m.Length > shortOnHost {
 		s.History, s.Cost, s.Parallel = m.Length-1, 2*float64(m.width), false
+		s.Delay, s.Baseband = float64(m.Length-1)/2, true
 		folding.Offer(s, folding.Both)
 	}
 	return err
@@ -57,6 +58,7 @@ func (m *MovingAverage) Work(env *flow.Env) error {
 	if m.Length <= shortOnHost {
 		return m.convolver.work(env, &m.In, &m.Out)
 	}
+	defer fir.FlushDenormals().Restore()
 	dst, src, span := flow.Cast[float32](m.Out.Bytes()), flow.Cast[float32](m.In.Bytes()), m.Length*m.width
 	for at := 0; at < len(dst); at += span {
 		for part := range m.width {

@@ -51,6 +51,7 @@ func (c *convolver) setup(s *flow.Setup, spec fir.Spec) (err error) {
 	s.Out[0].Type = itemType(out)
 	s.Consume, s.Produce = spec.Step()
 	s.History, s.Pad, s.Cost, s.Parallel = spec.History(), true, c.filter.Cost(), true
+	s.Delay, s.Baseband = spec.Delay(), true
 	folding.Offer(s, folding.Both)
 	return nil
 }

@@ -16,7 +16,8 @@ const (
 	usualAttenuation = 60.0
 	leastAttenuation = 21.0  // what no window at all gives
 	mostAttenuation  = 200.0 // float32 taps give out near 150
-	usualTransition  = 0.2   // of the narrowest band
+	usualBT          = 0.35
+	usualTransition  = 0.2 // of the narrowest band
 )
 
 // keysOf lists the kinds of taps, each with the keys that it takes beside gain.
@@ -83,7 +84,7 @@ func (t Taps) pulse(kind string, rate float64) ([]float64, error) {
 		return nil, err
 	}
 	if t.Gaussian != 0 {
-		return design.Gaussian(count, symbolRate, cmp.Or(t.BT, 0.35)), nil
+		return design.Gaussian(count, symbolRate, cmp.Or(t.BT, usualBT)), nil
 	}
 	return design.RootRaisedCosine(count, symbolRate, cmp.Or(t.Rolloff, 0.35)), nil
 }

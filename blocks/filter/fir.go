@@ -8,7 +8,7 @@ import (
 
 const firDoc = `Filters by a list of taps or a design, and may decimate or interpolate.
 
-y[k] = Σ h[j]·x[kD − j] from zero state, which gives ceil(N/D) items. With interpolate, L − 1 zeros first follow each item; a design is then made for L times the rate, with L times the gain, while a list is used as it is. Takes f32 or cf32, and gives cf32 if the items or the taps are complex. A NaN reaches only the outputs whose taps cover it. Relative RMS error under 1e-5.
+y[k] = Σ h[j]·x[kD − j] from zero state, which gives ceil(N/D) items. With interpolate, L − 1 zeros first follow each item; a design is then made for L times the rate, with L times the gain, while a list is used as it is. A design whose pass band the decimation would fold is refused. Takes f32 or cf32, and gives cf32 if the items or the taps are complex. A NaN reaches only the outputs whose taps cover it. Relative RMS error under 1e-5.
 
     {type: fir, taps: {lowpass: 100k, transition: 20k}, decimate: 10}`
 
@@ -30,6 +30,11 @@ func (f *FIR) Setup(s *flow.Setup) error {
 	if err != nil {
 		return err
 	}
+	centre, err := f.Taps.Decimated(s.In[0].Rate*float64(f.Interpolate), f.Decimate)
+	if err != nil {
+		return err
+	}
+	s.Out[0].Frequency += centre
 	return f.convolver.setup(s, spec)
 }
 

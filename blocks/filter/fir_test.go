@@ -58,10 +58,17 @@ func TestFIRHistoryCrossesChunks(t *testing.T) {
 
 func TestFIRMovesLabels(t *testing.T) {
 	for _, r := range []struct{ items, every, up, down int }{{24, 1, 1, 6}, {8000, 25, 5, 1}} {
-		c := firCase[float32, float32](flowtest.Noise[float32](r.items, 1), 11, false, r.up, r.down)
+		x, h := flowtest.Noise[float32](r.items, 1), []float32{1, -2, 3, 4, 5, 6, 5, 4, 3, -2, 1}
+		taps := Taps{Complex: widen(h)}
+		c := flowtest.Case[float32, complex64]{
+			New: func() flow.Block { return &FIR{Taps: taps, Interpolate: r.up, Decimate: r.down} }, Tolerance: tolerance,
+			In: [][]float32{x}, Want: [][]complex64{narrow[complex64](upFilterDown(widen(h), widen(x), r.up, r.down))},
+		}
 		for i := 0; i < r.items; i += r.every {
 			c.Labels = append(c.Labels, flow.Label{Index: uint64(i), Key: "k", Value: i})
-			c.WantLabels = append(c.WantLabels, flow.Label{Index: uint64(i * r.up / r.down), Key: "k", Value: i})
+			if at := (i*r.up + len(h)/2) / r.down; at < len(c.Want[0]) {
+				c.WantLabels = append(c.WantLabels, flow.Label{Index: uint64(at), Key: "k", Value: i})
+			}
 		}
 		t.Run(fmt.Sprint(r), func(t *testing.T) { flowtest.Check(t, c) })
 	}

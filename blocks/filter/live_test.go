@@ -63,7 +63,12 @@ func TestLiveChanges(t *testing.T) {
 			t.Errorf("taps on %s: %v", device, err)
 		}
 	}
-	if sink := changed(t, "cpu", &Resample{Ratio: 2, Arbitrary: true}, x, "ratio", 4); len(sink.Items) != 6000 || !labelled(sink, 3600) {
+	// The label is on the peak of an impulse, as nearly as whole items allow.
+	clear(x)
+	x[1400] = 1
+	sink := changed(t, "cpu", &Resample{Ratio: 2, Arbitrary: true}, x, "ratio", 4)
+	peak := uint64(slices.Index(sink.Items, slices.Max(sink.Items)))
+	if len(sink.Items) != 6000 || !labelled(sink, peak) && !labelled(sink, peak-1) {
 		t.Errorf("ratio: %d items, labels %v", len(sink.Items), sink.Labels)
 	}
 }

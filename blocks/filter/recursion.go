@@ -5,6 +5,7 @@ import (
 
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/design"
+	"github.com/flowrun/flowrun/internal/fir"
 )
 
 const (
@@ -32,7 +33,7 @@ type state struct{ x1, x2, y1, y2 float64 }
 func (r *recursion) setup(s *flow.Setup, sections ...design.Biquad) error {
 	complexItems, err := isComplex(s.In[0].Type)
 	r.sections, r.width = sections, 1+bit(complexItems)
-	s.Cost = sectionCost * float64(r.width*len(sections))
+	s.Cost, s.Baseband = sectionCost*float64(r.width*len(sections)), true
 	return err
 }
 
@@ -40,6 +41,7 @@ func (r *recursion) work(in *flow.Input, out *flow.Output) error {
 	if len(r.states) != len(r.sections) {
 		r.states, r.piece = make([][2]state, len(r.sections)), make([]float64, pieceFloats)
 	}
+	defer fir.FlushDenormals().Restore()
 	dst, src := flow.Cast[float32](out.Bytes()), flow.Cast[float32](in.Bytes())
 	for len(src) > 0 {
 		n, last := min(len(src), pieceFloats), len(r.sections)-1

@@ -43,8 +43,7 @@ type Resample struct {
 	ratio     float64
 	step      fir.Time
 
-	next     fir.Time // of the next output, from the first new item
-	labelled int      // labels on the new items that have been passed on
+	next fir.Time // of the next output, from the first new item
 }
 
 // Setup chooses the method, and designs the filter.
@@ -75,7 +74,8 @@ func (r *Resample) Setup(s *flow.Setup) (err error) {
 	}
 	whole, fraction := math.Modf(1 / r.ratio)
 	r.bank, r.step = fir.NewBank(taps, phases, 1+bit(complexItems)), fir.Time{Item: int(whole), Fraction: uint64(fraction * (1 << 64))}
-	s.Variable, s.OwnLabels, s.History, s.Cost = true, true, r.bank.History(), r.bank.Cost()*r.ratio
+	s.Variable, s.Ratio, s.History, s.Cost = true, r.ratio, r.bank.History(), r.bank.Cost()*r.ratio
+	s.Delay, s.Baseband = float64(len(taps)+1)/2/float64(phases), true // a bank delays its taps by one
 	s.Out[0].Length = uint64(math.Ceil(float64(in.Length) * r.ratio))
 	return nil
 }
@@ -120,33 +120,10 @@ func (r *Resample) Work(env *flow.Env) error {
 	}
 	made, next := r.bank.Run(flow.Cast[float32](r.Out.Bytes()), flow.Cast[float32](r.In.Bytes()), r.next, r.step)
 	used := min(next.Item, r.In.Len())
-	r.carryLabels(used)
 	r.next = fir.Time{Item: next.Item - used, Fraction: next.Fraction}
 	r.In.Consume(used)
 	r.Out.Produce(made)
 	return nil
-}
-
-// carryLabels puts each label on the first output that is not earlier than its
-// item, however the stream is cut. The item after those used may have some
-// outputs already, and will be offered again.
-func (r *Resample) carryLabels(used int) {
-	now, again := float64(r.next.Item)+float64(r.next.Fraction)/(1<<64), 0
-	for i, l := range r.In.Labels() {
-		item := int(int64(l.Index - r.In.Index()))
-		if item > used {
-			break
-		}
-		if again += bit(item == used); i < r.labelled {
-			continue
-		}
-		if rate, ok := l.Value.(float64); ok && l.Key == flow.LabelRate {
-			l.Value = rate * r.ratio
-		}
-		const slack = 1e-6 // so that rounding cannot move a label that falls on an output
-		r.Out.Label(int(math.Ceil((float64(item)-now)*r.ratio-slack)), l.Key, l.Value)
-	}
-	r.labelled = again
 }
 
 // Build makes the kernel.

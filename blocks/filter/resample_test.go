@@ -24,12 +24,20 @@ func TestResampleMatchesSciPy(t *testing.T) {
 	})
 }
 
+// burstAttenuation is that of burstCase's filter.
+const burstAttenuation = 130
+
+// delayOf returns that filter's delay in input items, by Kaiser's formula.
+func delayOf(ratio float64, phases int) float64 {
+	half := min(1, ratio) / 2
+	count := int(math.Ceil((burstAttenuation-7.95)/(2.285*2*math.Pi*0.2*half/float64(phases))+1)) | 1
+	return float64(count/2+bit(phases != 160)) / float64(phases) // blending adds a phase
+}
+
 // burstCase resamples two tones that fade in and out, which have a formula at any time.
 func burstCase[T item](ratio float64, phases, outputs int) flowtest.Case[T, T] {
-	const items, attenuation = 6000, 130
-	half := min(1, ratio) / 2
-	count := int(math.Ceil((attenuation-7.95)/(2.285*2*math.Pi*0.2*half/float64(phases))+1)) | 1
-	delay := float64(count/2+bit(phases != 160)) / float64(phases) // blending adds a phase
+	const items = 6000
+	half, delay := min(1, ratio)/2, delayOf(ratio, phases)
 	sample := func(n int, step, delay float64) []T {
 		x := make([]complex128, n)
 		for i := range x {
@@ -40,7 +48,7 @@ func burstCase[T item](ratio float64, phases, outputs int) flowtest.Case[T, T] {
 		return narrow[T](x)
 	}
 	return flowtest.Case[T, T]{
-		New: func() flow.Block { return &Resample{Ratio: ratio, Attenuation: attenuation} },
+		New: func() flow.Block { return &Resample{Ratio: ratio, Attenuation: burstAttenuation} },
 		In:  [][]T{sample(items, 1, 0)}, Want: [][]T{sample(outputs, 1/ratio, delay)}, Tolerance: 2e-5,
 	}
 }
@@ -59,7 +67,9 @@ func TestResampleKeepsTheSignal(t *testing.T) {
 			c.Labels, c.WantLabels = []flow.Label{{Key: flow.LabelRate, Value: 2.0}}, []flow.Label{{Key: flow.LabelRate, Value: 2 * ratio}}
 			for i := range 6000 {
 				c.Labels = append(c.Labels, flow.Label{Index: uint64(i), Key: "k", Value: i})
-				c.WantLabels = append(c.WantLabels, flow.Label{Index: uint64(min(outputs-1, int(math.Ceil(float64(i)*ratio)))), Key: "k", Value: i})
+				if at := int((float64(i)+delayOf(ratio, phases))*ratio + 1e-4); at < outputs {
+					c.WantLabels = append(c.WantLabels, flow.Label{Index: uint64(at), Key: "k", Value: i})
+				}
 			}
 			c.Rate = 2
 			flowtest.Check(t, c)

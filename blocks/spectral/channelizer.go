@@ -6,6 +6,7 @@ import (
 
 	"github.com/flowrun/flowrun/blocks/filter"
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/fir"
 )
 
 // Channelizer splits a band into equal channels with a polyphase filter bank.
@@ -60,6 +61,7 @@ func (c *Channelizer) Setup(s *flow.Setup) error {
 	}
 	s.Consume, s.History, s.Pad = a.hop, len(a.taps)-1, true
 	c.declare(s, a)
+	s.Delay, s.Out[0].Spacing = fir.Spec{Re: h, Up: 1}.Delay(), s.In[0].Rate/float64(size)
 	return nil
 }
 
@@ -70,6 +72,9 @@ func (c *Channelizer) prototype(rate float64) ([]float64, error) {
 	re, im, err := c.Taps.At(rate)
 	if err == nil && im != nil {
 		err = &flow.Error{Param: "taps", Message: "the taps must be real", Hint: "to move the channels, put a mixer before the block"}
+	}
+	if err == nil {
+		_, err = c.Taps.Decimated(rate, c.Channels/c.Oversample)
 	}
 	return re, err
 }

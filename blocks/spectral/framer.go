@@ -2,6 +2,7 @@ package spectral
 
 import (
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/fir"
 	"github.com/flowrun/flowrun/internal/folding"
 	"github.com/flowrun/flowrun/internal/fuse"
 )
@@ -22,8 +23,8 @@ type framer struct {
 // declare completes a Setup whose Consume and History are set.
 func (f *framer) declare(s *flow.Setup, a analysis) {
 	*f = framer{host: newAnalyser(a), in: s.In[0].Type, history: s.History, consume: s.Consume}
-	s.Out[0].Type = flow.CF32.Vector(a.size)
-	s.Frames, s.Parallel, s.Cost = true, true, a.cost()
+	s.Out[0].Type, s.Out[0].Spacing = flow.CF32.Vector(a.size), 0
+	s.Frames, s.Parallel, s.Baseband, s.Cost = true, true, true, a.cost()
 	folding.Offer(s, folding.Both)
 }
 
@@ -39,6 +40,7 @@ func (f *framer) work(env *flow.Env, in *flow.Input, out *flow.Out[complex64]) e
 }
 
 func (f *framer) frames(lane, from, to int) {
+	defer fir.FlushDenormals().Restore()
 	f.host.run(lane, f.dst[from*f.host.size:to*f.host.size], f.src, from, f.origin)
 }
 

@@ -15,7 +15,7 @@ type SelectChannel struct {
 	Out flow.Output
 
 	Channel int      `param:"channel,required,live" doc:"The element, from 0. A negative one counts from the end, so that −1 is a channelizer's first channel below the centre."`
-	Spacing *float64 `param:"spacing" unit:"Hz" doc:"The distance between channels, from which the output's centre frequency follows. Without it, only channel 0 has a known one."`
+	Spacing *float64 `param:"spacing" unit:"Hz" doc:"The distance between channels, from which the output's centre frequency follows. A channelizer states it; in other frames only channel 0 has a known centre without it."`
 
 	in    flow.Type
 	index int
@@ -32,13 +32,16 @@ func (c *SelectChannel) Setup(s *flow.Setup) error {
 		}
 	}
 	c.in, c.index = in, (c.Channel+n)%n
-	switch {
-	case c.Spacing == nil && c.index != 0:
+	spacing, channel := s.In[0].Spacing, c.index
+	if c.Spacing != nil {
+		spacing = *c.Spacing
+	}
+	if channel != 0 && (c.Channel < 0 || 2*channel >= n) {
+		channel -= n
+	}
+	s.Out[0].Frequency += spacing * float64(channel)
+	if c.Spacing == nil && spacing == 0 && channel != 0 {
 		s.Out[0].Frequency = 0
-	case c.Spacing != nil && c.Channel >= 0 && 2*c.index < n:
-		s.Out[0].Frequency += *c.Spacing * float64(c.index)
-	case c.Spacing != nil && c.index != 0:
-		s.Out[0].Frequency += *c.Spacing * float64(c.index-n)
 	}
 	s.Out[0].Type = in.Elem()
 	s.Frames, s.Cost = true, 1.5

@@ -8,6 +8,7 @@ import (
 
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/fft"
+	"github.com/flowrun/flowrun/internal/fir"
 	"github.com/flowrun/flowrun/internal/folding"
 	"github.com/flowrun/flowrun/internal/simd"
 )
@@ -67,7 +68,7 @@ func (p *Spectrum) Setup(s *flow.Setup) error {
 	}
 	s.Out[0].Type = flow.F32.Vector(p.bins)
 	s.Consume, s.History = p.Average*a.hop, repeated
-	s.Parallel = true
+	s.Parallel, s.Baseband = true, true
 	folding.Offer(s, folding.Both)
 	s.Cost = float64(p.Average)*(a.cost()+0.3*float64(p.Size)) + float64(p.bins)
 	return nil
@@ -93,6 +94,7 @@ func (p *Spectrum) Work(env *flow.Env) error {
 }
 
 func (p *Spectrum) steps(lane, from, to int) {
+	defer fir.FlushDenormals().Restore()
 	l, out := p.lanes[lane], p.Out.Items()
 	var ready []float32 // powers of the next segments
 	for step := from; step < to; step++ {

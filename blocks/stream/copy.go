@@ -43,7 +43,7 @@ func (*Copy) Setup(s *flow.Setup) error {
 type StreamToVector struct { //nolint:revive // named after its block type
 	copier
 	Size int    `param:"size,required" min:"1" max:"67108864" doc:"How many items make a vector."`
-	Tail string `param:"tail" default:"drop" choices:"drop|pad" doc:"Whether a last, partial vector is dropped with a warning or padded with zeros."`
+	Tail string `param:"tail" default:"drop" choices:"drop|pad" doc:"Whether a last, partial vector is dropped with a warning or padded with silence."`
 }
 
 // Setup states the vector's type.
@@ -57,7 +57,10 @@ func (b *StreamToVector) Setup(s *flow.Setup) error {
 		}
 	}
 	s.Consume, s.Pad, s.Out[0].Type = b.Size, b.Tail == "pad", in.Vector(in.Len()*b.Size)
-	s.Cost = copyCost * float64(s.Out[0].Type.Size())
+	s.Cost, s.Samples = copyCost*float64(s.Out[0].Type.Size()), true
+	if b.Size > 1 {
+		s.Out[0].Spacing = 0 // an element is no longer a channel
+	}
 	return nil
 }
 

@@ -60,17 +60,17 @@ func (b *Skip) Work(*flow.Env) error {
 	return nil
 }
 
-// Delay gives some zero items and then every item of its input. The zeros
+// Delay gives some silent items and then every item of its input. They
 // wait for no input, so a delay can start a feedback loop.
 type Delay struct {
 	In    flow.Input
 	Out   flow.Output
-	Items int `param:"items,required" min:"0" doc:"How many zero items come first."`
+	Items int `param:"items,required" min:"0" doc:"How many silent items come first."`
 }
 
-// Setup asks the runtime for the zeros.
+// Setup asks the runtime for the silence.
 func (b *Delay) Setup(s *flow.Setup) error {
-	s.Gate, s.Cost, s.Lead = true, gateCost, b.Items
+	s.Gate, s.Cost, s.Lead, s.Samples = true, gateCost, b.Items, true
 	return nil
 }
 

@@ -18,13 +18,13 @@ Takes any type, and copies nothing.
     {type: head, items: 1M}`)
 	add[Skip](r, "skip", `Drops the first items of a stream.
 
-y[n] = x[n + items].
+y[n] = x[n + items]. Labels go with the dropped items, but the time moves on, the latest rate and frequency hold, and an annotation that is cut in two is shortened.
 Takes any type, and copies nothing.
 
     {type: skip, items: 1000}`)
-	add[Delay](r, "delay", `Puts zero items before a stream.
+	add[Delay](r, "delay", `Puts silence before a stream.
 
-y[n] = x[n − items], so the output is longer by that many items, and labels stay on their items. The zeros are zero bytes. They wait for no input, so a delay can start a feedback loop.
+y[n] = x[n − items], so the output is longer by that many items, and labels stay on their items. Silence is 0, or in an unsigned type the middle of the range, such as 128 in cu8. It waits for no input, so a delay can start a feedback loop.
 Takes any type, and copies nothing.
 
     {type: delay, items: 16}`)

@@ -72,7 +72,7 @@ type Deinterleave struct {
 	In    flow.Input
 	Out   []flow.Output
 	Ports int    `param:"ports" default:"2" min:"1" max:"1024" doc:"How many outputs there are: out0, out1…"`
-	Tail  string `param:"tail" default:"drop" choices:"drop|pad" doc:"Whether a last, partial turn is dropped with a warning or padded with zeros."`
+	Tail  string `param:"tail" default:"drop" choices:"drop|pad" doc:"Whether a last, partial turn is dropped with a warning or padded with silence."`
 	strider
 }
 
@@ -88,6 +88,7 @@ func (b *Deinterleave) Init() error {
 func (b *Deinterleave) Setup(s *flow.Setup) error {
 	b.strider = strider{item: s.In[0].Type, inStride: b.Ports, outStride: 1}
 	s.Consume, s.Pad, s.Cost = b.Ports, b.Tail == "pad", float64(b.Ports)*b.cost()
+	s.Samples = true
 	return nil
 }
 

@@ -54,6 +54,7 @@ func (b *Bank) Cost() float64 {
 // has passed the new items of src, which follow its history. It returns the
 // number of outputs and the time of the next.
 func (b *Bank) Run(dst, src []float32, at, step Time) (n int, next Time) {
+	defer FlushDenormals().Restore()
 	var points [128]point
 	items, room := len(src)/b.width-b.History(), len(dst)/b.width
 	for at.Item < items && n < room {

@@ -75,6 +75,7 @@ func (f *Filter) Cost() float64 {
 // Run fills dst with whole steps. src holds the history and then those steps.
 // A complex item is two floats.
 func (f *Filter) Run(dst, src []float32, scratch *Scratch) {
+	defer FlushDenormals().Restore()
 	for steps := len(dst) / (f.produce * f.out); steps > 0; {
 		s, n := f.cheapest(steps)
 		// A transform spreads a NaN over its whole block, so that is done again.

@@ -1,5 +1,7 @@
 package fir
 
+import "math"
+
 // Spec is the filter y[k] = Σ h[j]·u[k·Down − j], where u is the input with
 // Up − 1 zeros after each item.
 type Spec struct {
@@ -19,6 +21,22 @@ func (s Spec) Step() (consume, produce int) {
 
 // History returns how many items before a step it reads.
 func (s Spec) History() int { return (len(s.Re) - 1) / s.Up }
+
+// Delay returns how many input items later a signal comes out. It is the
+// centre of the taps' energy, to the nearest half tap: the middle of symmetric
+// taps, and of any others their group delay, averaged by gain.
+func (s Spec) Delay() float64 {
+	var moment, energy float64
+	for _, part := range [][]float64{s.Re, s.Im} {
+		for j, h := range part {
+			moment, energy = moment+float64(j)*h*h, energy+h*h
+		}
+	}
+	if energy == 0 {
+		return 0
+	}
+	return math.Round(2*moment/energy) / 2 / float64(s.Up)
+}
 
 // Phase returns what gives output p of a step, for one part of the taps: the
 // product of taps with the window's items from first on, oldest first. Where

@@ -30,7 +30,7 @@ func (b *Instance) Configure(in []flow.Stream) error {
 	s := flow.Setup{In: slices.Clone(in), Out: make([]flow.Stream, len(b.Out)), Index: b.Setup.Index, Shape: flow.Shape{Consume: 1, Produce: 1}}
 	for i, p := range b.Out {
 		if s.Out[i].Type = p.Type; len(in) > 0 {
-			s.Out[i].Frequency = in[0].Frequency
+			s.Out[i].Frequency, s.Out[i].Spacing = in[0].Frequency, in[0].Spacing
 			if p.Type == 0 {
 				s.Out[i].Type = in[0].Type
 			}
@@ -80,6 +80,10 @@ func checkShape(s flow.Setup) error {
 		return fmt.Errorf("its shape is impossible: consume %d, produce %d, history %d, lead %d", s.Consume, s.Produce, s.History, s.Lead)
 	case !(s.Cost >= 0 && s.Pace >= 0) || math.IsInf(s.Cost+s.Pace, 0):
 		return fmt.Errorf("its shape is impossible: cost %g, pace %g", s.Cost, s.Pace)
+	case !(s.Delay >= 0 && s.Ratio >= 0) || math.IsInf(s.Delay+s.Ratio, 0):
+		return fmt.Errorf("its shape is impossible: delay %g, ratio %g", s.Delay, s.Ratio)
+	case s.Ratio > 0 && (!s.Variable || len(s.In) == 0 || len(s.Out) == 0):
+		return errors.New("only a Variable block with an input and an output can have a ratio")
 	case s.Gate && (len(s.In) != 1 || len(s.Out) > 1 || s.Consume != 1 || s.Produce != 1 || s.History != 0):
 		return errors.New("a gate has one input, at most one output, steps of one item and no history")
 	case s.Gate && len(s.Out) == 1 && s.Out[0].Type.Size() != s.In[0].Type.Size():
@@ -103,6 +107,11 @@ func checkShape(s flow.Setup) error {
 
 // derive fills in the rates and lengths that follow from the shape.
 func derive(s *flow.Setup) {
+	for i, out := range s.Out {
+		if out.Type.Len() == 1 { // it has no channels
+			s.Out[i].Spacing = 0
+		}
+	}
 	if len(s.In) == 0 || s.Variable {
 		return
 	}

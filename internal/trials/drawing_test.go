@@ -233,7 +233,7 @@ func (d *drawing) addVariable(in *output) *output {
 	if d.kernels && kind == "sift" && !exactly {
 		kind, device, params = "opencl_kernel", d.device, values{"code": kernels, "kernel": "sift", "counts": "found", "args": values{"every": every}}
 	}
-	return d.yield(d.block(kind, device, params, nil, in), "", in.sifted(every, exactly), in, 1, 1)
+	return d.yield(d.block(kind, device, params, nil, in), "", in.sifted(every), in, 1, 1)
 }
 
 func (d *drawing) addFrame(in *output) *output {

@@ -5,7 +5,6 @@ package trials
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/flowrun/flowrun/flow"
@@ -19,21 +18,8 @@ type signal struct {
 	joined bool // marks on one item may then come in any order
 }
 
-// mark is a label. One whose item never came, as in a dropped tail, goes on the
-// last item. It is late: the item may have been passed on without it.
-type mark struct {
-	at, id int
-	is     certainty
-	late   bool
-}
-
-type certainty int
-
-const (
-	exact     certainty = iota
-	somewhere           // it arrives, but its place depends on the calls: see sifted and apply
-	perhaps             // it may have been on what a join or a head left unread
-)
+// mark is a label. One whose item never comes, as in a dropped tail, is dropped.
+type mark struct{ at, id int }
 
 func (s signal) len() int { return len(s.values) / s.width }
 
@@ -45,11 +31,10 @@ func (s signal) at(n int) int {
 	return s.values[n]
 }
 
-func (s signal) last() int { return max(0, s.len()-1) }
-
 func (s *signal) put(m mark) {
-	m.at, m.late = min(m.at, s.last()), m.late || m.at >= s.len()
-	s.marks = append(s.marks, m)
+	if m.at >= 0 && m.at < s.len() {
+		s.marks = append(s.marks, m)
+	}
 }
 
 func (s signal) largest() (most int) {
@@ -83,26 +68,17 @@ func (s steps) in(x signal) int {
 
 // apply returns the output whose value j is f(j). It ends with the shortest input.
 func (s steps) apply(width int, f func(j int) int, inputs ...signal) signal {
-	counts := make([]int, len(inputs))
-	for i, x := range inputs {
-		counts[i] = s.in(x)
+	n := s.in(inputs[0])
+	for _, x := range inputs {
+		n = min(n, s.in(x))
 	}
-	sorted := slices.Sorted(slices.Values(counts))
-	n := sorted[0]
 	out := signal{values: make([]int, n*s.produce*width), width: width, joined: len(inputs) > 1}
 	for j := range out.values {
 		out.values[j] = f(j)
 	}
-	for i, x := range inputs {
-		endsIt := counts[i] == n && (len(inputs) == 1 || sorted[1] > n)
+	for _, x := range inputs {
 		for _, m := range x.marks {
-			if !endsIt && (m.is != exact || m.late || m.at >= n*s.consume) {
-				m.is = perhaps
-			}
-			if m.at = m.at * s.produce / s.consume; m.late && m.at < out.last() {
-				m.is = max(m.is, somewhere)
-			}
-			out.put(m)
+			out.put(mark{m.at * s.produce / s.consume, m.id})
 		}
 		out.joined = out.joined || x.joined
 	}
@@ -120,8 +96,9 @@ func stirred(s steps, history int, inputs ...signal) signal {
 }
 
 // filtered is y[k] = Σ h[j]·u[k·down − j], where u has up − 1 zeros after each item.
+// A mark is delayed by the centre of the taps' energy, in whole halves.
 func filtered(x signal, taps []float64, up, down int) signal {
-	return steps{down, up, true}.apply(1, func(k int) (sum int) {
+	y := steps{down, up, true}.apply(1, func(k int) (sum int) {
 		for j, h := range taps {
 			if n := k*down - j; n%up == 0 {
 				sum += int(h) * x.at(n/up)
@@ -129,106 +106,69 @@ func filtered(x signal, taps []float64, up, down int) signal {
 		}
 		return sum
 	}, x)
+	moment, energy := 0, 0
+	for j, h := range taps {
+		moment, energy = moment+j*int(h*h), energy+int(h*h)
+	}
+	halves := (4*moment + energy) / (2 * energy)
+	return x.remarked(y.values, func(at int) int { return (2*at*up + halves) / (2 * down) })
 }
 
-// remarked returns s with other values, and the marks for which move says so.
-func (s signal) remarked(values []int, move func(*mark) (keep bool)) signal {
+// remarked returns s with other values, and its marks moved.
+func (s signal) remarked(values []int, move func(at int) int) signal {
 	out := signal{values: values, width: s.width, joined: s.joined}
 	for _, m := range s.marks {
-		if move(&m) {
-			out.put(m)
-		}
+		out.put(mark{move(m.at), m.id})
 	}
 	return out
 }
 
 func (s signal) head(n int) signal {
-	if n > s.len() {
-		return s
-	}
-	return s.remarked(s.values[:n*s.width], func(m *mark) bool {
-		if m.is != exact || m.late {
-			m.is = perhaps
-		}
-		return m.is != exact || m.at < n
-	})
+	return s.remarked(s.values[:min(n, s.len())*s.width], func(at int) int { return at })
 }
 
-// skip moves the marks of the items that it drops to the first that it keeps.
 func (s signal) skip(n int) signal {
-	return s.remarked(s.values[min(n, s.len())*s.width:], func(m *mark) bool {
-		m.at = max(0, m.at-n)
-		return true
-	})
+	return s.remarked(s.values[min(n, s.len())*s.width:], func(at int) int { return at - n })
 }
 
 func (s signal) delay(n int) signal {
-	return s.remarked(append(make([]int, n*s.width), s.values...), func(m *mark) bool {
-		m.at += n
-		return true
-	})
+	return s.remarked(append(make([]int, n*s.width), s.values...), func(at int) int { return at + n })
 }
 
-// sifted keeps the multiples of every. Unless the block places the labels
-// exactly, the runtime does so in proportion within each call.
-func (s signal) sifted(every int, exactly bool) signal {
+// sifted keeps the multiples of every. A mark goes on the next item that is kept.
+func (s signal) sifted(every int) signal {
 	var kept []int
-	before := make([]int, len(s.values)+1)
+	before := make([]int, len(s.values))
 	for i, x := range s.values {
+		before[i] = len(kept)
 		if x%every == 0 {
 			kept = append(kept, x)
 		}
-		before[i+1] = len(kept)
 	}
-	return s.remarked(kept, func(m *mark) bool {
-		if m.at = before[m.at]; !exactly {
-			m.is = max(m.is, somewhere)
-		} else if m.is != exact || m.late {
-			m.is = perhaps
-		}
-		return true
-	})
+	return s.remarked(kept, func(at int) int { return before[at] })
 }
 
-// compareLabels returns how many labels were found on exactly their items.
+// compareLabels returns how many labels there are, if each is on exactly its item.
 func (s signal) compareLabels(got []flow.Label) (placed int, _ error) {
 	if !slices.IsSortedFunc(got, func(a, b flow.Label) int { return cmp.Compare(a.Index, b.Index) }) {
 		return 0, fmt.Errorf("labels are out of order: %v", got)
 	}
 	var marks []mark
-	spare := map[mark]int{}
 	for _, l := range got {
 		var id int
-		if err := flow.DecodeParam(&id, l.Value); err != nil || l.Key != "mark" || l.Index > uint64(s.last()) {
-			return 0, fmt.Errorf("there is a label %v, on a stream of %d items", l, s.len())
+		if err := flow.DecodeParam(&id, l.Value); err != nil || l.Key != "mark" {
+			return 0, fmt.Errorf("there is a label %v", l)
 		}
-		marks = append(marks, mark{at: int(l.Index), id: id})
-		spare[marks[len(marks)-1]]++
+		marks = append(marks, mark{int(l.Index), id})
 	}
-	least, most, count := map[int]int{}, map[int]int{}, map[int]int{}
-	for _, m := range s.marks {
-		if m.is == exact {
-			if m.late = false; spare[m] == 0 {
-				return 0, fmt.Errorf("label %d is not on item %d of %d: %v", m.id, m.at, s.len(), got)
-			}
-			spare[m]--
-			placed++
-		}
-		if most[m.id]++; m.is != perhaps {
-			least[m.id]++
-		}
-		count[m.id] = 0
+	want := slices.Clone(s.marks)
+	if s.joined {
+		inOrder := func(a, b mark) int { return cmp.Or(a.at-b.at, a.id-b.id) }
+		slices.SortFunc(marks, inOrder)
+		slices.SortFunc(want, inOrder)
 	}
-	for _, m := range marks {
-		count[m.id]++
+	if !slices.Equal(marks, want) {
+		return 0, fmt.Errorf("on %d items the labels are %v, want %v", s.len(), marks, want)
 	}
-	for _, id := range slices.Sorted(maps.Keys(count)) {
-		if count[id] < least[id] || count[id] > most[id] {
-			return 0, fmt.Errorf("label %d came %d times, want %d to %d: %v", id, count[id], least[id], most[id], got)
-		}
-	}
-	if placed == len(s.marks) && !s.joined && !slices.EqualFunc(marks, s.marks, func(a, b mark) bool { return a.id == b.id }) {
-		return 0, fmt.Errorf("labels on one item have changed their order: %v", got)
-	}
-	return placed, nil
+	return len(marks), nil
 }
