@@ -9,7 +9,7 @@ import (
 	"github.com/flowrun/flowrun/internal/simd"
 )
 
-const loopDoc = ` The loop is of second order, with a damping of 0.707, and compares angles, so the input's level does not matter. It coasts through zeros and NaNs. Once locked, a steady offset leaves under 1e-5 radians of error, and noise a variance of bandwidth/rate over the signal-to-noise ratio. Takes cf32.`
+const loopDoc = ` The loop is of second order, with a damping of 0.707, and compares angles, so the input's level does not matter. It pulls in from about 7 bandwidths away, coasts through zeros and NaNs, and in noise stays near the expected frequency. Once locked, a steady offset leaves under 1e-5 radians of error, and noise a variance of bandwidth/rate over the signal-to-noise ratio. Takes cf32.`
 
 // loop follows the phase of a carrier. Phases are in units of 2^-64 turn, and
 // frequencies in turns an item.
@@ -18,9 +18,11 @@ type loop struct {
 	first                  uint64 // the angle of one of them
 	centre, reach          float64
 	proportional, integral float64
+	lockWeight, lockLevel  float64
 
 	phase  uint64
 	offset float64 // from the centre
+	lock   float64 // the mean agreement with the input's phase: 0 in noise, and 1 at best
 	angles []float32
 }
 
@@ -36,6 +38,9 @@ func (l *loop) setup(s *flow.Setup, frequency, bandwidth, reach float64) error {
 	}
 	share, err := bandwidthOf(bandwidth, rate)
 	l.proportional, l.integral = loopGains(share)
+	// In noise the mean's standard deviation is 0.4·√weight.
+	l.lockWeight = l.proportional / 8
+	l.lockLevel = 1.6 * math.Sqrt(l.lockWeight)
 	// Further out, the constellation would seem to stand still.
 	l.centre, l.reach, s.Cost = frequency/rate, min(cmp.Or(reach/rate, 1), 0.5/float64(l.points)), 20
 	return err
@@ -47,7 +52,11 @@ func (l *loop) run(src []complex64, emit func(i int, phase uint64, turns float64
 	if l.angles == nil {
 		l.angles = make([]float32, piece)
 	}
-	phase, offset, scale := l.phase, l.offset, 0x1p-64/float64(l.points)
+	phase, offset, lock := l.phase, l.offset, l.lock
+	scale, steepness := 0x1p-64/float64(l.points), 4*float64(l.points)
+	// Noise takes the offset on a random walk. While there is no lock, this leak
+	// holds it to about one bandwidth, which is well within the pull-in range.
+	keep := 1 - l.integral/8
 	for at := 0; at < len(src); at += piece {
 		angles := l.angles[:min(piece, len(src)-at)]
 		simd.Phase(angles, src[at:])
@@ -56,6 +65,10 @@ func (l *loop) run(src []complex64, emit func(i int, phase uint64, turns float64
 			if p := power(complex128(src[at+i])); p > 0 && finite(p) {
 				// Multiplying by the number of points wraps to the nearest of them.
 				miss = float64(int64(phaseOf(float64(angle)/(2*math.Pi))-l.first-phase)*l.points) * scale
+				if lock < l.lockLevel {
+					offset *= keep
+				}
+				lock += l.lockWeight * (1 - steepness*math.Abs(miss) - lock)
 			}
 			offset = limit(offset+l.integral*miss, l.reach)
 			turns := l.centre + offset + l.proportional*miss
@@ -63,7 +76,7 @@ func (l *loop) run(src []complex64, emit func(i int, phase uint64, turns float64
 			phase += phaseOf(turns)
 		}
 	}
-	l.phase, l.offset = phase, offset
+	l.phase, l.offset, l.lock = phase, offset, lock
 }
 
 // derotate takes the carrier's phase out of each item.

@@ -8,7 +8,7 @@ import (
 
 const symbolSyncDoc = `Recovers the symbol clock, and gives one item a symbol.
 
-Gardner's detector steers a cubic interpolator to the middle of each symbol. It needs no carrier lock and no set level, but two-level or PSK symbols with no offset, after the matched filter, at 2 or more items a symbol. It coasts through NaNs. A label goes on the next symbol. With 4 items a symbol and raised-cosine pulses, the symbols' RMS error is under 3%. Takes f32 or cf32.
+Gardner's detector steers a cubic interpolator to the middle of each symbol. It needs no carrier lock and no set level, but two-level or PSK symbols with no offset, after the matched filter, at 2 or more items a symbol. A clock that is too far off for the loop is found within about 1,000 symbols, also after any length of noise. It coasts through NaNs. A label goes on the next symbol. With 4 items a symbol and raised-cosine pulses, the symbols' RMS error is under 3%. Takes f32 or cf32.
 
     {type: symbol_sync, baud: 9600}`
 
@@ -29,7 +29,7 @@ type SymbolSync struct {
 
 	Baud      float64 `param:"baud,required,live" unit:"Bd" min:"1e-3" doc:"Symbols a second."`
 	Bandwidth float64 `param:"bandwidth,live" unit:"Hz" min:"0" doc:"The loop's noise bandwidth; by default a hundredth of baud. A wider one locks sooner and jitters more."`
-	Tolerance float64 `param:"tolerance,live" default:"0.01" min:"1e-9" max:"0.2" doc:"How far the true symbol rate may be from baud, as a share of it."`
+	Tolerance float64 `param:"tolerance,live" default:"0.05" min:"1e-9" max:"0.2" doc:"How far the true symbol rate may be from baud, as a share of it."`
 
 	parts                  int
 	period                 float64 // items a symbol
@@ -40,6 +40,7 @@ type SymbolSync struct {
 	last, middle complex128
 	power        float64
 	drift, trim  float64 // by how much of itself the period is shortened: for good, and for this symbol
+	search       clockSearch
 }
 
 // Setup sets the loop's gains.
@@ -91,13 +92,23 @@ func (y *SymbolSync) Work(*flow.Env) error {
 // crossed zero towards the second.
 func (y *SymbolSync) steer(x complex128) {
 	change, p := x-y.last, power(x)
+	peak := (p+power(y.last))/2 - power(y.middle)
 	late := real(change)*real(y.middle) + imag(change)*imag(y.middle)
-	if y.last, y.trim = x, y.drift; !finite(late) {
+	applied := y.trim
+	y.last, y.trim = x, y.drift
+	if !finite(late) {
 		return
 	}
 	// The level jumps to a burst's, or its first symbols would kick the loop.
 	y.power = max(y.power+powerWeight*(p-y.power), p/4, leastPower*leastPower)
 	late = limit(late/(gardnerGain*y.power), 1)
+	y.search.add(limit(peak/y.power, 2), late*gardnerGain, applied)
+	if y.search.full() {
+		y.drift = y.search.estimate(y.drift, y.Tolerance)
+	}
+	if !y.search.found { // without a leak, noise takes the drift on a random walk
+		y.drift -= y.integral * y.drift
+	}
 	y.drift = limit(y.drift+y.integral*late, y.Tolerance)
 	y.trim = limit(y.drift+y.proportional*late, mostCorrection)
 }
