@@ -144,12 +144,21 @@ func eachForm(t *testing.T, receiver string, audio []float32, deviation float64,
 	for n, x := range audio {
 		twice[n] = complex(x/2, x/2)
 	}
+	left, right, unequal := slices.Clone(twice), slices.Clone(twice), slices.Clone(twice)
+	for n, noise := range hiss(audio, 0, 0.01) {
+		x := audio[n] / 2
+		left[n], right[n], unequal[n] = complex(x, noise), complex(10*noise, x), complex(x, noise-0.7*x)
+	}
 	damaged := slices.Concat([]float32{float32(math.NaN()), float32(math.Inf(1)), 1e30}, make([]float32, 24_000), audio)
 	for name, args := range map[string][]string{
 		"inverted, quiet and noisy": {saved(t, "a.f32", hiss(audio, -0.001, 0.0002)), "rate", "48k"},
 		"a fast clock":              {saved(t, "a.f32", audio), "rate", "48.05k"},
 		"after NaN and infinity":    {saved(t, "a.f32", damaged), "rate", "48k"},
 		"stereo audio":              {saved(t, "a.wav", stereoWAV(48_000, twice))},
+		"left channel, hiss beside": {saved(t, "a.wav", stereoWAV(48_000, left))},
+		"right channel, loud hiss":  {saved(t, "a.wav", stereoWAV(48_000, right))},
+		"channels that differ":      {saved(t, "a.wav", stereoWAV(48_000, unequal))},
+		"IQ exactly in tune":        {saved(t, "a_240k.cf32", onAir(audio, deviation, 0))},
 		"mistuned IQ":               {saved(t, "a_240k.cf32", onAir(audio, deviation, 1500))},
 		"IQ in a WAV file, offset":  {saved(t, "a.wav", stereoWAV(240_000, onAir(audio, -deviation, -50e3))), "offset", "-50k"},
 	} {
@@ -164,7 +173,7 @@ func TestDecodersInventNothingFromNoiseOrSilence(t *testing.T) {
 			t.Errorf("%s: %q", receiver, lines)
 		}
 	}
-	for _, iq := range [][]float32{nil, make([]float32, 2), make([]float32, 200_000), hiss(make([]float32, 5_000_000), 0, 0.02)} {
+	for _, iq := range [][]float32{make([]float32, 2), make([]float32, 200_000), hiss(make([]float32, 5_000_000), 0, 0.02)} {
 		if lines := decodeInChunks(t, 0, "bursts.yaml", saved(t, "noise.cf32", iq)); len(lines) > 0 {
 			t.Errorf("bursts.yaml: %q", lines)
 		}

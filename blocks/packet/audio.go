@@ -7,7 +7,7 @@ import (
 
 const fmAudioDoc = `Gives an FM channel's audio, from IQ or from audio that is already demodulated.
 
-For IQ, y[n] = arg(x[n]·conj(x[n−1])), as from fm_demod. For audio, y is the real part, or the imaginary part where that is more than twice as loud. IQ fills the complex plane, while audio, in one channel or the same in two, lies on a line: auto tells them apart by the last 20 ms. Takes cf32 and gives f32.
+For IQ, y[n] = arg(x[n]·conj(x[n−1])), as from fm_demod. For audio, y is the real part, or the imaginary part where that is more than twice as loud. IQ fills the complex plane, while audio, in one channel or the same in two, lies near a line through 0: auto tells them apart by the last 20 ms. Takes cf32 and gives f32.
 
     {type: fm_audio}`
 
@@ -16,7 +16,7 @@ type FMAudio struct {
 	In  flow.In[complex64]
 	Out flow.Out[float32]
 
-	Signal string `param:"signal,live" default:"auto" choices:"auto|iq|audio" doc:"What the input is. State audio for two channels that differ."`
+	Signal string `param:"signal,live" default:"auto" choices:"auto|iq|audio" doc:"What the input is. State audio for two channels that differ and are about as loud."`
 
 	weight           float64 // of the newest item in a mean
 	re, im           float64 // means
@@ -37,7 +37,6 @@ func (f *FMAudio) Work(*flow.Env) error {
 	if f.Signal == "iq" {
 		return nil
 	}
-	const flat = 1e-5 // about the variance across the line over that along it
 	audio := f.Signal == "audio"
 	for n, x := range in[1:] {
 		re, im := tame(real(x))-f.re, tame(imag(x))-f.im
@@ -45,8 +44,8 @@ func (f *FMAudio) Work(*flow.Env) error {
 		f.rere += f.weight * (re*re - f.rere)
 		f.imim += f.weight * (im*im - f.imim)
 		f.reim += f.weight * (re*im - f.reim)
-		switch sum := f.rere + f.imim; {
-		case !audio && f.rere*f.imim-f.reim*f.reim > flat*sum*sum:
+		switch {
+		case !audio && !f.nearLine():
 		case f.imim > 4*f.rere:
 			out[n] = imag(x)
 		default:
@@ -54,4 +53,16 @@ func (f *FMAudio) Work(*flow.Env) error {
 		}
 	}
 	return nil
+}
+
+// nearLine reports whether the recent items are audio: on any line, or near
+// one through 0. FM of a small deviation lies near a line too, but far from 0.
+func (f *FMAudio) nearLine() bool {
+	// A determinant over the variance squared is about the power across the line over that along
+	// it. It is 0.25 for noise and no less for FM, and near for a channel 6.5 dB below the other.
+	const on, near = 1e-5, 0.15
+	variance := f.rere + f.imim
+	aboutMean := f.rere*f.imim - f.reim*f.reim
+	aboutZero := aboutMean + f.re*f.re*f.imim + f.im*f.im*f.rere - 2*f.re*f.im*f.reim
+	return aboutMean <= on*variance*variance || aboutZero <= near*variance*variance
 }
