@@ -69,7 +69,7 @@ func wantError(t *testing.T, err error, words ...string) {
 }
 
 func TestSourceGivesTheFile(t *testing.T) {
-	for _, n := range []int{0, 1, 4099} {
+	for _, n := range []int{1, 4099} {
 		items := flowtest.Noise[[2]int16](n, 1)
 		path := save(t, "a.cs16", flow.Cast[byte](items))
 		flowtest.Check(t, flowtest.Case[uint8, [2]int16]{New: func() flow.Block { return &files.Source{Path: path} }, Want: [][][2]int16{items}})
@@ -108,7 +108,7 @@ func TestRepeat(t *testing.T) {
 		}
 	}
 	_, err := run(t, 0, &files.Source{Path: save(t, "empty.u8", nil), Repeat: true}, &flowtest.Sink[uint8]{})
-	must(t, err)
+	wantError(t, err, "empty.u8 gave no items")
 }
 
 func TestRepeatRetunesAtEachPass(t *testing.T) {

@@ -2,6 +2,7 @@ package files
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"os"
 
@@ -26,6 +27,7 @@ type Source struct {
 	file   *os.File
 	reader reader
 	labels labeller
+	began  bool // an item has been read
 }
 
 // reader fills a port's room, and returns io.EOF with the last items.
@@ -68,7 +70,7 @@ func (s *Source) Open(env *flow.Env) (err error) {
 		return stdio.Failed("read", s.name, err)
 	}
 	if s.layout.Pipe {
-		s.reader, err = newPipeReader(file, s.name, s.layout.Encoding)
+		s.reader, err = newPipeReader(file, s.name, s.layout)
 	} else {
 		s.reader, err = newRegularReader(env, file, s.layout, s.Repeat)
 	}
@@ -87,8 +89,20 @@ func (s *Source) Work(env *flow.Env) error {
 	n, err := s.reader.read(env, s.Out.Bytes())
 	s.labels.put(&s.Out, n)
 	s.Out.Produce(n)
-	if errors.Is(err, io.EOF) {
-		return io.EOF
+	s.began = s.began || n > 0
+	switch {
+	case !errors.Is(err, io.EOF):
+		return s.failed(err)
+	case !s.began && env.Context.Err() == nil:
+		return fmt.Errorf("%s gave no items", s.name)
+	}
+	return io.EOF
+}
+
+// failed names the file in an error, and keeps its hint.
+func (s *Source) failed(err error) error {
+	if fault, ok := errors.AsType[*flow.Error](err); ok {
+		return &flow.Error{Message: s.name + ": " + fault.Message, Hint: fault.Hint}
 	}
 	return stdio.Failed("read", s.name, err)
 }

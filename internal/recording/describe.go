@@ -43,6 +43,9 @@ func Describe(path string, o Overrides) (*Layout, error) {
 	if l == nil {
 		return nil, err
 	}
+	if !strings.HasPrefix(l.Container, "SigMF") {
+		l.takeName(stem(path), o)
+	}
 	if err := l.settle(o); err != nil {
 		return nil, err
 	}
@@ -69,13 +72,18 @@ func describe(path string, format flow.Type) (*Layout, error) {
 			return nil, fault("format", "put it there, or state the item type, as in format: cf32", "%s has no %s beside it", path, filepath.Base(meta))
 		}
 	case extWAV:
-		return withFile(path, size, parseWAV)
+		if size != endless {
+			return withFile(path, size, parseWAV)
+		}
 	case extArchive:
 		return withFile(path, size, parseArchive)
 	case ".gz", ".xz", ".zip", ".zst", ".bz2":
 		return nil, fault("path", "unpack it first, or pipe raw samples into path \"-\"", "%s is compressed", path)
 	}
-	l, err := describeRaw(path, format, 0, size)
+	if size != endless {
+		return withFile(path, size, func(file *io.SectionReader) (*Layout, error) { return parseAny(file, path, format) })
+	}
+	l, err := describeRaw(path, format, endless)
 	if err == nil {
 		l.Files = []string{path}
 	}
@@ -83,25 +91,39 @@ func describe(path string, format flow.Type) (*Layout, error) {
 }
 
 func describeStdin(format flow.Type) (*Layout, error) {
-	if format == 0 {
-		return nil, fault("format", formatHint, "standard input does not tell its item type")
-	}
 	info, err := os.Stdin.Stat()
 	if err != nil {
 		return nil, stdio.Failed("read", "standard input", err)
 	}
 	if !info.Mode().IsRegular() {
-		return describeRaw(stdio.Standard, format, 0, endless)
+		return describeRaw(stdio.Standard, format, endless)
 	}
 	at, err := os.Stdin.Seek(0, io.SeekCurrent)
 	if err != nil {
 		return nil, stdio.Failed("read", "standard input", err)
 	}
-	l, err := describeRaw(stdio.Standard, format, at, info.Size()-at)
-	if err == nil && exists("/dev/stdin") {
+	l, err := parseAny(io.NewSectionReader(os.Stdin, at, max(0, info.Size()-at)), stdio.Standard, format)
+	if err != nil {
+		return nil, naming("standard input", err)
+	}
+	l.Data = stdio.Standard
+	l.Hashed.Offset += at
+	for i := range l.Spans {
+		l.Spans[i].Offset += at
+	}
+	if exists("/dev/stdin") {
 		l.Files = []string{"/dev/stdin"} // so that the redirected file is not overwritten
 	}
-	return l, err
+	return l, nil
+}
+
+// naming puts a file's name before a fault of its content.
+func naming(name string, err error) error {
+	e := &flow.Error{Message: err.Error()}
+	if errors.As(err, &e); e.Param == "format" {
+		return err
+	}
+	return fault("path", e.Hint, "%s: %s", name, e.Message)
 }
 
 // withFile parses the header of a file that must allow seeking.
@@ -116,9 +138,7 @@ func withFile(path string, size int64, parse func(*io.SectionReader) (*Layout, e
 	defer file.Close()
 	l, err := parse(io.NewSectionReader(file, 0, size))
 	if err != nil {
-		e := &flow.Error{Message: err.Error()}
-		errors.As(err, &e)
-		return nil, fault("path", e.Hint, "%s: %s", path, e.Message)
+		return nil, naming(path, err)
 	}
 	l.Data, l.Files = path, []string{path}
 	return l, nil

@@ -109,7 +109,7 @@ func (l *Layout) regroup(format flow.Type) error {
 	if format == 0 {
 		return nil
 	}
-	if format.Part() != stored.Part() || format.Size() != stored.Size() {
+	if !regroups(format, stored) {
 		return &flow.Error{
 			Param:   "format",
 			Message: fmt.Sprintf("format is %s, but the %s header of %s says %s", format, l.Container, l.Data, stored),
@@ -119,6 +119,8 @@ func (l *Layout) regroup(format flow.Type) error {
 	l.Encoding.Type = format
 	return nil
 }
+
+func regroups(a, b flow.Type) bool { return a.Part() == b.Part() && a.Size() == b.Size() }
 
 // retune moves every frequency in the labels, so that they keep their
 // distance from a corrected centre.

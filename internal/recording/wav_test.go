@@ -37,19 +37,25 @@ func TestUntidyWAVFiles(t *testing.T) {
 		size    int
 		warning string
 	}{
-		"clean":              {riff(stereo, data), 4000, ""},
-		"extra chunks":       {riff(list, stereo, chunk("bext", 3, []byte("abc\x00")), data, list), 4000, ""},
-		"odd chunk unpadded": {riff(stereo, chunk("note", 3, []byte("abc")), data), 4000, ""},
-		"data before fmt":    {riff(data, stereo), 4000, ""},
-		"no frame size":      {riff(fmtChunk(1, 2, 0, 16), data), 4000, ""},
-		"ID3 tag":            {append(riff(stereo, data), "TAG"+strings.Repeat("x", 125)...), 4000, ""},
-		"empty":              {riff(stereo, chunk("data", 0, nil), list), 0, ""},
-		"padding":            {append(riff(stereo, data), make([]byte, 52)...), 4000, "ignored 52 bytes"},
-		"says 0":             {append(riff(stereo, chunk("data", 0, nil)), samples...), 4000, "says 0 bytes of data, but 4000 follow"},
-		"says 0 inside RIFF": {riff(stereo, chunk("data", 0, samples)), 4000, "not finished"},
-		"says too few":       {append(riff(stereo, chunk("data", 400, samples[:400])), samples[400:]...), 4000, "not finished"},
-		"from a pipe":        {riff(stereo, chunk("data", -1, samples)), 4000, "not finished"},
-		"cut inside a frame": {riff(stereo, data)[:44+3999], 3996, "ignored 3 bytes"},
+		"clean":                      {riff(stereo, data), 4000, ""},
+		"extra chunks":               {riff(list, stereo, chunk("bext", 3, []byte("abc\x00")), data, list), 4000, ""},
+		"odd chunk unpadded":         {riff(stereo, chunk("note", 3, []byte("abc")), data), 4000, ""},
+		"data before fmt":            {riff(data, stereo), 4000, ""},
+		"no frame size":              {riff(fmtChunk(1, 2, 0, 16), data), 4000, ""},
+		"ID3 tag":                    {append(riff(stereo, data), "TAG"+strings.Repeat("x", 125)...), 4000, ""},
+		"empty":                      {riff(stereo, chunk("data", 0, nil), list), 0, ""},
+		"padding":                    {append(riff(stereo, data), make([]byte, 52)...), 4000, "ignored 52 bytes"},
+		"says 0":                     {append(riff(stereo, chunk("data", 0, nil)), samples...), 4000, "says 0 bytes of data, but 4000 follow"},
+		"says 0 inside RIFF":         {riff(stereo, chunk("data", 0, samples)), 4000, "not finished"},
+		"says too few":               {append(riff(stereo, chunk("data", 400, samples[:400])), samples[400:]...), 4000, "not finished"},
+		"says a few too few":         {riff(stereo, chunk("data", 3900, samples)), 4000, "not finished"},
+		"says too few inside RIFF":   {riff(stereo, chunk("data", 400, samples), list), 4000, "but 4000 follow"},
+		"says too many, then a list": {riff(stereo, chunk("data", -1, samples), list), 4000, "but 4000 follow"},
+		"cut inside a list":          {riff(stereo, data, chunk("LIST", 400, []byte("INFO"))), 4000, ""},
+		"unknown last chunk":         {riff(stereo, data, chunk("abcd", 2, []byte("xy"))), 4000, ""},
+		"two files joined":           {append(riff(stereo, chunk("data", 400, samples[:400])), riff(stereo, chunk("data", 3600, samples[400:]))...), 4000, ""},
+		"from a pipe":                {riff(stereo, chunk("data", -1, samples)), 4000, "not finished"},
+		"cut inside a frame":         {riff(stereo, data)[:44+3999], 3996, "ignored 3 bytes"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			l, items := load(t, save(t, t.TempDir(), "a.WAV", c.file), Overrides{})
@@ -90,6 +96,7 @@ func TestBadWAVFiles(t *testing.T) {
 		"no data chunk":    riff(fmtChunk(1, 1, 2, 16)),
 		"0 channels":       riff(fmtChunk(1, 0, 2, 16), data),
 		"convert it first": riff(fmtChunk(7, 1, 1, 8), data),
+		"different types":  append(riff(fmtChunk(1, 1, 2, 16), data), riff(fmtChunk(1, 2, 4, 16), data)...),
 		"more than 4096":   riff(bytes.Repeat(chunk("JUNK", 0, nil), 5000)),
 	} {
 		wantFault(t, save(t, t.TempDir(), "a.wav", file), Overrides{}, words)
