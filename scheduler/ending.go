@@ -10,15 +10,18 @@ import (
 
 // This file is how a task ends: when it must, what it still gives, and whom it tells.
 
-// unwanted reports whether a source has been stopped or removed, or any task
-// has lost all its readers for good.
+// unwanted reports whether a source has been stopped with nothing to flush or
+// removed, or any task has lost all its readers for good.
 func (t *task) unwanted() bool {
-	source := t.source()
-	if source && t.run.stopping.Load() && !t.main.relays {
+	replaced := t.source() && t.assembly.next.Load() != nil
+	if t.stopped() && (replaced || !t.main.Flushes()) {
 		return true
 	}
-	return (source && t.assembly.next.Load() != nil || t.unread()) && !t.stays()
+	return (replaced || t.unread()) && !t.stays()
 }
+
+// stopped reports whether the task is a source that has been told to end.
+func (t *task) stopped() bool { return t.source() && t.run.stopping.Load() && !t.main.relays }
 
 func (t *task) unread() bool {
 	for _, w := range t.out {

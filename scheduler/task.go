@@ -93,7 +93,7 @@ func (t *task) step() (moved bool, err error) {
 		return false, nil
 	case t.lead > 0:
 		return true, t.sendLead()
-	case t.phase == flushing:
+	case t.phase == flushing || t.stopped():
 		return t.flush()
 	}
 	return t.work()

@@ -15,6 +15,12 @@ type Device interface {
 	Read(room []byte, wait time.Duration) (Batch, error)
 }
 
+// Holder is a device that keeps items of its own between reads.
+type Holder interface {
+	// Holds is called once the run has stopped. It reports whether Read has more to give.
+	Holds() bool
+}
+
 // Batch is what one read gave.
 type Batch struct {
 	Items int
@@ -29,6 +35,7 @@ type Batch struct {
 // Tuning is what a radio is set to.
 type Tuning struct {
 	Rate, Frequency float64
+	Rounded         float64 // what the radio makes of Rate, where Setup knew and stated that
 	Gain            float64 // in decibels, if Manual
 	Manual          bool
 }

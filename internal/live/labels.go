@@ -1,6 +1,7 @@
 package live
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/flowrun/flowrun/flow"
@@ -13,7 +14,7 @@ func (r *Receiver) retune(stated Tuning) error {
 	old := r.stated
 	r.stated = stated
 	if stated.Rate != old.Rate {
-		r.believed.Rate = stated.Rate
+		r.believed.Rate = cmp.Or(stated.Rounded, stated.Rate)
 	}
 	if stated.Frequency != old.Frequency {
 		r.believed.Frequency = stated.Frequency

@@ -3,7 +3,9 @@ package live
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -57,6 +59,7 @@ type Receiver struct {
 	kept   uint64       // items that have been or will be delivered
 	labels []flow.Label // on those still to be delivered
 	losses losses
+	stalls stalls
 	timed  bool   // the next item's time follows from an earlier label
 	err    error  // that ended the device
 	given  uint64 // items delivered
@@ -77,7 +80,9 @@ func Start(env *flow.Env, device Device, c Config) (*Receiver, error) {
 	if err := r.retune(c.Tuning); err != nil {
 		return nil, err
 	}
-	if _, tunes := device.(Tuner); tunes && c.Tuning.Frequency == 0 {
+	_, tunes := device.(Tuner)
+	r.stalls = newStalls(env.Log, tunes)
+	if tunes && c.Tuning.Frequency == 0 {
 		env.Log.Warn("no frequency is stated, so the radio stays tuned as it was")
 	}
 	if !c.Lossless {
@@ -145,8 +150,14 @@ func (r *Receiver) note(b Batch, err error, dropped bool) {
 		r.losses.add(b.Lost, causeOverflow)
 	}
 	if b.Items == 0 {
+		if err == nil {
+			r.err = r.stalls.unheard(time.Now())
+		} else if errors.Is(err, io.EOF) && r.kept == 0 {
+			r.err = errors.New("the sender ended the stream before its first item")
+		}
 		return
 	}
+	r.stalls.heard()
 	if dropped {
 		r.losses.add(uint64(b.Items), causeBehind)
 		for _, l := range b.Labels {
@@ -248,17 +259,36 @@ func (r *Receiver) direct(env *flow.Env, room []byte) (items int) {
 	return items
 }
 
+// Flush gives what had been read when the run was stopped. A radio that had
+// stalled by then is a failure.
+func (r *Receiver) Flush(out *flow.Output) error {
+	r.stop()
+	r.drainer.Wait()
+	room := out.Bytes()
+	n := r.fromRing(room)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	holder, holds := r.device.(Holder)
+	for holds && n == 0 && r.err == nil && holder.Holds() {
+		batch, err := r.device.Read(room, poll)
+		r.note(batch, err, false)
+		n = batch.Items
+	}
+	out.Produce(n)
+	r.putLabels(out, n)
+	if n > 0 {
+		return nil
+	}
+	return cmp.Or(r.err, r.stalls.failure())
+}
+
 // Close stops the reading and reports the losses. The device may then be closed.
 func (r *Receiver) Close() {
 	r.stop()
 	r.drainer.Wait()
 	r.absence.Stop()
 	r.losses.report()
-	if r.ring.held == 0 {
-		return
-	}
-	r.losses.count("items_unread", uint64(r.ring.held))
-	if r.ring.held > r.ring.capacity()/8 {
-		r.losses.log.Warn(fmt.Sprintf("the run ended %d items behind this source; they were not processed", r.ring.held))
+	if r.ring.held > 0 { // the graph has ended by itself, or failed
+		r.losses.count("items_unread", uint64(r.ring.held))
 	}
 }

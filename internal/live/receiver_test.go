@@ -70,6 +70,8 @@ func (s *source) Open(env *flow.Env) (err error) {
 
 func (s *source) Work(env *flow.Env) error { return s.receiver.Work(env, &s.Out.Output, s.tuning()) }
 
+func (s *source) Flush(*flow.Env) error { return s.receiver.Flush(&s.Out.Output) }
+
 func (s *source) Close() error {
 	s.receiver.Close()
 	return nil
@@ -137,13 +139,13 @@ func TestRetuneIsLabelledBehindTheBacklog(t *testing.T) {
 	}
 }
 
-func TestBacklogAtAStopIsReported(t *testing.T) {
+func TestBacklogAtAStopIsDelivered(t *testing.T) {
 	radio := &counter{end: -1}
 	r := livetest.Held(t, &source{radio: radio, buffer: 20_000}, nil, 64)
 	allow(r, radio, 20_000)
 	r.Stop()
 	r.Finish()
-	if kept, _ := r.Kept(); len(kept)/4+int(r.Counter("in", "items_unread")) != 20_000 || !strings.Contains(r.Log(), "behind this source") {
+	if kept, _ := r.Kept(); !slices.Equal(flow.Cast[uint32](kept), livetest.Ramp(20_000)) {
 		t.Errorf("kept %d bytes, counted %v and logged %s", len(kept), r.Stats().Blocks["in"].Counters, r.Log())
 	}
 }
