@@ -23,7 +23,7 @@ func FuzzZMQ(f *testing.F) {
 		in := &inbox{itemType: flow.F32, tags: tags, full: make(chan message, 1), empty: make(chan []byte, 1), timer: time.NewTimer(time.Hour)}
 		defer in.timer.Stop()
 		for r := bytes.NewReader(wire); ; {
-			sent, err := readMessage(r, nil)
+			sent, _, err := readMessage(r, nil)
 			if cap(sent) > 4*len(wire)+2<<20 {
 				t.Fatalf("%d bytes made room for %d", len(wire), cap(sent))
 			}
@@ -59,11 +59,11 @@ func FuzzUDP(f *testing.F) {
 	f.Add(append(binary.LittleEndian.AppendUint64(nil, 5), append(ramp(1), binary.LittleEndian.AppendUint64(nil, 9)...)...), uint8(11), uint8(3), true)
 	f.Fuzz(func(t *testing.T, wire []byte, length, itemSize uint8, numbered bool) {
 		size := 1 + int(itemSize)
-		d := &datagrams{conn: conn, size: size, numbered: numbered, count: func(string, uint64) {}, spare: make([]byte, size+largestDatagram), control: make([]byte, 64)}
+		d := newDatagrams(conn, size, numbered, func(string, uint64) {})
 		var got []byte
 		for datagram := range slices.Chunk(wire, 1+int(length)) {
 			must(conn.WriteTo(datagram, conn.LocalAddr()))
-			for more := true; more; more = len(d.rest) >= size {
+			for more := true; more; more = d.Holds() {
 				room := make([]byte, 2*size)
 				b, err := d.Read(room, time.Minute)
 				if err != nil && numbered && len(datagram) < sequenceBytes {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"log/slog"
 	"net"
 	"slices"
@@ -23,38 +22,41 @@ const (
 	toNext                    // in turn, and wait while there is none
 )
 
-var errStopped = errors.New("the run is stopping, and the peer takes nothing")
-
-// peers are a sink's connections. The slowest sets the pace, so none misses an item.
+// peers are a sink's connections. The slowest sets the pace, so none misses an
+// item. Unless they are subscribers, one that leaves early fails the run.
 type peers struct {
-	log     *slog.Logger
-	life    context.Context
-	end     context.CancelFunc
-	closer  func() error
-	tasks   sync.WaitGroup
-	arrived chan struct{}
+	how     delivery
+	persist bool // wait for another when the last has left
+
+	log       *slog.Logger
+	stopped   context.Context
+	abandoned context.Context
+	life      context.Context
+	end       context.CancelFunc
+	closer    func() error
+	tasks     sync.WaitGroup
+	arrived   chan struct{}
 
 	mu    sync.Mutex
 	conns []*peer
 
-	present []*peer
-	turn    int
-	unsent  uint64
-}
-
-type peer struct {
-	*net.TCPConn
-	quiet chan struct{} // closed once it will send no more
+	present         []*peer
+	turn            int
+	unsent, unheard uint64
+	left            error // names the first receiver that left early
 }
 
 // newPeers outlives a stop, because the rest of the stream is still delivered.
-func newPeers(env *flow.Env) *peers {
-	p := &peers{log: env.Log, arrived: make(chan struct{}, 1), closer: func() error { return nil }}
+func newPeers(env *flow.Env, how delivery, persist bool) *peers {
+	p := &peers{
+		how: how, persist: persist, log: env.Log, stopped: env.Context, abandoned: env.Abandoned,
+		arrived: make(chan struct{}, 1), closer: func() error { return nil },
+	}
 	p.life, p.end = context.WithCancel(context.WithoutCancel(env.Context))
 	return p
 }
 
-// gather takes on peers in the background. greet, if any, is their handshake.
+// gather takes on peers in the background. greet, if any, is their ZeroMQ handshake.
 func (p *peers) gather(address string, bind bool, greet func(context.Context, *net.TCPConn) error) error {
 	next, closer, err := connector(p.life, address, bind)
 	if err != nil {
@@ -64,10 +66,9 @@ func (p *peers) gather(address string, bind bool, greet func(context.Context, *n
 	p.closer = closer
 	admit := func(conn *net.TCPConn) {
 		if greet == nil {
-			p.join(conn)
+			p.join(conn, true)
 		} else if err := greet(p.life, conn); err == nil {
-			<-p.join(conn).quiet
-			p.remove(conn) // a ZeroMQ peer never closes only half of its socket
+			<-p.join(conn, false).quiet
 		} else if conn.Close(); p.life.Err() == nil {
 			p.log.Warn(err.Error())
 			time.Sleep(redial)
@@ -85,10 +86,8 @@ func (p *peers) gather(address string, bind bool, greet func(context.Context, *n
 	return nil
 }
 
-// join discards what the peer sends: closing a socket that holds unread bytes
-// resets it, which loses the end of the stream.
-func (p *peers) join(conn *net.TCPConn) *peer {
-	c := &peer{conn, make(chan struct{})}
+func (p *peers) join(conn *net.TCPConn, halfCloses bool) *peer {
+	c := &peer{TCPConn: conn, halfCloses: halfCloses, quiet: make(chan struct{})}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.life.Err() != nil {
@@ -96,10 +95,7 @@ func (p *peers) join(conn *net.TCPConn) *peer {
 	} else {
 		p.conns = append(p.conns, c)
 	}
-	p.tasks.Go(func() {
-		defer close(c.quiet)
-		_, _ = io.Copy(io.Discard, conn) // the next write finds a broken connection
-	})
+	p.tasks.Go(c.discard)
 	select {
 	case p.arrived <- struct{}{}:
 	default:
@@ -107,46 +103,64 @@ func (p *peers) join(conn *net.TCPConn) *peer {
 	return c
 }
 
-func (p *peers) remove(conn *net.TCPConn) {
+// lose removes a peer that has left, and reports whether it missed items that it was owed.
+func (p *peers) lose(c *peer) (early bool) {
 	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.conns = slices.DeleteFunc(p.conns, func(c *peer) bool { return c.TCPConn == conn })
-	conn.Close()
+	p.conns = slices.DeleteFunc(p.conns, func(other *peer) bool { return other == c })
+	p.mu.Unlock()
+	c.Close()
+	early = c.served && p.how != toPresent
+	if early && p.left == nil {
+		p.left = fmt.Errorf("the receiver at %s left before the end of the stream", c.RemoteAddr())
+	}
+	return early
 }
 
 // send writes the parts of a chunk of some items.
-func (p *peers) send(env *flow.Env, how delivery, items int, parts ...[]byte) {
+func (p *peers) send(env *flow.Env, items int, parts ...[]byte) error {
 	for waited := false; p.unsent == 0; waited = true {
 		p.mu.Lock()
 		p.present = append(p.present[:0], p.conns...)
 		p.mu.Unlock()
-		chosen, sent := p.present, false
-		if p.turn++; how == toNext && len(chosen) > 0 {
+		chosen, sent, remaining := p.present, false, len(p.present)
+		if p.turn++; p.how == toNext && len(chosen) > 0 {
 			chosen = chosen[p.turn%len(chosen):][:1]
 		}
 		for _, c := range chosen {
-			switch err := p.write(env, c.TCPConn, parts...); {
-			case errors.Is(err, errStopped):
+			err := c.write(p.watch(c), parts)
+			if errors.Is(err, errStopped) {
 				p.abandon(env, items)
-				return
-			case err != nil:
-				env.Log.Info(fmt.Sprintf("%s has left", c.RemoteAddr()))
-				p.remove(c.TCPConn)
-			default:
+				return nil
+			}
+			if err == nil {
 				sent = true
+				continue
+			}
+			remaining--
+			switch early := p.lose(c); {
+			case !early:
+				p.log.Info(fmt.Sprintf("%s has left", c.RemoteAddr()))
+			case remaining > 0 || p.persist:
+				p.log.Warn(fmt.Sprintf("%s has left early, and what it had not read is lost", c.RemoteAddr()))
+			default:
+				left := p.left
+				p.left = nil
+				return left
 			}
 		}
-		if !sent && how == toPresent {
+		if !sent && p.how == toPresent {
+			p.unheard += uint64(items)
 			env.Count("items_unheard", uint64(items))
 		}
-		if sent || how == toPresent {
-			return
+		if sent || p.how == toPresent {
+			return nil
 		}
 		if len(p.present) == 0 && !p.await(env, waited) {
 			break
 		}
 	}
 	p.abandon(env, items)
+	return nil
 }
 
 // await waits for a peer, and reports whether one came before the run stopped.
@@ -172,48 +186,37 @@ func (p *peers) abandon(env *flow.Env, items int) {
 	env.Count("items_unsent", uint64(items))
 }
 
-func (p *peers) write(env *flow.Env, conn *net.TCPConn, parts ...[]byte) error {
-	if p.unsent > 0 {
-		return errStopped
-	}
-	moved := time.Now()
-	for _, part := range parts {
-		for len(part) > 0 {
-			if err := conn.SetWriteDeadline(time.Now().Add(stopCheck)); err != nil {
-				return err
-			}
-			n, err := conn.Write(part)
-			switch part = part[n:]; {
-			case err != nil && !timedOut(err):
-				return err
-			case n > 0:
-				moved = time.Now()
-			case env.Context.Err() != nil && time.Since(moved) > grace:
-				return errStopped
-			}
-		}
-	}
-	return nil
-}
+func (p *peers) watch(c *peer) watch { return watch{sink: p, peer: c, moved: time.Now()} }
 
-// close lets each peer read to the end before its socket goes.
+// close lets each peer read to the end, and fails unless every item was delivered.
 func (p *peers) close() error {
 	p.mu.Lock()
 	p.end()
 	conns := slices.Clone(p.conns)
 	p.mu.Unlock()
-	err := p.closer()
+	errs := []error{p.closer()}
 	for _, c := range conns {
-		if c.CloseWrite() != nil || p.unsent > 0 || c.SetReadDeadline(time.Now().Add(grace)) != nil {
-			c.Close()
-		}
+		_ = c.CloseWrite() // finish finds a broken connection
 	}
-	p.tasks.Wait()
 	for _, c := range conns {
+		if c.served && p.unsent == 0 {
+			if err := c.finish(p.watch(c)); errors.Is(err, errStopped) {
+				errs = append(errs, fmt.Errorf("the receiver at %s did not take the end of the stream", c.RemoteAddr()))
+			} else if err != nil {
+				p.lose(c)
+			}
+		}
 		c.Close()
 	}
-	if p.unsent > 0 {
-		p.log.Warn(fmt.Sprintf("%d items were not sent, because no receiver took them before the run stopped", p.unsent))
+	p.tasks.Wait()
+	if p.unheard > 0 {
+		p.log.Warn(fmt.Sprintf("%d items were published while there was no subscriber", p.unheard))
 	}
-	return err
+	if p.unsent > 0 {
+		errs = append(errs, fmt.Errorf("%d items were not sent: no receiver took them before the run stopped", p.unsent))
+	}
+	if p.abandoned.Err() != nil { // the run has its cause already
+		return errs[0]
+	}
+	return errors.Join(append(errs, p.left)...)
 }

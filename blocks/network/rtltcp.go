@@ -1,6 +1,7 @@
 package network
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -53,6 +54,12 @@ func (s *RTLTCPSource) Setup(setup *flow.Setup) (err error) {
 	if s.tuning, err = live.NewTuning(s.Rate, s.Frequency, s.Gain); err != nil {
 		return err
 	}
+	if s.Rate <= 225e3 || s.Rate > 300e3 && s.Rate <= 900e3 || s.Rate > 3.2e6 {
+		return &flow.Error{
+			Param: "rate", Message: fmt.Sprintf("an RTL2832U cannot sample at %sS/s", params.Format(s.Rate)),
+			Hint: "it takes 226k to 300k and 901k to 3.2M; resample after it for another rate",
+		}
+	}
 	setup.Out[0], setup.Pace = flow.Stream{Type: flow.CU8, Rate: s.Rate, Frequency: s.Frequency}, s.Rate
 	return live.CheckBuffer(s.Buffer, flow.CU8)
 }
@@ -63,13 +70,14 @@ func (s *RTLTCPSource) Open(env *flow.Env) error {
 	if err != nil {
 		return err
 	}
-	s.dongle = &dongle{byteStream{conn: conn, size: flow.CU8.Size(), log: env.Log}}
+	s.dongle = &dongle{byteStream: byteStream{conn: conn, size: flow.CU8.Size(), log: env.Log}}
 	err = s.dongle.greet()
-	if err == nil && s.PPM != 0 {
-		err = s.dongle.command(rtlCorrection, float64(s.PPM))
-	}
-	if err == nil && s.BiasTee {
-		err = s.dongle.command(rtlBiasTee, 1)
+	if err == nil { // the server keeps what its last client set
+		bias := 0.0
+		if s.BiasTee {
+			bias = 1
+		}
+		err = errors.Join(s.dongle.command(rtlCorrection, float64(s.PPM)), s.dongle.command(rtlBiasTee, bias))
 	}
 	if err == nil {
 		s.receiver, err = receive(env, s.dongle, live.Config{Type: flow.CU8, Tuning: s.tuning, Buffer: s.Buffer})
@@ -83,13 +91,28 @@ func (s *RTLTCPSource) Open(env *flow.Env) error {
 // Work sends any change to the server, and reads the next items.
 func (s *RTLTCPSource) Work(env *flow.Env) error { return s.receiver.Work(env, &s.Out, s.tuning) }
 
+// Flush gives what had been received when the run was stopped.
+func (s *RTLTCPSource) Flush(*flow.Env) error { return s.receiver.Flush(&s.Out) }
+
 // Close disconnects.
 func (s *RTLTCPSource) Close() error {
 	s.receiver.Close()
 	return s.dongle.close()
 }
 
-type dongle struct{ byteStream }
+// A dongle's items may lag its rate by this long, and this share of the time for
+// its clock's error. Beyond that the server is queueing them, and in the end drops them.
+const (
+	mostLag    = 3 * time.Second
+	clockError = 1e-3
+)
+
+type dongle struct {
+	byteStream
+	rate    float64
+	due     time.Time // when the items so far were sampled
+	lagging bool
+}
 
 // greet reads "RTL0", the tuner's type and its number of gains.
 func (d *dongle) greet() error {
@@ -115,24 +138,36 @@ func (d *dongle) command(code byte, value float64) error {
 	return err
 }
 
-// Read warns of the server's leaving, since a radio has no end of its own.
+// Read fails when the server leaves, since a radio has no end of its own.
 func (d *dongle) Read(room []byte, wait time.Duration) (live.Batch, error) {
 	b, err := d.byteStream.Read(room, wait)
 	if errors.Is(err, io.EOF) {
-		d.log.Warn("rtl_tcp has closed the connection")
+		return b, errors.New("rtl_tcp has closed the connection")
+	}
+	if b.Items > 0 {
+		d.checkPace(b.Items, time.Now())
 	}
 	return b, err
+}
+
+func (d *dongle) checkPace(items int, now time.Time) {
+	d.due = d.due.Add(time.Duration(float64(items) / d.rate * (1 + clockError) * float64(time.Second)))
+	lag := now.Sub(d.due)
+	if lag < 0 {
+		d.due, d.lagging = now, false
+	} else if lag > mostLag && !d.lagging {
+		d.lagging = true
+		d.log.Warn(fmt.Sprintf("rtl_tcp is %s behind its rate, and drops what it cannot send: lower the rate", mostLag))
+	}
 }
 
 // Tune cannot learn what the dongle made of it: the protocol has no replies.
 func (d *dongle) Tune(old, now live.Tuning) (rate, frequency float64, err error) {
 	if now.Rate != old.Rate {
-		if now.Rate <= 225e3 || now.Rate > 300e3 && now.Rate <= 900e3 || now.Rate > 3.2e6 {
-			d.log.Warn(fmt.Sprintf("an RTL2832U cannot sample at %sS/s and would keep its old rate; it takes 226k to 300k and 901k to 3.2M", params.Format(now.Rate)))
-		}
+		d.rate, d.due = now.Rate, time.Now()
 		err = d.command(rtlRate, now.Rate)
 	}
-	if now.Frequency != old.Frequency {
+	if now.Frequency != old.Frequency && now.Frequency != 0 {
 		err = errors.Join(err, d.command(rtlFrequency, now.Frequency))
 	}
 	switch {
@@ -142,5 +177,5 @@ func (d *dongle) Tune(old, now live.Tuning) (rate, frequency float64, err error)
 	default:
 		err = errors.Join(err, d.command(rtlManualGain, 0))
 	}
-	return now.Rate, now.Frequency, err
+	return now.Rate, cmp.Or(now.Frequency, old.Frequency), err
 }

@@ -18,11 +18,17 @@ import (
 const (
 	connectTimeout = 5 * time.Second
 	redial         = 100 * time.Millisecond
-	// stopCheck is how often a blocked sink looks whether to stop, and grace
-	// how long it then still waits for a peer that takes nothing.
-	stopCheck = 50 * time.Millisecond
-	grace     = time.Second
+	// stopCheck is how often a blocked sink looks whether to stop, and
+	// finishCheck whether its peer has the end of the stream.
+	stopCheck   = 50 * time.Millisecond
+	finishCheck = 2 * time.Millisecond
+	// grace is how long a sink waits for its first peer before it says so.
+	grace = time.Second
 )
+
+// stall is how long a peer may take nothing before that is said, or in a
+// stopped run is a failure. Tests shorten it.
+var stall = 5 * time.Second
 
 // hostPort completes HOST:PORT, :PORT or PORT. No host is loopback, and * is
 // every interface, as in ZeroMQ.

@@ -90,6 +90,7 @@ func TestTCPSinkEitherWayRound(t *testing.T) {
 }
 
 func TestStopEndsASinkThatNobodyReads(t *testing.T) {
+	shortenStall(t)
 	for _, sink := range []*TCPSink{{Address: livetest.FreeAddress(t, "tcp"), Listen: true}, {Address: livetest.Listen(t).Addr().String()}} {
 		r := livetest.Start(t, &flowtest.Source[uint32]{Items: make([]uint32, 16<<20)}, sink)
 		for last := uint64(0); ; time.Sleep(100 * time.Millisecond) {
@@ -100,8 +101,10 @@ func TestStopEndsASinkThatNobodyReads(t *testing.T) {
 			last = made
 		}
 		r.Stop()
-		r.Finish()
-		if sink.Listen && (r.Counter("out", "items_unsent") != r.Stats().Blocks["in"].ItemsOut || !strings.Contains(r.Log(), "were not sent")) {
+		if err := r.Wait(); err == nil || !strings.Contains(err.Error(), "were not sent") {
+			t.Errorf("the run gave %v", err)
+		}
+		if sink.Listen && r.Counter("out", "items_unsent") != r.Stats().Blocks["in"].ItemsOut {
 			t.Errorf("the counters are %v, and the log %s", r.Stats().Blocks, r.Log())
 		}
 	}
@@ -124,15 +127,16 @@ func TestRTLTCP(t *testing.T) {
 			t.Errorf("the commands are %x, want %x", got, want)
 		}
 	}
-	expect("\x05\xff\xff\xff\xfd" + "\x02\x00\x24\x9f\x00" + "\x01\x40\xf8\x14\x80" + "\x03\x00\x00\x00\x00")
+	expect("\x05\xff\xff\xff\xfd" + "\x0e\x00\x00\x00\x00" + "\x02\x00\x24\x9f\x00" + "\x01\x40\xf8\x14\x80" + "\x03\x00\x00\x00\x00")
 	r.Await(2)
 	must(0, r.Set("in", "frequency", "100M"))
 	expect("\x01\x05\xf5\xe1\x00")
 	must(0, r.Set("in", "gain", 49.6))
 	expect("\x03\x00\x00\x00\x01" + "\x04\x00\x00\x01\xf0")
 	must(conn.Write([]byte{4, 5, 6}))
+	r.Await(6)
 	conn.Close()
-	r.Finish()
+	fails(t, r, "has closed the connection")
 	kept, labels := r.Kept(flow.LabelFrequency)
 	if !bytes.Equal(kept, []byte{1, 2, 3, 4, 5, 6}) || !slices.Equal(labels, []flow.Label{{Index: 1, Key: flow.LabelFrequency, Value: 100e6}}) || r.Stream().Type != flow.CU8 {
 		t.Errorf("got %v with %v", kept, labels)
@@ -186,12 +190,12 @@ func TestUDPSequenceShowsLosses(t *testing.T) {
 	r := livetest.Start(t, &UDPSource{Address: address, Format: flow.U32, Sequence: true}, nil)
 	conn := must(net.Dial("udp", address))
 	defer conn.Close()
-	for _, n := range []uint64{0, 1, 4, 3, 5, 9} {
+	for _, n := range []uint64{0, 1, 4, 3, 3, 5, 9} {
 		must(conn.Write(append(binary.LittleEndian.AppendUint64(nil, n+1), ramp(100)[40*n:][:40]...)))
 	}
 	must(conn.Write(nil))
 	r.Finish()
-	if r.CheckGaps(100) != 2 || r.Counter("in", "datagrams_late") != 1 {
+	if r.CheckGaps(100) != 2 || r.Counter("in", "datagrams_repeated") != 1 {
 		t.Errorf("the counters are %v", r.Stats().Blocks["in"].Counters)
 	}
 }
@@ -208,7 +212,7 @@ func TestUDPCountsWhatTheSystemDrops(t *testing.T) {
 	}
 	conn := must(net.Dial("udp", socket.LocalAddr().String()))
 	defer conn.Close()
-	d := &datagrams{conn: socket, size: 4, spare: make([]byte, 4+largestDatagram), control: make([]byte, 64)}
+	d := newDatagrams(socket, 4, false, nil)
 	room, given, lost := make([]byte, 1<<17), 0, 0
 	for _, burst := range []int{200, 1} {
 		for range burst {

@@ -2,7 +2,6 @@ package network
 
 import (
 	"errors"
-	"net"
 
 	"github.com/flowrun/flowrun/flow"
 )
@@ -13,10 +12,10 @@ type TCPSink struct {
 
 	Address string `param:"address,required" doc:"HOST:PORT. No host is loopback, and * every interface."`
 	Listen  bool   `param:"listen" default:"false" doc:"Serve clients, and wait while there is none, rather than connect to a server."`
+	Persist bool   `param:"persist" default:"false" doc:"With listen, wait for another when the last receiver leaves early. The run still fails at its end."`
 
 	address string
 	peers   *peers
-	server  *net.TCPConn
 }
 
 // Setup checks the address.
@@ -27,7 +26,7 @@ func (s *TCPSink) Setup(*flow.Setup) (err error) {
 
 // Open connects or listens.
 func (s *TCPSink) Open(env *flow.Env) error {
-	s.peers = newPeers(env)
+	s.peers = newPeers(env, toAll, s.Persist && s.Listen)
 	if s.Listen {
 		return s.peers.gather(s.address, true, nil)
 	}
@@ -35,23 +34,12 @@ func (s *TCPSink) Open(env *flow.Env) error {
 	if err != nil {
 		return errors.Join(err, s.peers.close())
 	}
-	s.server = conn
-	s.peers.join(conn)
+	s.peers.join(conn, true).served = true // no other receiver can come
 	return nil
 }
 
 // Work writes the items.
-func (s *TCPSink) Work(env *flow.Env) error {
-	if s.Listen {
-		s.peers.send(env, toAll, s.In.Len(), s.In.Bytes())
-		return nil
-	}
-	if err := s.peers.write(env, s.server, s.In.Bytes()); !errors.Is(err, errStopped) {
-		return err
-	}
-	s.peers.abandon(env, s.In.Len())
-	return nil
-}
+func (s *TCPSink) Work(env *flow.Env) error { return s.peers.send(env, s.In.Len(), s.In.Bytes()) }
 
-// Close closes the sockets.
+// Close waits until the receivers have the whole stream.
 func (s *TCPSink) Close() error { return s.peers.close() }

@@ -58,6 +58,9 @@ func (s *TCPSource) Work(env *flow.Env) error {
 	return s.receiver.Work(env, &s.Out, live.Tuning{Rate: s.Rate, Frequency: s.Frequency})
 }
 
+// Flush gives what had been received when the run was stopped.
+func (s *TCPSource) Flush(*flow.Env) error { return s.receiver.Flush(&s.Out) }
+
 // Close closes the socket.
 func (s *TCPSource) Close() error {
 	s.receiver.Close()

@@ -50,7 +50,7 @@ func TestDatagramsOfVersion1(t *testing.T) {
 
 func TestATCPStreamOfVersion1IsBareItems(t *testing.T) {
 	listener := livetest.Listen(t)
-	livetest.Start(t, givesThreeItems(flow.Label{Key: "unsent"}), &TCPSink{Address: listener.Addr().String()}).Finish()
+	defer livetest.Start(t, givesThreeItems(flow.Label{Key: "unsent"}), &TCPSink{Address: listener.Addr().String()}).Finish()
 	conn := must(listener.Accept())
 	defer conn.Close()
 	if got := must(io.ReadAll(conn)); string(got) != threeItems {
@@ -72,9 +72,11 @@ func TestAZeroMQMessageOfVersion1(t *testing.T) {
 		return conn
 	}
 	sender := livetest.Start(t, givesThreeItems(label), &ZMQSink{Address: listener.Addr().String(), Listen: new(false), Tags: true})
-	if got := must(io.ReadAll(accept(zmq4.Pull))); string(got) != message {
+	puller := accept(zmq4.Pull)
+	if got := must(io.ReadAll(puller)); string(got) != message {
 		t.Errorf("it sends %q, want %q", got, message)
 	}
+	puller.Close()
 	sender.Finish()
 
 	r := livetest.Start(t, &ZMQSource{Address: listener.Addr().String(), Format: flow.U16, Tags: true}, nil)

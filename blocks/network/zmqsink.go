@@ -22,6 +22,7 @@ type ZMQSink struct {
 	Listen  *bool  `param:"listen" default:"true" doc:"Bind, rather than connect."`
 	Topic   string `param:"topic" doc:"With pub: the key by which receivers filter."`
 	Tags    bool   `param:"tags" default:"false" doc:"Pass labels as tags."`
+	Persist bool   `param:"persist" default:"false" doc:"With push, wait for another when the last receiver leaves early. The run still fails at its end."`
 
 	address    string
 	size       int
@@ -38,24 +39,22 @@ func (s *ZMQSink) Setup(setup *flow.Setup) (err error) {
 
 // Open starts to take on receivers.
 func (s *ZMQSink) Open(env *flow.Env) error {
-	as := zmq4.Push
+	as, how := zmq4.Push, toNext
 	if s.Pattern == "pub" {
-		as = zmq4.Pub
+		as, how = zmq4.Pub, toPresent
 	}
-	s.peers = newPeers(env)
+	s.peers = newPeers(env, how, s.Persist)
 	return s.peers.gather(s.address, s.Listen == nil || *s.Listen, func(ctx context.Context, conn *net.TCPConn) error { return handshake(ctx, conn, as) })
 }
 
 // Work sends the items. Subscribers filter by topic themselves.
 func (s *ZMQSink) Work(env *flow.Env) error {
 	n := min(s.In.Len(), max(1, messageBytes/s.size))
-	items, how := s.In.Bytes()[:n*s.size], toNext
+	items := s.In.Bytes()[:n*s.size]
 	s.In.Consume(n)
 	s.head, s.tags = s.head[:0], s.tags[:0]
-	if s.Pattern == "pub" {
-		if how = toPresent; s.Topic != "" {
-			s.head = append(appendFrameHeader(s.head, frameMore, len(s.Topic)), s.Topic...)
-		}
+	if s.Pattern == "pub" && s.Topic != "" {
+		s.head = append(appendFrameHeader(s.head, frameMore, len(s.Topic)), s.Topic...)
 	}
 	if s.Tags {
 		labels := s.In.Labels()
@@ -65,9 +64,8 @@ func (s *ZMQSink) Work(env *flow.Env) error {
 		s.tags = grtags.Append(s.tags, s.In.Index(), labels)
 	}
 	s.head = append(appendFrameHeader(s.head, 0, len(s.tags)+len(items)), s.tags...)
-	s.peers.send(env, how, n, s.head, items)
-	return nil
+	return s.peers.send(env, n, s.head, items)
 }
 
-// Close closes the sockets.
+// Close waits until the receivers have the whole stream.
 func (s *ZMQSink) Close() error { return s.peers.close() }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"net"
 	"sync"
@@ -50,7 +51,7 @@ func (s *ZMQSource) Open(env *flow.Env) error {
 		return err
 	}
 	in := &inbox{
-		itemType: s.Format, tags: s.Tags, as: zmq4.Pull, topic: s.Topic, log: env.Log, end: end, closer: closer,
+		itemType: s.Format, tags: s.Tags, as: zmq4.Pull, topic: s.Topic, log: env.Log,
 		full: make(chan message, messageBuffers), empty: make(chan []byte, messageBuffers), timer: time.NewTimer(0),
 	}
 	if s.Pattern == "sub" {
@@ -59,10 +60,15 @@ func (s *ZMQSource) Open(env *flow.Env) error {
 	for range messageBuffers {
 		in.empty <- nil
 	}
+	in.stop = sync.OnceValue(func() error {
+		end()
+		defer in.task.Wait()
+		return closer()
+	})
 	in.task.Go(func() { in.collect(ctx, next) })
 	config := live.Config{Type: s.Format, Tuning: live.Tuning{Rate: s.Rate, Frequency: s.Frequency}, Buffer: s.Buffer, Lossless: in.as == zmq4.Pull}
 	if s.receiver, err = receive(env, in, config); err != nil {
-		return errors.Join(err, in.close())
+		return errors.Join(err, in.stop())
 	}
 	s.inbox = in
 	return nil
@@ -73,21 +79,25 @@ func (s *ZMQSource) Work(env *flow.Env) error {
 	return s.receiver.Work(env, &s.Out, live.Tuning{Rate: s.Rate, Frequency: s.Frequency})
 }
 
+// Flush gives what had been received when the run was stopped.
+func (s *ZMQSource) Flush(*flow.Env) error { return s.receiver.Flush(&s.Out) }
+
 // Close closes the socket.
 func (s *ZMQSource) Close() error {
 	s.receiver.Close()
-	return s.inbox.close()
+	return s.inbox.stop()
 }
 
 const messageBuffers = 4
 
 type message struct {
 	bytes  []byte
+	key    int  // bytes of it that are no items
 	rejoin bool // it is the first since a connection broke
 	err    error
 }
 
-// inbox is a ZeroMQ socket as a [live.Device]. It has one peer at a time.
+// inbox is a ZeroMQ socket as a [live.Holder]. It has one peer at a time.
 type inbox struct {
 	itemType flow.Type
 	tags     bool
@@ -95,12 +105,11 @@ type inbox struct {
 	topic    string
 	log      *slog.Logger
 
-	end    context.CancelFunc
-	closer func() error
-	task   sync.WaitGroup
-	full   chan message
-	empty  chan []byte
-	timer  *time.Timer
+	stop  func() error // ends collect and waits for it
+	task  sync.WaitGroup
+	full  chan message
+	empty chan []byte
+	timer *time.Timer
 
 	buffer, rest []byte       // the current message, and its items that are still to be given
 	labels       []flow.Label // on those, indexed as by the sender
@@ -120,21 +129,29 @@ func (in *inbox) collect(ctx context.Context, next func() *net.TCPConn) {
 		if refused && ctx.Err() == nil {
 			in.log.Warn(err.Error())
 		}
-		for rejoin := heard; err == nil; rejoin = false {
-			var buffer []byte
+		for rejoin := heard; err == nil; {
+			var m message
 			select {
-			case buffer = <-in.empty:
+			case m.bytes = <-in.empty:
 			case <-ctx.Done():
 				conn.Close()
 				return
 			}
-			buffer, err = readMessage(conn, buffer)
-			if _, tooLarge := errors.AsType[oversized](err); err == nil || tooLarge {
-				in.full <- message{buffer, rejoin, err}
-				heard = true
-			} else {
-				in.empty <- buffer
+			first, wanted := 0, true
+			m.bytes, first, err = readMessage(conn, m.bytes)
+			if err == nil && in.as == zmq4.Sub {
+				m.key, wanted = keyLength(m.bytes, first, in.topic)
 			}
+			if _, tooLarge := errors.AsType[oversized](err); err == nil && wanted || tooLarge {
+				m.rejoin, m.err = rejoin, err
+				in.full <- m
+				heard, rejoin = true, false
+			} else {
+				in.empty <- m.bytes
+			}
+		}
+		if errors.Is(err, io.ErrUnexpectedEOF) && !refused && ctx.Err() == nil {
+			in.log.Warn("the sender left in the middle of a message, which is lost")
 		}
 		release()
 		conn.Close()
@@ -179,34 +196,32 @@ func (in *inbox) Read(room []byte, wait time.Duration) (b live.Batch, err error)
 	return b, nil
 }
 
+// Holds takes no more messages.
+func (in *inbox) Holds() bool {
+	_ = in.stop() // Close has the error
+	return len(in.rest) > 0 || len(in.full) > 0
+}
+
 // open takes a message apart, and finds out what is missing before it.
 func (in *inbox) open(m message) (b live.Batch, err error) {
 	if m.err != nil {
 		return b, m.err
 	}
-	in.buffer, in.rest, b.Overflow = m.bytes, m.bytes, m.rejoin
+	in.buffer, in.rest, b.Overflow = m.bytes, m.bytes[m.key:], m.rejoin
 	if in.tags {
 		var first uint64
-		if first, in.labels, in.rest, err = grtags.Parse(m.bytes); err != nil {
+		if first, in.labels, in.rest, err = grtags.Parse(in.rest); err != nil {
 			return b, &flow.Error{Param: "tags", Err: err, Hint: "pass tags at both ends, or at neither"}
 		}
 		if b.Overflow = in.started && first != in.next; b.Overflow && first > in.next {
 			b.Lost = first - in.next
 		}
 		in.next = first
-	} else if !in.started && grtags.Begins(m.bytes) {
+	} else if !in.started && grtags.Begins(in.rest) {
 		return b, &flow.Error{Param: "tags", Message: "the sender passes tags", Hint: "add tags: true"}
 	}
 	if in.started = true; len(in.rest)%in.itemType.Size() != 0 {
 		return b, &flow.Error{Param: "format", Message: fmt.Sprintf("a message of %d bytes is no whole number of %s items", len(in.rest), in.itemType), Hint: "state the sender's item type"}
 	}
 	return b, nil
-}
-
-func (in *inbox) close() error {
-	in.end()
-	err := in.closer()
-	in.task.Wait()
-	in.timer.Stop()
-	return err
 }

@@ -20,8 +20,9 @@ const (
 	frameLong    = 2
 	frameCommand = 4
 
-	largestFrame = 256 << 20
-	firstGrowth  = 1 << 20
+	longestKey     = 255
+	largestMessage = 256 << 20
+	firstGrowth    = 1 << 20
 )
 
 func handshake(ctx context.Context, conn *net.TCPConn, as zmq4.SocketType) error {
@@ -46,36 +47,64 @@ func (size oversized) Error() string {
 	return fmt.Sprintf("a ZeroMQ message of %d bytes is over the limit of 256 MiB", uint64(size))
 }
 
-// readMessage reads the next message into buffer, and returns its last frame.
-// Any before that is a topic.
-func readMessage(r io.Reader, buffer []byte) ([]byte, error) {
-	for {
-		buffer = slices.Grow(buffer[:0], 9)
-		header := buffer[:9]
-		if _, err := io.ReadFull(r, header[:2]); err != nil {
-			return buffer, err
+// readMessage reads the next message into buffer, with its parts joined. first
+// is the length of its first part. Inside a message, the connection's end is
+// [io.ErrUnexpectedEOF].
+func readMessage(r io.Reader, buffer []byte) (_ []byte, first int, err error) {
+	buffer = buffer[:0]
+	for parts := 0; ; {
+		start := len(buffer)
+		buffer = slices.Grow(buffer, 9)
+		header := buffer[start : start+9]
+		if n, err := io.ReadFull(r, header[:2]); err != nil && n+parts == 0 {
+			return buffer, 0, err
+		} else if err != nil {
+			return buffer, 0, io.ErrUnexpectedEOF
 		}
 		flags, size := header[0], uint64(header[1])
 		if flags&frameLong != 0 {
 			if _, err := io.ReadFull(r, header[2:]); err != nil {
-				return buffer, err
+				return buffer, 0, io.ErrUnexpectedEOF
 			}
 			size = binary.BigEndian.Uint64(header[1:])
 		}
-		if size > largestFrame {
-			return buffer, oversized(size)
+		if size > largestMessage-uint64(start) {
+			return buffer, 0, oversized(max(size, size+uint64(start)))
 		}
 		// A larger buffer is made as the bytes come, not on the header's word.
-		for buffer = buffer[:0]; len(buffer) < int(size); {
+		for end := start + int(size); len(buffer) < end; {
 			have := len(buffer)
-			buffer = slices.Grow(buffer, min(int(size)-have, max(have, firstGrowth)))
-			buffer = buffer[:min(int(size), cap(buffer))]
+			buffer = slices.Grow(buffer, min(end-have, max(have, firstGrowth)))
+			buffer = buffer[:min(end, cap(buffer))]
 			if _, err := io.ReadFull(r, buffer[have:]); err != nil {
-				return buffer, err
+				return buffer, 0, io.ErrUnexpectedEOF
 			}
 		}
-		if flags&(frameMore|frameCommand) == 0 {
-			return buffer, nil
+		if flags&frameCommand != 0 {
+			buffer = buffer[:start]
+			continue
+		}
+		if parts++; parts == 1 {
+			first = len(buffer)
+		}
+		if flags&frameMore == 0 {
+			return buffer, first, nil
 		}
 	}
+}
+
+// keyLength returns how many bytes of a published message are its key, and
+// whether a subscriber to topic wants it. The key is the first of several
+// parts, or the start of a lone one. Without a topic, only text is a key.
+func keyLength(message []byte, first int, topic string) (n int, wanted bool) {
+	key := message[:first]
+	switch {
+	case len(key) < len(topic) || string(key[:len(topic)]) != topic:
+		return 0, false
+	case first == len(message):
+		return len(topic), true
+	case topic != "" || first <= longestKey && !slices.ContainsFunc(key, func(c byte) bool { return c < ' ' || c > '~' }):
+		return first, true
+	}
+	return 0, true
 }

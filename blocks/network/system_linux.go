@@ -28,3 +28,21 @@ func dropsIn(control []byte) (total uint32, ok bool) {
 	}
 	return binary.NativeEndian.Uint32(data), true
 }
+
+// unacknowledged returns how many written bytes the peer's system has yet to
+// confirm, or the error of a connection that it has reset.
+func unacknowledged(conn *net.TCPConn) (bytes int, err error) {
+	raw, err := conn.SyscallConn()
+	if err != nil {
+		return 0, err
+	}
+	failed := raw.Control(func(fd uintptr) {
+		var code int
+		if code, err = unix.GetsockoptInt(int(fd), unix.SOL_SOCKET, unix.SO_ERROR); code != 0 {
+			err = unix.Errno(code)
+		} else if err == nil {
+			bytes, err = unix.IoctlGetInt(int(fd), unix.SIOCOUTQ)
+		}
+	})
+	return bytes, errors.Join(failed, err)
+}
