@@ -42,6 +42,12 @@ type api struct {
 	setGainMode      func(device uintptr, direction int32, channel uintptr, automatic bool) int32
 	setGain          func(device uintptr, direction int32, channel uintptr, decibels float64) int32
 	writeSetting     func(device uintptr, key, value string) int32
+	writeOwnSetting  func(device uintptr, direction int32, channel uintptr, key, value string) int32
+	settings         func(device uintptr, length *uintptr) *argInfo
+	ownSettings      func(device uintptr, direction int32, channel uintptr, length *uintptr) *argInfo
+	freeSettings     func(list *argInfo, length uintptr)
+	antennas         func(device uintptr, direction int32, channel uintptr, length *uintptr) **byte
+	mtu              func(device, stream uintptr) uintptr
 	setupStream      func(device uintptr, direction int32, format string, channels *uintptr, count, args uintptr) uintptr
 	closeStream      func(device, stream uintptr) int32
 	activateStream   func(device, stream uintptr, flags int32, time int64, items uintptr) int32
@@ -49,6 +55,15 @@ type api struct {
 
 	// These run for every chunk, so they are called without reflection.
 	readStream, writeStream, readStatus uintptr
+}
+
+// argInfo is SoapySDRArgInfo.
+type argInfo struct {
+	key *byte
+	_   [4]uintptr // value, name, description and units
+	_   int32      // type
+	_   [3]float64 // range
+	_   [3]uintptr // options
 }
 
 var load = sync.OnceValues(func() (*api, error) { return bind(libraryNames()...) })
@@ -76,6 +91,9 @@ func bind(names ...string) (*api, error) {
 			d + "setSampleRate": &a.setRate, d + "getSampleRate": &a.rate,
 			d + "setFrequency": &a.setFrequency, d + "getFrequency": &a.frequency,
 			d + "hasGainMode": &a.hasGainMode, d + "setGainMode": &a.setGainMode, d + "setGain": &a.setGain,
+			d + "getSettingInfo": &a.settings, d + "getChannelSettingInfo": &a.ownSettings,
+			d + "writeChannelSetting": &a.writeOwnSetting, "SoapySDRArgInfoList_clear": &a.freeSettings,
+			d + "listAntennas": &a.antennas, d + "getStreamMTU": &a.mtu,
 			d + "setupStream": &a.setupStream, d + "closeStream": &a.closeStream,
 			d + "activateStream": &a.activateStream, d + "deactivateStream": &a.deactivateStream,
 			d + "readStream": &a.readStream, d + "writeStream": &a.writeStream, d + "readStreamStatus": &a.readStatus,
@@ -92,10 +110,32 @@ func bind(names ...string) (*api, error) {
 
 // take copies and frees a string that the library has allocated.
 func (a *api) take(text *byte) string {
+	defer a.free(unsafe.Pointer(text))
+	return goString(text)
+}
+
+// takeAll is take for a list.
+func (a *api) takeAll(list **byte, length uintptr) (texts []string) {
+	defer a.free(unsafe.Pointer(list))
+	for _, text := range unsafe.Slice(list, length) {
+		texts = append(texts, a.take(text))
+	}
+	return texts
+}
+
+// takeKeys frees a list of settings, and returns their keys.
+func (a *api) takeKeys(list *argInfo, length uintptr) (keys []string) {
+	defer a.freeSettings(list, length)
+	for _, info := range unsafe.Slice(list, length) {
+		keys = append(keys, goString(info.key))
+	}
+	return keys
+}
+
+func goString(text *byte) string {
 	if text == nil {
 		return ""
 	}
-	defer a.free(unsafe.Pointer(text))
 	n := 0
 	for *(*byte)(unsafe.Add(unsafe.Pointer(text), n)) != 0 {
 		n++

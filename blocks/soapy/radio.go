@@ -4,15 +4,19 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"log/slog"
 	"maps"
+	"math"
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"unsafe"
 
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/live"
 	"github.com/flowrun/flowrun/internal/params"
+	"github.com/flowrun/flowrun/internal/suggest"
 )
 
 // formatName returns SoapySDR's name for an item type.
@@ -30,6 +34,8 @@ type radio struct {
 	direction      int32
 	channel        uintptr
 	active         bool
+	bandwidth      float64 // 0 leaves it to the driver
+	spareBits      int     // at the top of a ci16, which the driver does not use
 
 	// A stream call's arguments by reference, kept here so that they do not move.
 	buffer unsafe.Pointer
@@ -72,48 +78,102 @@ func openRadio(args string, direction int32, channel int) (*radio, error) {
 	return r, nil
 }
 
-// nativeType asks a radio for its own item type. Packed ones, such as CS12, are widened.
-func nativeType(args string, channel int) (flow.Type, error) {
+// native returns the radio's own item type, and the value that is its full
+// scale. Packed types, such as CS12, give 0.
+func (r *radio) native() (t flow.Type, fullScale float64) {
+	name := r.take(r.nativeFormat(r.device, r.direction, r.channel, &fullScale))
+	if t.UnmarshalText([]byte(name)) != nil {
+		return 0, 0
+	}
+	return t, fullScale
+}
+
+// streaming holds the devices that have a stream. The library gives all who
+// open a radio the same device.
+var streaming sync.Map
+
+// probe asks a receiver for its item type, widening a packed one, and for what it makes of a rate.
+func probe(args string, channel int, rate float64) (t flow.Type, actual float64, err error) {
 	r, err := openRadio(args, receive, channel)
 	if err != nil {
-		return 0, err
+		return 0, 0, err
 	}
-	var t flow.Type
-	if t.UnmarshalText([]byte(r.take(r.nativeFormat(r.device, receive, r.channel, new(float64))))) != nil {
-		t = flow.CI16
+	t, _ = r.native()
+	if _, busy := streaming.Load(r.device); !busy && r.setRate(r.device, receive, r.channel, rate) == 0 {
+		actual = r.rate(r.device, receive, r.channel)
 	}
-	return t, r.close()
+	return cmp.Or(t, flow.CI16), cmp.Or(actual, rate), r.close()
 }
 
-// configure sets what cannot change while the stream runs.
-func (r *radio) configure(antenna string, bandwidth float64, settings map[string]string) (err error) {
+// configure sets what cannot change while the stream runs. It comes before
+// Tune, since a mode such as direct sampling decides what can be tuned to.
+func (r *radio) configure(log *slog.Logger, antenna string, bandwidth float64, settings map[string]string) (err error) {
+	d, way, c := r.device, r.direction, r.channel
+	r.bandwidth = bandwidth
+	var n uintptr
+	list := r.settings(d, &n)
+	general := r.takeKeys(list, n)
+	list = r.ownSettings(d, way, c, &n)
+	own := r.takeKeys(list, n)
 	for _, key := range slices.Sorted(maps.Keys(settings)) {
-		err = errors.Join(err, r.try("settings", "set "+key, func() bool { return r.writeSetting(r.device, key, settings[key]) == 0 }))
-	}
-	return errors.Join(err,
-		r.try("antenna", "select the antenna "+antenna, func() bool {
-			return antenna == "" || r.setAntenna(r.device, r.direction, r.channel, antenna) == 0
-		}),
-		r.try("bandwidth", "set the bandwidth to "+params.Format(bandwidth), func() bool {
-			return bandwidth == 0 || r.setBandwidth(r.device, r.direction, r.channel, bandwidth) == 0
+		// Drivers ignore a key that they do not know, but some know more than they list.
+		if listed := slices.Concat(general, own); len(listed) > 0 && !slices.Contains(listed, key) {
+			log.Warn(fmt.Sprintf("the driver lists no setting %q: %s", key, suggest.Name(key, "settings", listed)))
+		}
+		err = errors.Join(err, r.try("settings", "set "+key, func() bool {
+			if slices.Contains(own, key) {
+				return r.writeOwnSetting(d, way, c, key, settings[key]) == 0
+			}
+			return r.writeSetting(d, key, settings[key]) == 0
 		}))
+	}
+	return errors.Join(err, r.selectAntenna(antenna))
 }
 
-// Tune is [live.Tuner]'s.
+func (r *radio) selectAntenna(name string) error {
+	if name == "" {
+		return nil
+	}
+	var n uintptr
+	list := r.antennas(r.device, r.direction, r.channel, &n)
+	names := r.takeAll(list, n)
+	if i := slices.IndexFunc(names, func(known string) bool { return strings.EqualFold(known, name) }); i >= 0 {
+		name = names[i]
+	} else if len(names) > 0 {
+		return &flow.Error{
+			Param: "antenna", Message: fmt.Sprintf("the radio has no antenna %q", name), Hint: suggest.Name(name, "antennas", names),
+		}
+	}
+	return r.try("antenna", "select the antenna "+name, func() bool {
+		return r.setAntenna(r.device, r.direction, r.channel, name) == 0
+	})
+}
+
+// Tune is [live.Tuner]'s. A new rate resets the filter and may move the tuner,
+// and a new frequency may change the gain, so what follows a change is set again.
 func (r *radio) Tune(old, now live.Tuning) (rate, frequency float64, err error) {
 	d, way, c := r.device, r.direction, r.channel
-	gainSet := old.Rate != 0 && now.Gain == old.Gain && now.Manual == old.Manual
-	err = errors.Join(
-		r.try("rate", "set the rate to "+params.Format(now.Rate), func() bool {
-			return now.Rate == old.Rate || r.setRate(d, way, c, now.Rate) == 0
-		}),
-		r.try("frequency", "tune to "+params.Format(now.Frequency), func() bool {
-			return now.Frequency == old.Frequency || r.setFrequency(d, way, c, now.Frequency, 0) == 0
-		}),
-		r.try("gain", "set the gain", func() bool {
-			return gainSet || (way == transmit || !r.hasGainMode(d, way, c) || r.setGainMode(d, way, c, !now.Manual) == 0) &&
-				(!now.Manual || r.setGain(d, way, c, now.Gain) == 0)
-		}))
+	set := func(wanted bool, param, what string, call func() int32) {
+		if wanted && err == nil {
+			err = r.try(param, what, func() bool { return call() == 0 })
+		}
+	}
+	newRate := now.Rate != old.Rate
+	retuned := newRate || now.Frequency != old.Frequency
+	set(newRate, "rate", "set the rate to "+params.Format(now.Rate), func() int32 { return r.setRate(d, way, c, now.Rate) })
+	set(newRate && r.bandwidth != 0, "bandwidth", "set the bandwidth to "+params.Format(r.bandwidth), func() int32 {
+		return r.setBandwidth(d, way, c, r.bandwidth)
+	})
+	set(retuned && now.Frequency != 0, "frequency", "tune to "+params.Format(now.Frequency), func() int32 {
+		return r.setFrequency(d, way, c, now.Frequency, 0)
+	})
+	newMode := old.Rate == 0 || now.Manual != old.Manual
+	set(newMode && way == receive && r.hasGainMode(d, way, c), "gain", "set the gain", func() int32 {
+		return r.setGainMode(d, way, c, !now.Manual)
+	})
+	set(now.Manual && (newMode || retuned || now.Gain != old.Gain), "gain", "set the gain", func() int32 {
+		return r.setGain(d, way, c, now.Gain)
+	})
 	return cmp.Or(r.rate(d, way, c), now.Rate), cmp.Or(r.frequency(d, way, c), now.Frequency), err
 }
 
@@ -128,6 +188,10 @@ func (r *radio) start(t flow.Type) error {
 	if err != nil {
 		return err
 	}
+	streaming.Store(r.device, true)
+	if own, fullScale := r.native(); t == flow.CI16 && own == t && fullScale >= 1 {
+		r.spareBits = max(0, 15-int(math.Ceil(math.Log2(fullScale))))
+	}
 	return r.try("", "start the stream", func() bool {
 		r.active = r.activateStream(r.device, r.stream, 0, 0, 0) == 0
 		return r.active
@@ -135,6 +199,9 @@ func (r *radio) start(t flow.Type) error {
 }
 
 func (r *radio) close() error {
+	if r.stream != 0 {
+		streaming.Delete(r.device)
+	}
 	return errors.Join(
 		r.try("", "stop the stream", func() bool {
 			return !r.active || slices.Contains([]int32{0, codeNotSupported}, r.deactivateStream(r.device, r.stream, 0, 0))

@@ -14,7 +14,8 @@ behind, become gap labels, and are counted and reported.
 	r.Register("soapy_sink", `Transmits through a radio with SoapySDR.
 
 Takes any item type that the driver does, usually cf32 and ci16. A burst_end
-label ends a burst. Underflows are counted and reported.
+label ends a burst, and the run ends when the last item has been sent. Underflows
+are counted and reported.
 
     {type: soapy_sink, args: driver=hackrf, frequency: 433.92M, gain: 10}`, func() flow.Block { return &Sink{} })
 }

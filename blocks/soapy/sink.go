@@ -19,6 +19,12 @@ const (
 	writeWait = 100 * time.Millisecond
 	// stuck is how long a radio may take nothing before that is a fault.
 	stuck = 5 * time.Second
+	// lateEnd is how long after it is due a radio may report that it has sent all.
+	lateEnd = 2 * time.Second
+	// A driver may queue this many of its buffers, and have this many more on the bus.
+	longestQueue, inTransit = 32, 4
+	// rateError is the rounding of a rate that is no worse than a crystal's error.
+	rateError = 1e-4
 )
 
 // Sink transmits through a radio.
@@ -37,7 +43,10 @@ type Sink struct {
 	itemType      flow.Type
 	tuning, tuned live.Tuning
 	radio         *radio
-	inBurst       bool
+	due           time.Time // when what has been written will have been sent
+	written       int       // items since the stream began
+	unpadded      bool      // the driver may hold items back
+	scaled        []int16
 	noStatus      bool // the driver cannot report underflows
 	underflows    uint64
 }
@@ -62,7 +71,7 @@ func (s *Sink) Open(env *flow.Env) (err error) {
 	if s.radio, err = openRadio(s.Args, transmit, s.Channel); err != nil {
 		return err
 	}
-	if err = errors.Join(s.radio.configure(s.Antenna, s.Bandwidth, s.Settings), s.tune(env)); err == nil {
+	if err = errors.Join(s.radio.configure(env.Log, s.Antenna, s.Bandwidth, s.Settings), s.tune()); err == nil {
 		err = s.radio.start(s.itemType)
 	}
 	if err != nil {
@@ -71,52 +80,121 @@ func (s *Sink) Open(env *flow.Env) (err error) {
 	return nil
 }
 
-func (s *Sink) tune(env *flow.Env) error {
+func (s *Sink) tune() error {
 	if s.tuning == s.tuned {
 		return nil
 	}
-	rate, _, err := s.radio.Tune(s.tuned, s.tuning)
-	if err == nil && s.tuning.Rate != s.tuned.Rate && math.Abs(rate/s.tuning.Rate-1) > 1e-6 {
-		env.Log.Warn(fmt.Sprintf("the radio sends at %sS/s, not %sS/s: resample the stream", params.Format(rate), params.Format(s.tuning.Rate)))
+	if s.tuning.Rate != s.tuned.Rate {
+		if err := s.drain(); err != nil {
+			return err
+		}
 	}
+	rate, _, err := s.radio.Tune(s.tuned, s.tuning)
 	s.tuned = s.tuning
+	if err == nil && math.Abs(rate/s.tuning.Rate-1) > rateError {
+		return &flow.Error{
+			Param: "rate", Message: fmt.Sprintf("the radio sends at %sS/s, not %sS/s", params.Format(rate), params.Format(s.tuning.Rate)),
+			Hint: "resample the stream to the radio's rate",
+		}
+	}
 	return err
 }
 
 // Work sends the items, and ends a burst at each burst_end label.
 func (s *Sink) Work(env *flow.Env) error {
-	if err := s.tune(env); err != nil {
+	if err := s.tune(); err != nil {
 		return err
 	}
 	items, from := s.In.Bytes(), 0
+	if s.radio.spareBits > 0 {
+		s.scaled = s.scaled[:0]
+		for _, value := range flow.Cast[int16](items) {
+			s.scaled = append(s.scaled, value>>s.radio.spareBits)
+		}
+		items = flow.Cast[byte](s.scaled)
+	}
+	defer s.countUnderflows(env)
 	for _, l := range s.In.Labels() {
 		if l.Key != flow.LabelBurstEnd || l.Index < s.In.Index() {
 			continue
 		}
 		end := int(l.Index-s.In.Index()+1) * s.itemType.Size()
+		if end == len(items) { // the next burst may be long in coming
+			if err := s.write(items[from:], 0); err != nil {
+				return err
+			}
+			return s.pad()
+		}
 		if err := s.write(items[from:end], flagEndBurst); err != nil {
 			return err
 		}
 		from = end
 	}
-	err := s.write(items[from:], 0)
-	s.countUnderflows(env)
-	return err
+	return s.write(items[from:], 0)
 }
 
-// Flush ends the last burst with one zero item, so that the driver sends what it holds.
-func (s *Sink) Flush(env *flow.Env) (err error) {
-	if s.inBurst {
-		zero := make([]byte, s.itemType.Size())
-		if s.itemType.Part() == flow.U8 {
-			zero[0], zero[len(zero)-1] = 128, 128
-		}
-		err = s.write(zero, flagEndBurst)
-	}
+// Flush waits until the radio has sent the last item.
+func (s *Sink) Flush(env *flow.Env) error {
 	if s.underflows > 1 {
 		env.Log.Warn(fmt.Sprintf("the radio ran out of items %d times in all", s.underflows))
 	}
+	return s.drain()
+}
+
+// pad ends a burst with silence up to the end of the driver's buffer, since some send only full ones.
+func (s *Sink) pad() error {
+	mtu := s.mtu()
+	silence := make([]byte, (mtu-s.written%mtu)*s.itemType.Size())
+	if part := s.itemType.Part(); part == flow.U8 || part == flow.U16 || part == flow.U32 {
+		for i := part.Size() - 1; i < len(silence); i += part.Size() {
+			silence[i] = 0x80
+		}
+	}
+	err := s.write(silence, flagEndBurst)
+	s.unpadded = false
 	return err
+}
+
+func (s *Sink) mtu() int { return max(1, int(s.radio.mtu(s.radio.device, s.radio.stream))) }
+
+func (s *Sink) duration(items int) time.Duration {
+	return time.Duration(float64(items) / s.tuned.Rate * float64(time.Second))
+}
+
+// drain waits as long as the written items take to send, and then for the
+// driver to report the end of the burst or an underflow. Closing a stream
+// discards what it holds.
+func (s *Sink) drain() error {
+	if s.due.IsZero() {
+		return nil
+	}
+	if s.unpadded {
+		if err := s.pad(); err != nil {
+			return err
+		}
+	}
+	time.Sleep(time.Until(s.due))
+	if !s.awaitEnd() { // a radio that is still there takes more than its queue holds
+		for range longestQueue {
+			if err := s.pad(); err != nil {
+				return err
+			}
+		}
+	}
+	time.Sleep(s.duration(inTransit * s.mtu()))
+	s.due = time.Time{}
+	return nil
+}
+
+// awaitEnd returns false if the driver has events, but none tells that all is sent.
+func (s *Sink) awaitEnd() bool {
+	for late := time.Now().Add(lateEnd); time.Now().Before(late); time.Sleep(time.Millisecond) {
+		code := s.status(writeWait)
+		if code == codeNotSupported || code == codeUnderflow || code == 0 && s.radio.flags&flagEndBurst != 0 {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *Sink) write(items []byte, flags int32) error {
@@ -128,7 +206,11 @@ func (s *Sink) write(items []byte, flags int32) error {
 		r.buffer = nil
 		switch code := int32(result); {
 		case code > 0:
-			items, moved, s.inBurst = items[int(code)*size:], time.Now(), flags == 0
+			items, moved = items[int(code)*size:], time.Now()
+			if s.due.Before(moved) {
+				s.due = moved
+			}
+			s.due, s.written, s.unpadded = s.due.Add(s.duration(int(code))), s.written+int(code), true
 		case code != 0 && code != codeTimeout && code != codeUnderflow || time.Since(moved) > stuck:
 			return fmt.Errorf("the radio takes no items: SoapySDR says %s", r.describe(cmp.Or(code, codeTimeout)))
 		}
@@ -136,12 +218,21 @@ func (s *Sink) write(items []byte, flags int32) error {
 	return nil
 }
 
+// status returns the code of the stream's next event, whose flags are then the radio's.
+func (s *Sink) status(wait time.Duration) int32 {
+	if s.noStatus {
+		return codeNotSupported
+	}
+	r := s.radio
+	r.flags = 0
+	result, _, _ := purego.SyscallN(r.readStatus, r.device, r.stream, uintptr(unsafe.Pointer(&r.mask)),
+		uintptr(unsafe.Pointer(&r.flags)), uintptr(unsafe.Pointer(&r.time)), uintptr(wait.Microseconds()))
+	s.noStatus = int32(result) == codeNotSupported
+	return int32(result)
+}
+
 func (s *Sink) countUnderflows(env *flow.Env) {
-	for r := s.radio; !s.noStatus; {
-		result, _, _ := purego.SyscallN(r.readStatus, r.device, r.stream, uintptr(unsafe.Pointer(&r.mask)), uintptr(unsafe.Pointer(&r.flags)), uintptr(unsafe.Pointer(&r.time)), 0)
-		if s.noStatus = int32(result) == codeNotSupported; int32(result) != codeUnderflow {
-			return
-		}
+	for s.status(0) == codeUnderflow {
 		env.Count("underflows", 1)
 		if s.underflows++; s.underflows == 1 {
 			env.Log.Warn("the radio ran out of items: the graph is too slow for its rate")
@@ -152,6 +243,6 @@ func (s *Sink) countUnderflows(env *flow.Env) {
 // Close releases the radio.
 func (s *Sink) Close() error {
 	r := s.radio
-	s.radio, s.tuned = nil, live.Tuning{}
+	s.radio, s.tuned, s.due, s.written = nil, live.Tuning{}, time.Time{}, 0
 	return r.close()
 }

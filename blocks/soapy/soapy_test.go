@@ -70,7 +70,7 @@ func TestSourceGivesNativeItemsAndSetsTheRadio(t *testing.T) {
 	if r.CheckGaps(100_000) != 0 || r.Stream() != (flow.Stream{Type: flow.CI16, Rate: 2.4e6, Frequency: 100e6}) {
 		t.Errorf("the stream is %v", r.Stream())
 	}
-	want := "open 1; open 0; open 1; biastee=true 1; antenna B 1; bandwidth 2000000; rate 2400000; frequency 100000000; automatic 0; gain 30; active 1; active 0; open 0; "
+	want := "open 1; rate 2400000; open 0; open 1; biastee=true 1; antenna B 1; rate 2400000; bandwidth 2000000; frequency 100000000; automatic 0; gain 30; active 1; active 0; open 0; "
 	if radio.calls() != want {
 		t.Errorf("the calls were %s\nwant %s", radio.calls(), want)
 	}
@@ -139,7 +139,7 @@ func TestLiveChangesThroughSource(t *testing.T) {
 	if _, labels := r.Kept(flow.LabelRate, flow.LabelFrequency); !slices.Equal(labels, want) {
 		t.Errorf("the labels are %v", labels)
 	}
-	calls := "open 1; open 0; open 1; rate 1000000; frequency 90000000; automatic 1; active 1; frequency 433920000; rate 2000000; automatic 0; gain 12.5; active 0; open 0; "
+	calls := "open 1; rate 1000000; open 0; open 1; rate 1000000; frequency 90000000; automatic 1; active 1; frequency 433920000; rate 2000000; frequency 433920000; automatic 0; gain 12.5; active 0; open 0; "
 	if radio.calls() != calls {
 		t.Errorf("the calls were %s\nwant %s", radio.calls(), calls)
 	}
@@ -158,6 +158,7 @@ func TestRefusals(t *testing.T) {
 		"rate out of range":    {Args: radio.args, Rate: 1e9},
 		"only CS16, not CF32":  {Args: radio.args, Rate: 1e6, Format: flow.CF32},
 		"no receive channel 1": {Args: radio.args, Rate: 1e6, Channel: 1},
+		"no antenna \"C\"":     {Args: radio.args, Rate: 1e6, Antenna: "C"},
 		"no format for":        {Args: radio.args, Rate: 1e6, Format: flow.F32.Vector(3)},
 		"is plugged in":        {Args: "driver=absent", Rate: 1e6},
 	} {
@@ -175,14 +176,14 @@ func TestRefusals(t *testing.T) {
 
 func TestSinkSendsEveryItemAndEndsBursts(t *testing.T) {
 	radio, ramp := newRadio(t, 0, ""), livetest.Ramp(10_000)
-	source := &flowtest.Source[[2]int16]{Items: flow.Cast[[2]int16](ramp), Rate: 1e6, Seed: 1, Labels: []flow.Label{{Index: 4999, Key: flow.LabelBurstEnd}}}
+	source := &flowtest.Source[[2]int16]{Items: flow.Cast[[2]int16](ramp), Rate: 1e5, Labels: []flow.Label{{Index: 4999, Key: flow.LabelBurstEnd}}}
 	r := livetest.Start(t, source, &soapy.Sink{Args: radio.args, Frequency: 433e6, Gain: 7})
 	r.Finish()
-	if sent, _ := os.ReadFile(radio.file); !slices.Equal(flow.Cast[uint32](sent), append(ramp, 0)) {
+	if sent, _ := os.ReadFile(radio.file); !slices.Equal(flow.Cast[uint32](sent), append(ramp, make([]uint32, 240)...)) {
 		t.Errorf("%d bytes were sent, or the wrong ones", len(sent))
 	}
-	want := "open 1; rate 1000000; frequency 433000000; gain 7; active 1; burst 5000; burst 10001; active 0; open 0; "
-	if radio.calls() != want || r.Counter("out", "underflows") != 1 {
+	want := "open 1; rate 100000; frequency 433000000; gain 7; active 1; burst 5000; burst 10240; active 0; open 0; "
+	if radio.calls() != want || r.Counter("out", "underflows") == 0 {
 		t.Errorf("the calls were %s, and the counters %v", radio.calls(), r.Stats().Blocks["out"].Counters)
 	}
 }

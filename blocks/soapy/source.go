@@ -29,27 +29,33 @@ type Source struct {
 	Settings  map[string]string `param:"settings" doc:"The driver's own settings, as in {biastee: true}."`
 	Buffer    int               `param:"buffer" min:"0" doc:"Items that are kept while the graph is behind; by default about two seconds."`
 
-	itemType flow.Type
-	tuning   live.Tuning
-	radio    *radio
-	receiver *live.Receiver
+	itemType   flow.Type
+	asked, got float64 // the rate that the radio was probed with, and its answer
+	tuning     live.Tuning
+	radio      *radio
+	receiver   *live.Receiver
 }
 
 // Setup states the stream. Only the first, and only without a format, opens
-// the radio, to ask for its native one.
+// the radio, to ask for its native one and its real rate.
 func (s *Source) Setup(setup *flow.Setup) (err error) {
 	if s.tuning, err = live.NewTuning(s.Rate, s.Frequency, s.Gain); err != nil {
 		return err
 	}
 	if s.itemType = cmp.Or(s.Format, s.itemType); s.itemType == 0 {
-		if s.itemType, err = nativeType(s.Args, s.Channel); err != nil {
+		s.asked = s.Rate
+		if s.itemType, s.got, err = probe(s.Args, s.Channel, s.Rate); err != nil {
 			return err
 		}
 	}
+	if s.Rate == s.asked {
+		s.tuning.Rounded = s.got
+	}
+	rate := cmp.Or(s.tuning.Rounded, s.Rate)
 	if _, err := formatName(s.itemType); err != nil {
 		return &flow.Error{Param: "format", Err: err, Hint: "use cf32 or ci16, or remove format"}
 	}
-	setup.Out[0], setup.Pace = flow.Stream{Type: s.itemType, Rate: s.Rate, Frequency: s.Frequency}, s.Rate
+	setup.Out[0], setup.Pace = flow.Stream{Type: s.itemType, Rate: rate, Frequency: s.Frequency}, rate
 	return live.CheckBuffer(s.Buffer, s.itemType)
 }
 
@@ -58,7 +64,7 @@ func (s *Source) Open(env *flow.Env) (err error) {
 	if s.radio, err = openRadio(s.Args, receive, s.Channel); err != nil {
 		return err
 	}
-	if err = s.radio.configure(s.Antenna, s.Bandwidth, s.Settings); err == nil {
+	if err = s.radio.configure(env.Log, s.Antenna, s.Bandwidth, s.Settings); err == nil {
 		device := &reader{radio: s.radio, size: s.itemType.Size()}
 		s.receiver, err = live.Start(env, device, live.Config{Type: s.itemType, Tuning: s.tuning, Buffer: s.Buffer})
 	}
@@ -74,6 +80,9 @@ func (s *Source) Open(env *flow.Env) (err error) {
 
 // Work applies any change to the radio, and reads the next items.
 func (s *Source) Work(env *flow.Env) error { return s.receiver.Work(env, &s.Out, s.tuning) }
+
+// Flush gives what had been received when the run was stopped.
+func (s *Source) Flush(*flow.Env) error { return s.receiver.Flush(&s.Out) }
 
 // Close releases the radio.
 func (s *Source) Close() error {
@@ -124,6 +133,12 @@ func (r *reader) Read(room []byte, wait time.Duration) (b live.Batch, err error)
 		return live.Batch{Overflow: r.overflowed}, fmt.Errorf("the radio has stopped: SoapySDR says %s", r.describe(code))
 	default:
 		b.Items, b.Overflow, r.overflowed = int(code), r.overflowed, false
+	}
+	if r.spareBits > 0 {
+		values := flow.Cast[int16](room[:b.Items*r.size])
+		for i, value := range values {
+			values[i] = int16(min(max(int32(value)<<r.spareBits, math.MinInt16), math.MaxInt16))
+		}
 	}
 	if r.flags&flagHasTime != 0 {
 		if b.Overflow && r.stamped {

@@ -26,7 +26,11 @@ blocks:
     default_rate: "${input == '-' || input startsWith 'soapy:' || input startsWith 'rtl_tcp:' ? 2.048M : 0}"
   float: {type: convert, to: cf32}
   tune: {type: mixer, frequency: "${0 - offset}"}
-  resample: {type: resample, rate: "${output_rate}", passband: "${width / output_rate}"}
+  resample:
+    type: resample
+    rate: ${output_rate}
+    passband: ${width / output_rate}
+    arbitrary: ${input startsWith 'soapy:'}   # the radio may round any rate that it is set to
 
 connect:
   - in -> float -> tune -> resample

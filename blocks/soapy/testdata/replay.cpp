@@ -5,10 +5,16 @@
 //   overflow=N lose=M    it overflows at item N, and skips M items
 //   clock=NS             it stamps items, from that time on
 //   fail=N               it breaks at item N
+//   master=HZ            its rates are whole fractions of that
+//   scale=N              the value that is its full scale
+//   dead=1               it takes 4 buffers and sends none
+//
+// As a transmitter it sends only full buffers, at its rate, and closing discards the rest.
 #include <SoapySDR/Device.hpp>
 #include <SoapySDR/Registry.hpp>
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 #include <cstdio>
 #include <stdexcept>
@@ -22,7 +28,28 @@ class Replay : public SoapySDR::Device {
 	FILE *file = nullptr;
 	double rate = 1e6, frequency = 0;
 	long long item = 0, overflow, fail;
-	bool underflowed = false;
+	bool underflowed = true;
+
+	static constexpr size_t mtu = 1024;
+	std::vector<int32_t> queue;
+	std::chrono::steady_clock::time_point sent; // when the last buffer went
+
+	void transmit() {
+		const auto now = std::chrono::steady_clock::now();
+		const std::chrono::nanoseconds each(std::llround(mtu * 1e9 / rate));
+		for (; !args.count("dead") && queue.size() >= mtu && sent + each <= now; sent += each) {
+			std::fwrite(queue.data(), 4, mtu, file);
+			queue.erase(queue.begin(), queue.begin() + mtu);
+			underflowed |= queue.empty();
+		}
+		if (queue.size() < mtu) sent = now;
+	}
+
+	static SoapySDR::ArgInfoList listed(const std::vector<std::string> &keys) {
+		SoapySDR::ArgInfoList list(keys.size());
+		for (size_t i = 0; i < keys.size(); i++) list[i].key = keys[i];
+		return list;
+	}
 
 	long long number(const char *key) { return args.count(key) ? std::stoll(args[key]) : -1; }
 
@@ -39,13 +66,14 @@ public:
 
 	size_t getNumChannels(int) const override { return 1; }
 	std::string getNativeStreamFormat(int, size_t, double &fullScale) const override {
-		fullScale = 32768;
+		fullScale = args.count("scale") ? std::stod(args.at("scale")) : 32768;
 		return "CS16";
 	}
 
 	void setSampleRate(int, size_t, double hertz) override {
 		if (hertz > 1e8) throw std::runtime_error("rate out of range");
-		log("rate", rate = hertz);
+		const double master = number("master");
+		log("rate", rate = master > 0 ? master / std::round(master / hertz) : hertz);
 	}
 	double getSampleRate(int, size_t) const override { return rate; }
 	// Its synthesiser has steps of 1 kHz.
@@ -56,6 +84,10 @@ public:
 	void setGain(int, size_t, double decibels) override { log("gain", decibels); }
 	void setAntenna(int, size_t, const std::string &name) override { log("antenna " + name, 1); }
 	void setBandwidth(int, size_t, double hertz) override { log("bandwidth", hertz); }
+	std::vector<std::string> listAntennas(int, size_t) const override { return {"A", "B"}; }
+	SoapySDR::ArgInfoList getSettingInfo() const override { return listed({"mode", "biastee"}); }
+	SoapySDR::ArgInfoList getSettingInfo(int, size_t) const override { return listed({"notch"}); }
+	void writeSetting(int, size_t, const std::string &key, const std::string &value) override { log("channel " + key + "=" + value, 1); }
 	void writeSetting(const std::string &key, const std::string &value) override { log(key + "=" + value, 1); }
 
 	Stream *setupStream(int direction, const std::string &format, const std::vector<size_t> &, const Kwargs &) override {
@@ -65,6 +97,7 @@ public:
 		return reinterpret_cast<Stream *>(file);
 	}
 	void closeStream(Stream *) override { std::fclose(file); }
+	size_t getStreamMTU(Stream *) const override { return mtu; }
 	int activateStream(Stream *, int, long long, size_t) override { return log("active", 1), 0; }
 	int deactivateStream(Stream *, int, long long) override { return log("active", 0), 0; }
 
@@ -88,15 +121,20 @@ public:
 	}
 
 	int writeStream(Stream *, const void *const *buffers, size_t items, int &flags, long long, long) override {
-		const size_t n = std::fwrite(buffers[0], 4, std::min<size_t>(items, 777), file);
+		transmit();
+		if (args.count("dead") && queue.size() >= 4 * mtu) return SOAPY_SDR_STREAM_ERROR;
+		const size_t n = std::min<size_t>(items, 777);
+		const auto *first = static_cast<const int32_t *>(buffers[0]);
+		queue.insert(queue.end(), first, first + n);
 		item += n;
 		if (n == items && (flags & SOAPY_SDR_END_BURST)) log("burst", item);
 		return n;
 	}
 
 	int readStreamStatus(Stream *, size_t &, int &, long long &, long) override {
-		if (underflowed) return SOAPY_SDR_TIMEOUT;
-		underflowed = true;
+		transmit();
+		if (!underflowed) return SOAPY_SDR_TIMEOUT;
+		underflowed = false;
 		return SOAPY_SDR_UNDERFLOW;
 	}
 };
