@@ -27,6 +27,8 @@ type alsa struct {
 	wait      func(pcm uintptr, milliseconds int32) int32
 	recover   func(pcm uintptr, code, silent int32) int32
 	nonblock  func(pcm uintptr, on int32) int32
+	start     func(pcm uintptr) int32
+	delay     func(pcm uintptr, frames *int) int32
 	drain     func(pcm uintptr) int32
 	close     func(pcm uintptr) int32
 	describe  func(code int32) string
@@ -41,6 +43,7 @@ func bind(name string) (*alsa, error) {
 		err = lib.Bind(map[string]any{
 			"snd_pcm_open": &a.open, "snd_pcm_set_params": &a.setParams, "snd_pcm_writei": &a.write,
 			"snd_pcm_wait": &a.wait, "snd_pcm_recover": &a.recover, "snd_pcm_nonblock": &a.nonblock,
+			"snd_pcm_start": &a.start, "snd_pcm_delay": &a.delay,
 			"snd_pcm_drain": &a.drain, "snd_pcm_close": &a.close, "snd_strerror": &a.describe,
 		})
 	}

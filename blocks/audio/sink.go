@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 	"unsafe"
 
@@ -25,12 +26,14 @@ type Sink struct {
 	In flow.Input
 
 	Card       string        `param:"card" default:"default" doc:"An ALSA device, as aplay -L lists them."`
-	BufferTime time.Duration `param:"buffer_time" default:"200ms" doc:"How much sound the card holds. More survives longer hiccups."`
+	BufferTime time.Duration `param:"buffer_time" default:"200ms" doc:"How much sound the card holds ahead of a live stream. More survives longer hiccups."`
 
 	stream, playing flow.Stream
 	alsa            *alsa
 	pcm             uintptr
 	underruns       uint64
+	clock           clock
+	held            int // frames in the card
 }
 
 // Register adds this family's block types to r.
@@ -83,13 +86,15 @@ func (s *Sink) Open(*flow.Env) (err error) {
 
 func (s *Sink) configure() error {
 	t, rate := s.stream.Type, s.stream.Rate
-	if code := s.alsa.setParams(s.pcm, formats[t.Part()], interleaved, uint32(channels(t)), uint32(rate), 1, uint32(cmp.Or(s.BufferTime, usualBuffer).Microseconds())); code < 0 {
+	ahead := cmp.Or(s.BufferTime, usualBuffer)
+	room := uint32(2 * ahead.Microseconds()) // so that a live stream can be seen to gain
+	if code := s.alsa.setParams(s.pcm, formats[t.Part()], interleaved, uint32(channels(t)), uint32(rate), 1, room); code < 0 {
 		return &flow.Error{
 			Param: "card", Message: fmt.Sprintf("the sound card cannot play %s at %sS/s: %s", t, params.Format(rate), s.alsa.describe(code)),
 			Hint: "use default or a plughw: device, which convert",
 		}
 	}
-	s.playing = s.stream
+	s.playing, s.clock = s.stream, clock{rate: rate, target: ahead.Seconds() * rate}
 	return nil
 }
 
@@ -101,19 +106,40 @@ func (s *Sink) Work(env *flow.Env) error {
 			return err
 		}
 	}
+	t := s.stream.Type
+	for items := range slices.Chunk(s.In.Bytes(), slipFrames*t.Size()) {
+		if s.clock.running && s.alsa.delay(s.pcm, &s.held) == 0 {
+			if more := s.clock.slip(len(items)/t.Size(), s.held); more != 0 {
+				items = stretch(t, items, more)
+				env.Count("frames_slipped", 1)
+			}
+		}
+		if err := s.write(env, items); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Sink) write(env *flow.Env, items []byte) error {
 	size, moved := s.stream.Type.Size(), time.Now()
-	for items := s.In.Bytes(); len(items) > 0; {
+	for len(items) > 0 {
 		n := s.alsa.write(s.pcm, unsafe.Pointer(&items[0]), uintptr(len(items)/size))
 		switch code := int32(n); {
 		case n > 0:
 			items, moved = items[n*size:], time.Now()
+			if s.clock.primes(n) {
+				s.alsa.start(s.pcm) // it fails if the card is full, and so has started
+			}
 		case time.Since(moved) > stuck:
 			return fmt.Errorf("the sound card has taken nothing for %s", stuck)
 		case n == 0 || code == codeAgain:
+			s.clock.full()
 			s.alsa.wait(s.pcm, waitMillis) // the next write finds any fault
 		case s.alsa.recover(s.pcm, code, 1) < 0:
 			return fmt.Errorf("the sound card has stopped: %s", s.alsa.describe(code))
 		case code == codeUnderrun:
+			s.clock.stopped()
 			env.Count("underruns", 1)
 			if s.underruns++; s.underruns == 1 {
 				env.Log.Warn("the sound card ran out of items: the graph is too slow, or buffer too short")
