@@ -114,6 +114,14 @@ func (c *chosen) stop() error {
 	return c.Close()
 }
 
+// flush calls a block's Flush, if it has one.
+func flush(block flow.Worker, env *flow.Env) error {
+	if flusher, ok := block.(interface{ Flush(*flow.Env) error }); ok {
+		return flusher.Flush(env)
+	}
+	return nil
+}
+
 // lend makes a call with what the runtime has lent to the owner's port.
 func (c *chosen) lend(owner port.Holder[flow.Label], env *flow.Env, call func(flow.Worker, *flow.Env) error) error {
 	lent := port.Of(owner)

@@ -98,8 +98,13 @@ func (s *Source) passOn(block delegate, isFile bool) error {
 func (s *Source) Open(env *flow.Env) error { return s.chosen.start(env) }
 
 // Work reads the next items.
-func (s *Source) Work(env *flow.Env) error {
-	err := s.chosen.lend(&s.Out, env, flow.Worker.Work)
+func (s *Source) Work(env *flow.Env) error { return s.produce(env, flow.Worker.Work) }
+
+// Flush gives what a radio or socket had received when the run was stopped.
+func (s *Source) Flush(env *flow.Env) error { return s.produce(env, flush) }
+
+func (s *Source) produce(env *flow.Env, call func(flow.Worker, *flow.Env) error) error {
+	err := s.chosen.lend(&s.Out, env, call)
 	if s.swap.Swapped {
 		s.swap.Decode(s.Out.Bytes()[:s.chosen.port.Count*s.swap.Type.Size()])
 	}
