@@ -108,7 +108,7 @@ func (s *Sink) Work(env *flow.Env) error {
 	}
 	t := s.stream.Type
 	for items := range slices.Chunk(s.In.Bytes(), slipFrames*t.Size()) {
-		if s.clock.running && s.alsa.delay(s.pcm, &s.held) == 0 {
+		if s.clock.running && s.alsa.delay(s.pcm, &s.held) == 0 && s.held > 0 { // a file or null card has no clock
 			if more := s.clock.slip(len(items)/t.Size(), s.held); more != 0 {
 				items = stretch(t, items, more)
 				env.Count("frames_slipped", 1)

@@ -16,7 +16,7 @@ import (
 
 // ALSA's file plugin writes what it is given, here with a header that says how it was set.
 func TestPlaysEveryItem(t *testing.T) {
-	ramp := livetest.Ramp(30_001)
+	ramp := livetest.Ramp(300_001)
 	for _, c := range []struct {
 		source         flow.Block
 		channels, bits uint16
