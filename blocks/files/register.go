@@ -8,7 +8,7 @@ func Register(r *flow.Registry) {
 
 Gives the file's items in their stored type; 24-bit samples arrive as
 left-justified i32, and several channels as a vector. Type, rate and frequency
-come from the header, or from a raw file's name (g001_433.92M_250k.cu8).
+come from the header, or from the file's name (g001_433.92M_250k.cu8).
 SigMF captures and annotations become labels.
 
     {type: file_source, path: capture.bin, format: cu8, rate: 2.4M}`, func() flow.Block { return &Source{} })
