@@ -48,8 +48,8 @@ func (size oversized) Error() string {
 }
 
 // readMessage reads the next message into buffer, with its parts joined. first
-// is the length of its first part. Inside a message, the connection's end is
-// [io.ErrUnexpectedEOF].
+// is the length of the first of several, or -1. Inside a message, the
+// connection's end is [io.ErrUnexpectedEOF].
 func readMessage(r io.Reader, buffer []byte) (_ []byte, first int, err error) {
 	buffer = buffer[:0]
 	for parts := 0; ; {
@@ -84,7 +84,9 @@ func readMessage(r io.Reader, buffer []byte) (_ []byte, first int, err error) {
 			buffer = buffer[:start]
 			continue
 		}
-		if parts++; parts == 1 {
+		if parts++; parts == 1 && flags&frameMore == 0 {
+			return buffer, -1, nil
+		} else if parts == 1 {
 			first = len(buffer)
 		}
 		if flags&frameMore == 0 {
@@ -97,11 +99,14 @@ func readMessage(r io.Reader, buffer []byte) (_ []byte, first int, err error) {
 // whether a subscriber to topic wants it. The key is the first of several
 // parts, or the start of a lone one. Without a topic, only text is a key.
 func keyLength(message []byte, first int, topic string) (n int, wanted bool) {
-	key := message[:first]
+	key := message
+	if first >= 0 {
+		key = message[:first]
+	}
 	switch {
 	case len(key) < len(topic) || string(key[:len(topic)]) != topic:
 		return 0, false
-	case first == len(message):
+	case first < 0:
 		return len(topic), true
 	case topic != "" || first <= longestKey && !slices.ContainsFunc(key, func(c byte) bool { return c < ' ' || c > '~' }):
 		return first, true
