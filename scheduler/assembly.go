@@ -33,6 +33,7 @@ type assembly struct {
 	queues   map[queueKey]*pool.Queue
 	stocks   map[stockKey]*pool.Pool
 	writers  map[*plan.Stream]*writer
+	recorded map[string]string // the files that earlier plans wrote, each with its block
 
 	previous, next atomic.Pointer[assembly]
 	settled        chan struct{} // closed when the previous one is gone
@@ -149,7 +150,10 @@ func (a *assembly) ready() error {
 	if err := a.allocate(); err != nil {
 		return err
 	}
-	// No file is truncated for a run that then fails to start.
+	if err := a.checkFiles(); err != nil {
+		return err
+	}
+	// Writers come last, since one may empty its file as it opens.
 	for _, writes := range []bool{false, true} {
 		for _, planned := range a.plan.Blocks {
 			if b := a.blocks[planned.Name]; a.models[b] == nil && len(planned.Setup.Writes) > 0 == writes {

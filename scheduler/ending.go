@@ -48,6 +48,9 @@ func (t *task) lostReaders() {
 // flush lets a block give what it still holds, once its input has ended.
 func (t *task) flush() (moved bool, err error) {
 	if t.plan.Kind == plan.Work && t.main.Flushes() {
+		if len(t.main.Setup.Writes) > 0 && t.cutShort() {
+			t.interrupt() // which tells it to keep an earlier file
+		}
 		if room, err := t.room(); room == 0 || err != nil {
 			return false, err
 		}

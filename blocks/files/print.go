@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/recording"
 	"github.com/flowrun/flowrun/internal/stdio"
 )
 
@@ -30,18 +31,36 @@ func (p *Print) Setup(setup *flow.Setup) error {
 	if p.item = setup.In[0].Type; p.Path != stdio.Standard {
 		setup.Writes = []string{string(p.Path)}
 	}
-	return nil
+	return recording.CheckTextName(string(p.Path))
 }
 
-// Open creates the file and writes the header.
+// Open opens the file. There the header waits for the first item.
 func (p *Print) Open(env *flow.Env) (err error) {
 	if p.out, err = stdio.Create(env.Context, env.Abandoned, string(p.Path)); err != nil || p.Header == "" {
 		return err
 	}
-	if _, err := p.out.Write([]byte(strings.TrimSuffix(p.Header, "\n") + "\n")); err != nil {
+	p.text = []byte(strings.TrimSuffix(p.Header, "\n") + "\n")
+	if p.out.Seekable {
+		return nil
+	}
+	if err := p.write(); err != nil {
 		return errors.Join(err, p.out.Close())
 	}
 	return nil
+}
+
+func (p *Print) write() error {
+	_, err := p.out.Write(p.text)
+	p.text = p.text[:0]
+	return err
+}
+
+// Flush replaces an earlier file, if the input has ended cleanly with no item.
+func (p *Print) Flush(env *flow.Env) error {
+	if p.out.KeepsEarlier(env.Context, env.Log) {
+		return nil
+	}
+	return p.write()
 }
 
 // Work writes the items.
@@ -55,10 +74,9 @@ func (p *Print) Work(*flow.Env) error {
 		}
 		p.text = append(p.appendNumber(p.text, part, items[i*size:]), end)
 		if len(p.text) >= textBatch || (i+1)*size == len(items) {
-			if _, err := p.out.Write(p.text); err != nil {
+			if err := p.write(); err != nil {
 				return err
 			}
-			p.text = p.text[:0]
 		}
 	}
 	return nil

@@ -2,6 +2,7 @@ package files
 
 import (
 	"fmt"
+	"sync/atomic"
 
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/recording"
@@ -15,44 +16,57 @@ type Sink struct {
 	Container string    `param:"container" default:"auto" choices:"auto|raw|wav" doc:"What surrounds the items. auto goes by the extension; wav on standard output feeds a player."`
 
 	target  *recording.Target
-	writer  recording.Writer
+	writer  *recording.Writer
 	stream  flow.Stream // as Setup last saw it
 	written flow.Stream // as the writer knows it
+	// first is the stream of the first item written. The copies on which
+	// changes are tried share it, so that they can refuse one.
+	first *atomic.Pointer[flow.Stream]
 }
 
 // Setup checks that the file can hold the stream.
 func (s *Sink) Setup(setup *flow.Setup) error {
-	if s.stream = setup.In[0]; s.writer == nil {
+	s.stream = setup.In[0]
+	if s.first == nil {
+		s.first = new(atomic.Pointer[flow.Stream])
+	}
+	if s.writer == nil {
 		target, err := recording.NewTarget(string(s.Path), s.Container, s.stream)
 		if err != nil {
 			return err
 		}
 		s.target = target
 	} else if s.stream.Type != s.written.Type {
-		return &flow.Error{Message: fmt.Sprintf("%s already holds %s items, and cannot go on with %s", s.Path, s.written.Type, s.stream.Type), Hint: "write the new stream to another file"}
+		return &flow.Error{
+			Message: fmt.Sprintf("%s already holds %s items, and cannot go on with %s", s.Path, s.written.Type, s.stream.Type),
+			Hint:    "write the new stream to another file",
+		}
 	}
 	setup.Writes = s.target.Files
-	return nil
+	return s.target.Check(s.stream, s.first.Load())
 }
 
-// Open creates the file.
+// Open opens the file, and leaves what it holds alone.
 func (s *Sink) Open(env *flow.Env) (err error) {
-	log, name := env.Log, string(s.Path)
 	s.written = s.stream
-	s.writer, err = s.target.Create(env.Context, env.Abandoned, func(warning string) { log.Warn(name + ": " + warning) })
+	s.writer, err = s.target.Open(env)
 	return err
 }
 
 // Work writes the items.
 func (s *Sink) Work(*flow.Env) error {
+	if s.first.Load() == nil {
+		s.first.Store(new(s.stream))
+	}
 	s.noteLabels()
 	return s.writer.Write(s.In.Bytes())
 }
 
-// Flush notes the labels that came after their items.
-func (s *Sink) Flush(*flow.Env) error {
+// Flush notes the labels that came after their items. If the input has ended
+// cleanly with no item, it replaces an earlier file.
+func (s *Sink) Flush(env *flow.Env) error {
 	s.noteLabels()
-	return nil
+	return s.writer.End(env)
 }
 
 // noteLabels also makes labels of what a live change upstream did to the stream.
@@ -73,5 +87,6 @@ func (s *Sink) noteLabels() {
 func (s *Sink) Close() error {
 	writer := s.writer
 	s.writer = nil
+	s.first.Store(nil)
 	return writer.Close()
 }

@@ -43,7 +43,7 @@ func TestNothingIsAllocatedPerChunk(t *testing.T) {
 	check("reading", func() error { _, err := r.read(nil, room); return err })
 	for _, name := range []string{"a.cu8", "a.wav", "a.sigmf-data", "a.sigmf"} {
 		target, _ := recording.NewTarget(filepath.Join(t.TempDir(), name), "", flow.Stream{Type: flow.CU8, Rate: 1})
-		w, err := target.Create(t.Context(), t.Context(), nil)
+		w, err := target.Open(&flow.Env{Context: t.Context(), Abandoned: t.Context()})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/recording"
 	"github.com/flowrun/flowrun/internal/stdio"
 )
 
@@ -26,10 +27,10 @@ func (p *Print) Setup(s *flow.Setup) error {
 	if p.Path != stdio.Standard {
 		s.Writes = []string{string(p.Path)}
 	}
-	return nil
+	return recording.CheckTextName(string(p.Path))
 }
 
-// Open creates the file.
+// Open opens the file.
 func (p *Print) Open(env *flow.Env) (err error) {
 	p.out, err = stdio.Create(env.Context, env.Abandoned, string(p.Path))
 	p.lines = bufio.NewWriter(p.out)
@@ -49,6 +50,15 @@ func (p *Print) Work(*flow.Env) error {
 		}
 	}
 	return p.lines.Flush()
+}
+
+// Flush empties an earlier file, if the input has ended cleanly with no message.
+func (p *Print) Flush(env *flow.Env) error {
+	if p.out.KeepsEarlier(env.Context, env.Log) {
+		return nil
+	}
+	_, err := p.out.Write(nil)
+	return err
 }
 
 // finite spells out, in place, the numbers that JSON has no form for.

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"github.com/flowrun/flowrun/blocks/filter"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/design/report"
+	"github.com/flowrun/flowrun/internal/stdio"
 )
 
 func (a *app) filterCommand() *cobra.Command {
@@ -45,7 +45,7 @@ func (a *app) filterCommand() *cobra.Command {
 		if *picture != "" {
 			data, err := measured.Picture(format)
 			if err == nil {
-				err = os.WriteFile(*picture, data, 0o666)
+				err = stdio.WriteFile(*picture, data)
 			}
 			if err != nil {
 				return failure{err}

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -13,6 +12,7 @@ import (
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/faults"
 	"github.com/flowrun/flowrun/internal/inspect"
+	"github.com/flowrun/flowrun/internal/stdio"
 )
 
 // inspector is the kernel subcommand's flags.
@@ -64,7 +64,7 @@ func (k *inspector) run(path string) error {
 	case k.dump == "-":
 		return output(string(binary))
 	case k.dump != "":
-		if err := os.WriteFile(k.dump, binary, 0o666); err != nil {
+		if err := stdio.WriteFile(k.dump, binary); err != nil {
 			return failure{err}
 		}
 	}

@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -11,6 +13,7 @@ import (
 	"github.com/flowrun/flowrun/internal/describe"
 	"github.com/flowrun/flowrun/internal/faults"
 	"github.com/flowrun/flowrun/internal/stdio"
+	"github.com/flowrun/flowrun/scheduler"
 )
 
 // runner is the run subcommand's flags.
@@ -93,10 +96,13 @@ func (r *runner) run(ctx context.Context, path string) error {
 	}
 	display := r.newDisplay(running.Plan(), shared)
 	watcher.start(running)
-	r.follow(running, display, interrupted)
+	expired := r.follow(running, display, interrupted)
 	err, stats := running.Wait(), running.Stats()
 	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
 		err = nil
+	}
+	if err == nil && expired && gotNothing(stats) {
+		err = &flow.Error{Message: fmt.Sprintf("no input came in %s", r.duration), Hint: "check what feeds the source"}
 	}
 	display.finish(stats, err)
 	if r.options.Profile {
@@ -131,8 +137,15 @@ func (r *runner) start(ctx context.Context, cancel func(), graph *flow.Graph, in
 	return r.startGraph(ctx, graph, options)
 }
 
-// follow returns when the run has ended.
-func (r *runner) follow(running run, display *display, interrupted <-chan struct{}) {
+// gotNothing reports whether a run has streams, and no item or message has moved.
+func gotNothing(stats scheduler.Stats) bool {
+	return len(stats.Edges) > 0 &&
+		!slices.ContainsFunc(stats.Edges, func(e scheduler.EdgeStats) bool { return e.Items > 0 }) &&
+		!slices.ContainsFunc(stats.Links, func(l scheduler.LinkStats) bool { return l.Messages > 0 })
+}
+
+// follow returns when the run has ended, and reports whether --duration ended it.
+func (r *runner) follow(running run, display *display, interrupted <-chan struct{}) (expired bool) {
 	r.enter(draining)
 	defer r.enter(clearingUp)
 	var deadline <-chan time.Time
@@ -142,10 +155,11 @@ func (r *runner) follow(running run, display *display, interrupted <-chan struct
 	for {
 		select {
 		case <-running.Done():
-			return
+			return expired
 		case <-display.ticks:
 			display.update(running.Stats())
 		case <-deadline:
+			expired = true
 			running.Stop()
 		case <-interrupted:
 			running.Stop()

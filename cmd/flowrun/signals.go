@@ -31,15 +31,23 @@ const (
 // enter notes what a first signal would now have to wait for.
 func (a *app) enter(phase string) { a.phase.Store(&phase) }
 
-// watchSignals returns a channel that the first SIGINT or SIGTERM closes. The
-// second ends the process, whatever it is doing. Plugins then end by themselves.
+// watchSignals returns a channel that the first SIGINT, SIGTERM or SIGHUP closes.
+// The second ends the process, whatever it is doing. Plugins then end by themselves.
 func (a *app) watchSignals(phase string) <-chan struct{} {
 	a.enter(phase)
 	signals := make(chan os.Signal, 2)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	// A closing terminal and its shell each send SIGHUP, so it never counts as the second.
+	hangups := make(chan os.Signal, 1)
+	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
+		signal.Notify(hangups, syscall.SIGHUP)
+	}
 	first := make(chan struct{})
 	go func() {
-		<-signals
+		select {
+		case <-signals:
+		case <-hangups:
+		}
 		close(first)
 		since := time.Now()
 		go a.explainWait()

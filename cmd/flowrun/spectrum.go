@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"log/slog"
 	"math/bits"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -114,7 +113,7 @@ func (s *surveyor) run(ctx context.Context, channelChosen bool) error {
 		Size: s.spectrum.Size, Complex: isComplex,
 	})
 	if err == nil {
-		err = stdio.Failed("write", s.output, os.WriteFile(s.output, picture.Bytes(), 0o666))
+		err = stdio.WriteFile(s.output, picture.Bytes())
 	}
 	if err != nil {
 		return failure{err}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/params"
+	"github.com/flowrun/flowrun/internal/stdio"
 	"github.com/flowrun/flowrun/scheduler"
 )
 
@@ -87,7 +88,7 @@ func (f statsFile) write(stats scheduler.Stats) error {
 	}
 	text, err := indentJSON(stats)
 	if err == nil {
-		err = os.WriteFile(string(f), text, 0o666)
+		err = stdio.WriteFile(string(f), text)
 	}
 	if err != nil {
 		return fmt.Errorf("--stats: %w", err)

@@ -11,6 +11,7 @@ import (
 	"github.com/natefinch/atomic"
 
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/stdio"
 )
 
 const (
@@ -56,15 +57,27 @@ func (j *Job) commit(attempt string) error {
 func (j *Job) rename(attempt string) error {
 	var first, last []string
 	for _, path := range j.writes {
-		switch {
-		case stamp(j.staged(path, attempt)) == "":
-		case hasExt(path, sigmfMeta):
-			if err := os.Remove(path); err != nil && !errors.Is(err, os.ErrNotExist) {
-				return err
-			}
+		staged := j.staged(path, attempt)
+		if stamp(staged) == "" {
+			continue
+		}
+		release, err := stdio.Hold(path)
+		if err != nil {
+			return err
+		}
+		defer release()
+		if err := stdio.Inherit(staged, path); err != nil {
+			return err
+		}
+		if hasExt(path, sigmfMeta) {
 			last = append(last, path)
-		default:
+		} else {
 			first = append(first, path)
+		}
+	}
+	for _, path := range last {
+		if err := os.Remove(path); err != nil && !errors.Is(err, os.ErrNotExist) {
+			return err
 		}
 	}
 	for _, path := range slices.Concat(first, last) {

@@ -2,6 +2,7 @@ package recording
 
 import (
 	"bytes"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
@@ -63,14 +64,22 @@ func counting(n int) []byte {
 	return b
 }
 
-func create(t testing.TB, path string, s flow.Stream) (Writer, *[]string) {
+func create(t testing.TB, path string, s flow.Stream) (*Writer, *[]string) {
 	t.Helper()
 	target, err := NewTarget(path, "", s)
 	must(t, err)
 	warnings := new([]string)
-	w, err := target.Create(t.Context(), t.Context(), func(text string) { *warnings = append(*warnings, text) })
+	log := slog.New(slog.NewTextHandler(lines{warnings}, nil))
+	w, err := target.Open(&flow.Env{Context: t.Context(), Abandoned: t.Context(), Log: log})
 	must(t, err)
 	return w, warnings
+}
+
+type lines struct{ all *[]string }
+
+func (l lines) Write(line []byte) (int, error) {
+	*l.all = append(*l.all, string(line))
+	return len(line), nil
 }
 
 func wantBytes(t *testing.T, got, want []byte) {

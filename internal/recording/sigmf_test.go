@@ -257,6 +257,7 @@ func TestEveryItemTypeIsWrittenAsValidSigMF(t *testing.T) {
 		}
 		path := filepath.Join(t.TempDir(), "a.sigmf-meta")
 		w, _ := create(t, path, flow.Stream{Type: element.Vector(3), Rate: 1})
+		must(t, w.Write(nil))
 		must(t, w.Close())
 		text, _ := os.ReadFile(path)
 		checkSchema(t, text)
@@ -269,6 +270,7 @@ func TestEveryItemTypeIsWrittenAsValidSigMF(t *testing.T) {
 func TestAnArchiveKeepsMetadataThatOutgrowsItsRoom(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "a.sigmf")
 	w, _ := create(t, path, flow.Stream{Type: flow.U8, Rate: 1})
+	must(t, w.Write(nil))
 	for i := range uint64(1000) {
 		w.Label(label(i, flow.LabelAnnotation, fmt.Sprint("note ", i)))
 	}
@@ -284,7 +286,8 @@ func TestAnArchiveKeepsMetadataThatOutgrowsItsRoom(t *testing.T) {
 func TestAnArchivePast8GiB(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "a.sigmf")
 	w, _ := create(t, path, flow.Stream{Type: flow.U8, Rate: 1})
-	store := w.(*sigmfWriter).store.(*archiveStore)
+	must(t, w.Write(nil))
+	store := w.format.(*sigmfWriter).store.(*archiveStore)
 	store.size = 9 << 30 // a hole, which takes no space
 	must(t, store.seal())
 	must(t, w.Close())

@@ -28,7 +28,7 @@ func reopen(f *os.File) (*os.File, error) { return Dup(f) }
 func Open(path string) (*os.File, error) { return os.Open(path) }
 
 func create(_ context.Context, path string) (*os.File, error) {
-	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666)
+	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o666)
 }
 
 // Reader reads a file whose bytes arrive over time.

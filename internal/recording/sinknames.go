@@ -1,0 +1,64 @@
+package recording
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/flowrun/flowrun/flow"
+)
+
+// foreign is a family of well-known formats that no sink writes.
+type foreign struct {
+	extensions string
+	text       bool // print may write it
+	hint       string
+}
+
+var foreignFormats = []foreign{
+	{".npy .npz", false, "write raw items, as to a .cf32 file, and load them with numpy.fromfile"},
+	{".csv .tsv", true, "use a print block for numbers as text, or name lines of text .txt"},
+	{".png .jpg .jpeg .gif .bmp .tif .tiff .webp .svg .pdf", false, "flowrun spectrum draws a picture of a recording"},
+	{
+		".mp3 .flac .ogg .oga .opus .aac .m4a .wma .aif .aiff .aifc .au .snd .caf .w64 .mp4 .mkv .webm .avi .mov",
+		false, "write a .wav file, and convert it with sox or ffmpeg",
+	},
+	{".gz .tgz .xz .zip .zst .bz2 .lz4 .7z .rar .tar", false, "write to - and pipe that into the compressor"},
+	{
+		".mat .h5 .hdf5 .hdf .nc .fits .parquet .arrow .feather .pkl .pickle .xls .xlsx .ods .sqlite .pcap .pcapng " +
+			".blue .prm .sdriq .ziq .vrt .vita49 .sigmf-collection",
+		false, "write .sigmf, .wav, or raw items under their type's name, such as .cf32",
+	},
+}
+
+// textExtensions are for bytes that a block has made into text.
+var textExtensions = strings.Fields(".txt .log .json .jsonl .ndjson .xml .html .yaml .yml .md")
+
+func foreignFormat(path string) *foreign {
+	for i, f := range foreignFormats {
+		if slices.Contains(strings.Fields(f.extensions), extension(path)) {
+			return &foreignFormats[i]
+		}
+	}
+	return nil
+}
+
+// checkRawName refuses a name that promises something other than raw items.
+func checkRawName(path string, t flow.Type) error {
+	if f := foreignFormat(path); f != nil {
+		return fault("path", f.hint, "cannot write %s: a sink does not write the %s format", path, extension(path))
+	}
+	if t.Elem() != flow.U8 && slices.Contains(textExtensions, extension(path)) {
+		return fault("path", "use a print block for numbers as text",
+			"cannot write %s: its name says text, and the items are %s", path, t)
+	}
+	return nil
+}
+
+// CheckTextName refuses a name that promises something other than text.
+func CheckTextName(path string) error {
+	f, ext := foreignFormat(path), extension(path)
+	if f != nil && !f.text || ext == extWAV || ext == extArchive || ext == extData || ext == extMeta {
+		return fault("path", "name it .txt", "cannot write %s: the block writes text, and not the %s format", path, ext)
+	}
+	return nil
+}
