@@ -2,11 +2,14 @@ package flow
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/flowrun/flowrun/internal/hidden"
 	"github.com/flowrun/flowrun/internal/params"
 	"github.com/flowrun/flowrun/internal/port"
+	"github.com/flowrun/flowrun/internal/suggest"
 )
 
 // Graph is blocks joined by edges. It is plain data, checked when it is
@@ -14,6 +17,31 @@ import (
 type Graph struct {
 	Nodes []*Node
 	Edges []Edge
+
+	faults []error
+	origin //nolint:unused // reached through package hidden
+}
+
+// origin is the running graph of which this one is an edit, if any.
+type origin = hidden.Field[*Graph] //nolint:unused // reached through package hidden
+
+// Err returns the faults of the calls that named a block or an edge which the
+// graph did not have. A graph that has any is not planned, run or committed.
+func (g *Graph) Err() error { return errors.Join(g.faults...) }
+
+// expect records a fault unless a node or an edge has this name.
+func (g *Graph) expect(verb, name string) {
+	var names []string
+	for _, n := range g.Nodes {
+		names = append(names, n.Name)
+	}
+	if !slices.Contains(names, name) && !slices.ContainsFunc(g.Edges, func(e Edge) bool { return e.touches(name) }) {
+		g.fault(fmt.Sprintf("there is no block %q to %s", name, verb), suggest.Name(name, "blocks", names))
+	}
+}
+
+func (g *Graph) fault(message, hint string) {
+	g.faults = append(g.faults, &Error{Message: message, Hint: hint})
 }
 
 // Node is a block in a graph.
@@ -35,6 +63,8 @@ type Node struct {
 
 // Edge joins an output to an input.
 type Edge struct{ From, To Endpoint }
+
+func (e Edge) touches(block string) bool { return e.From.Block == block || e.To.Block == block }
 
 // Endpoint is a port of a block. Port may be empty where the block has only
 // one in that direction.
@@ -81,15 +111,18 @@ func (g *Graph) Chain(names ...string) {
 	}
 }
 
-// Remove takes a block out of the graph, with its edges.
+// Remove takes a block out of the graph, with its edges. Here and in Replace
+// and Disconnect, a name that matches nothing is a fault: see [Graph.Err].
 func (g *Graph) Remove(name string) {
+	g.expect("remove", name)
 	g.Nodes = slices.DeleteFunc(g.Nodes, func(n *Node) bool { return n.Name == name })
-	g.Edges = slices.DeleteFunc(g.Edges, func(e Edge) bool { return e.From.Block == name || e.To.Block == name })
+	g.Edges = slices.DeleteFunc(g.Edges, func(e Edge) bool { return e.touches(name) })
 }
 
 // Replace puts a new block in the place of the one with this name, keeping
 // the edges.
 func (g *Graph) Replace(name string, block Block) *Node {
+	g.expect("replace", name)
 	g.Nodes = slices.DeleteFunc(g.Nodes, func(n *Node) bool { return n.Name == name })
 	return g.Add(name, block)
 }
@@ -98,7 +131,16 @@ func (g *Graph) Replace(name string, block Block) *Node {
 // give a port, as "sum.b", where that is how the edge was made.
 func (g *Graph) Disconnect(from, to string) {
 	names := func(name string, end Endpoint) bool { return name == end.Block || name == end.String() }
-	g.Edges = slices.DeleteFunc(g.Edges, func(e Edge) bool { return names(from, e.From) && names(to, e.To) })
+	matches := func(e Edge) bool { return names(from, e.From) && names(to, e.To) }
+	if !slices.ContainsFunc(g.Edges, matches) {
+		var edges []string
+		for _, e := range g.Edges {
+			edges = append(edges, e.From.String()+" -> "+e.To.String())
+		}
+		wanted := from + " -> " + to
+		g.fault(fmt.Sprintf("there is no edge %q to disconnect", wanted), suggest.Name(wanted, "edges", edges))
+	}
+	g.Edges = slices.DeleteFunc(g.Edges, matches)
 }
 
 // Blame returns err as the fault of this block: each of the errors joined in

@@ -9,13 +9,30 @@ import (
 
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/compose"
+	"github.com/flowrun/flowrun/internal/hidden"
 	"github.com/flowrun/flowrun/internal/params"
 	"github.com/flowrun/flowrun/internal/plan"
 )
 
 // Graph returns a copy of the running graph, to edit and [Running.Commit]. Its
 // blocks are the running values, which the caller must not touch.
-func (r *Running) Graph() *flow.Graph { return copyGraph(r.current.Load().graph) }
+func (r *Running) Graph() *flow.Graph {
+	running := r.current.Load().graph
+	g := copyGraph(running)
+	*hidden.Of(g) = running
+	return g
+}
+
+// ErrOutdated is the error of committing a graph after another commit has
+// changed the blocks or edges that it was an edit of.
+var ErrOutdated = errors.New("another commit has changed the running graph; make the edit again on a fresh Running.Graph")
+
+// sameWiring reports whether two graphs have the same blocks and edges.
+func sameWiring(a, b *flow.Graph) bool {
+	sameNode := func(x, y *flow.Node) bool { return x.Name == y.Name && x.Block == y.Block }
+	sameEdge := func(x, y flow.Edge) bool { return x.From.String() == y.From.String() && x.To.String() == y.To.String() }
+	return slices.EqualFunc(a.Nodes, b.Nodes, sameNode) && slices.EqualFunc(a.Edges, b.Edges, sameEdge)
+}
 
 func copyGraph(g *flow.Graph) *flow.Graph {
 	twin := &flow.Graph{Edges: slices.Clone(g.Edges)}
@@ -34,12 +51,31 @@ func copyGraph(g *flow.Graph) *flow.Graph {
 // that are on their way finish the old graph, so none is lost or repeated, and
 // a block that is removed sees the end of its input. Commit does not wait for
 // that, but it does wait for the previous commit to have passed through.
-func (r *Running) Commit(g *flow.Graph) error {
-	g, err := compose.Flatten(g)
+//
+// A graph that came from [Running.Graph], or has been started or committed, is
+// an edit of what ran then. If that has since been rewired, the error is
+// [ErrOutdated]. A graph that has never run takes the place of whatever does.
+func (r *Running) Commit(g *flow.Graph) error { return r.commit(g, func(*edit) {}) }
+
+func (r *Running) commit(g *flow.Graph, prepare func(*edit)) error {
+	flat, err := compose.Flatten(g)
 	if err != nil {
 		return err
 	}
-	return r.replan(func(e *edit) { e.graph = copyGraph(g) })
+	r.committing.Lock()
+	defer r.committing.Unlock()
+	origin := hidden.Of(g)
+	if *origin != nil && !sameWiring(*origin, r.current.Load().graph) {
+		return ErrOutdated
+	}
+	err = r.replanLocked(func(e *edit) {
+		e.graph = copyGraph(flat)
+		prepare(e)
+	})
+	if err == nil {
+		*origin = r.current.Load().graph
+	}
+	return err
 }
 
 // edit is a change of plan in the making.
@@ -54,6 +90,10 @@ type edit struct {
 func (r *Running) replan(prepare func(*edit)) error {
 	r.committing.Lock()
 	defer r.committing.Unlock()
+	return r.replanLocked(prepare)
+}
+
+func (r *Running) replanLocked(prepare func(*edit)) error {
 	return r.holdingDevices(func() error {
 		e := &edit{old: r.current.Load(), changes: map[*block][]params.Difference{}}
 		if !e.old.settle() {

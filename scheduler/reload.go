@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/compose"
 	"github.com/flowrun/flowrun/internal/instance"
 	"github.com/flowrun/flowrun/internal/params"
 )
@@ -18,12 +17,8 @@ import (
 //
 // A block that has ended stays ended, unless it or what feeds it has changed.
 func (r *Running) Reload(g *flow.Graph) error {
-	g, err := compose.Flatten(g)
-	if err != nil {
-		return err
-	}
-	return r.replan(func(e *edit) {
-		e.graph, e.matched = copyGraph(g), map[*block]match{}
+	return r.commit(g, func(e *edit) {
+		e.matched = map[*block]match{}
 		for _, node := range e.graph.Nodes {
 			e.match(node)
 		}

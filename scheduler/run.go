@@ -72,19 +72,19 @@ func Start(ctx context.Context, g *flow.Graph, options Options) (*Running, error
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	g, err := compose.Flatten(g)
+	flat, err := compose.Flatten(g)
 	if err != nil {
 		return nil, err
 	}
 	r := newRunning(ctx, options)
 	r.unwatch = context.AfterFunc(ctx, func() { r.abort(ctx.Err()) })
-	g = copyGraph(g)
+	flat = copyGraph(flat)
 	config := r.config()
 	config.Figures = r.measuredFigures
-	p, err := plan.Make(g, config)
+	p, err := plan.Make(flat, config)
 	var a *assembly
 	if err == nil {
-		a, err = r.assemble(g, p, nil, nil)
+		a, err = r.assemble(flat, p, nil, nil)
 	}
 	if err == nil {
 		err = a.ready()
@@ -92,6 +92,7 @@ func Start(ctx context.Context, g *flow.Graph, options Options) (*Running, error
 	if err != nil {
 		return nil, errors.Join(err, r.release(a))
 	}
+	*hidden.Of(g) = flat
 	r.announce(p)
 	r.started = time.Now()
 	r.profiler.begin(r.started)

@@ -18,6 +18,9 @@ const deepest = 32
 // Flatten returns a graph in which each composite has become its blocks. g is
 // not changed, and is itself the result where it has none.
 func Flatten(g *flow.Graph) (*flow.Graph, error) {
+	if err := g.Err(); err != nil {
+		return nil, err
+	}
 	isComposite := func(n *flow.Node) bool { _, ok := n.Block.(flow.Composite); return ok }
 	for depth := 0; slices.ContainsFunc(g.Nodes, isComposite); depth++ {
 		flat, opened := &flow.Graph{}, map[string]*inside{}
@@ -107,7 +110,7 @@ func compose(block flow.Composite) (g *flow.Graph, err error) {
 		err = init.Init()
 	}
 	if g = new(flow.Graph); err == nil {
-		err = block.Compose(g)
+		err = cmp.Or(block.Compose(g), g.Err())
 	}
 	return g, err
 }
