@@ -31,4 +31,5 @@
 //
 // In a Go literal a zero field stays zero, unless zero is not allowed by min
 // or choices, or it is an empty string: then it takes its default.
+// [Defaults] gives it all the defaults that it has in a topology file.
 package flow

@@ -24,6 +24,13 @@ func Params(block Block) []Param {
 	return list
 }
 
+// Defaults gives each parameter of block that is zero the default that it has
+// in a topology file, and returns block. Set a field afterwards to mean zero.
+func Defaults[B Block](block B) B {
+	params.SetDefaults(block)
+	return block
+}
+
 // Path is a parameter that names a file. One written in a topology file is
 // resolved against that file's folder, except "-".
 type Path string

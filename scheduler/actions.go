@@ -21,7 +21,7 @@ func (t *task) chooseAction() {
 			t.act = t.beginErrand
 		}
 	case plan.Kernel:
-		t.act = t.launchKernel
+		t.act = t.launchCounting
 	case plan.Upload:
 		t.act = t.upload
 	case plan.Download:

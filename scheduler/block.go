@@ -72,6 +72,9 @@ func (b *block) count(name string, n uint64) {
 	if b.counters == nil {
 		b.counters = map[string]uint64{}
 	}
+	if name == flow.CountClipped && b.counters[name] == 0 && n > 0 {
+		b.log.Warn("values beyond full scale are being clipped; lower the level before this block")
+	}
 	b.counters[name] += n
 }
 
@@ -104,6 +107,9 @@ func (b *block) shut() error {
 	b.mu.Lock()
 	if b.lease != nil {
 		b.lease.Stop()
+	}
+	if n := b.counters[flow.CountClipped]; n > 0 {
+		b.log.Warn("values were clipped", "count", n)
 	}
 	b.mu.Unlock()
 	return b.Close()

@@ -75,6 +75,7 @@ func (t *task) finish(cause error) {
 	if !handed && !errors.Is(cause, io.EOF) {
 		t.fail(cause)
 	}
+	t.fail(t.readClips())
 	t.fail(t.closeOutputs(false))
 	for _, r := range t.in {
 		r.detach()

@@ -14,6 +14,9 @@ import (
 
 // build makes the task's launcher, for its blocks as they are now.
 func (t *task) build() error {
+	if err := t.prepareClips(); err != nil {
+		return err
+	}
 	launcher, err := sanitize.Wrap(t.run.stopped, t.main.Node, t.main.Setup.Reads, func() (flow.Launcher, error) {
 		return build(t.device, t.instances(), slices.Index(t.blocks, t.main), t.skews())
 	})

@@ -37,8 +37,9 @@ type task struct {
 	queue    *pool.Queue // where its commands go
 	launcher flow.Launcher
 	launch   flow.Launch
-	launched int     // times, since the launcher was built
-	tally    *tally  // of a kernel with a Variable shape
+	launched int    // times, since the launcher was built
+	tally    *tally // of a kernel with a Variable shape
+	clips    *clipCounts
 	errand   *errand // of a plugin
 	crew     *crew
 	strips   dma.Buffer // between fused blocks on the host

@@ -11,6 +11,8 @@ import (
 type MultiplyConst struct {
 	unary
 	Value complex128 `param:"value,required,live" doc:"The factor: a number, or [re, im] for a complex stream."`
+
+	stated bool `given:"value"`
 }
 
 // Setup chooses the code for the input's type.

@@ -45,7 +45,16 @@ func (b *Convert) Setup(s *flow.Setup) error {
 		run, cost = convert.Parts(to, from)
 		code, out = convert.PartCode(to, from, "y", "x"), to
 	}
-	b.from, b.chosen = in, variant{code: code, run: func(dst, src, _ []byte) { run(dst, src) }}
+	v := variant{code: code + convert.ClipCode(to, from, "x"), run: func(dst, src, _ []byte) { run(dst, src) }}
+	if convert.Clips(to, from) {
+		v.clipped = new(uint64)
+		v.run = func(dst, src, _ []byte) {
+			run(dst, src)
+			*v.clipped += convert.Clipped(to, from, src)
+		}
+	}
+	b.from = in
+	b.adopt(s, v)
 	s.Out[0].Type, s.Cost = out, cost*float64(length)
 	return nil
 }
@@ -53,5 +62,7 @@ func (b *Convert) Setup(s *flow.Setup) error {
 // Build serves I and Q, where the runtime cannot use the formula because two
 // elements become one. To this kernel the output is a vector of two parts.
 func (b *Convert) Build(target *flow.Target) (flow.Launcher, error) {
-	return fuse.Build(target.Device, []folding.Inline{{Formula: b.Formula(), In: []flow.Type{b.from}, Out: b.To.Part().Vector(2)}})
+	return fuse.Build(target.Device, []folding.Inline{{
+		Formula: b.Formula(), In: []flow.Type{b.from}, Out: b.To.Part().Vector(2), Clips: folding.Of(target).Clips,
+	}})
 }

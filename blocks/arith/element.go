@@ -2,6 +2,7 @@ package arith
 
 import (
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/folding"
 	"github.com/flowrun/flowrun/internal/instance"
 )
 
@@ -15,6 +16,8 @@ type variant struct {
 	cost float64 // nanoseconds an element
 	code string
 	args map[string]any
+	// clipped is what run has saturated since the last report; nil if it never does.
+	clipped *uint64
 }
 
 // variants has a block's variant for each element type that it takes.
@@ -28,6 +31,21 @@ func (e *element) Formula() flow.Formula {
 	return flow.Formula{Code: e.chosen.code, Args: e.chosen.args}
 }
 
+func (e *element) adopt(s *flow.Setup, v variant) {
+	e.chosen = v
+	if v.clipped != nil {
+		folding.MayClip(s)
+	}
+}
+
+func (e *element) work(env *flow.Env, dst, a, b []byte) {
+	e.chosen.run(dst, a, b)
+	if clipped := e.chosen.clipped; clipped != nil && *clipped > 0 {
+		env.Count(flow.CountClipped, *clipped)
+		*clipped = 0
+	}
+}
+
 // choose checks the inputs against what the block takes, and declares its output.
 func (e *element) choose(s *flow.Setup, takes variants) error {
 	in := s.In[0].Type
@@ -38,7 +56,7 @@ func (e *element) choose(s *flow.Setup, takes variants) error {
 	if v.out == 0 {
 		v.out = in
 	}
-	e.chosen = v
+	e.adopt(s, v)
 	s.Out[0].Type, s.Cost = v.out.Vector(in.Len()), v.cost*float64(in.Len())
 	return nil
 }
@@ -63,8 +81,8 @@ type unary struct {
 }
 
 // Work applies the block to each element.
-func (u *unary) Work(*flow.Env) error {
-	u.chosen.run(u.Out.Bytes(), u.In.Bytes(), nil)
+func (u *unary) Work(env *flow.Env) error {
+	u.work(env, u.Out.Bytes(), u.In.Bytes(), nil)
 	return nil
 }
 
@@ -76,8 +94,8 @@ type binary struct {
 }
 
 // Work applies the block to each pair of elements.
-func (b *binary) Work(*flow.Env) error {
-	b.chosen.run(b.Out.Bytes(), b.A.Bytes(), b.B.Bytes())
+func (b *binary) Work(env *flow.Env) error {
+	b.work(env, b.Out.Bytes(), b.A.Bytes(), b.B.Bytes())
 	return nil
 }
 

@@ -1,8 +1,8 @@
 package arith
 
 import (
-	"fmt"
 	"math"
+	"strings"
 	"unsafe"
 
 	"github.com/flowrun/flowrun/flow"
@@ -18,17 +18,27 @@ const (
 	product
 )
 
-// code returns the operation on two values of the element type t.
+// code returns the operation on two values of the element type t. A sum or a
+// difference has saturated if it cannot be undone.
 func (op operation) code(t flow.Type, a, b string) string {
-	if op == product {
-		return fmt.Sprintf("y = mad_sat(%s, %s, (%s)0);", a, b, t.OpenCL())
+	code := [...]string{
+		sum:        "$y = add_sat($a, $b); flow_clipped += sub_sat($y, $b) != $a;\n",
+		difference: "$y = sub_sat($a, $b); flow_clipped += add_sat($y, $b) != $a;\n",
+		product: "$y = mad_sat($a, $b, ($T)0);\n" +
+			"flow_clipped += $y != ($T)((ulong)$a * (ulong)$b) || mul_hi($a, $b) != ($T)($y < 0 ? -1 : 0);\n",
+	}[op]
+	of := func(part string) string {
+		return strings.NewReplacer("$y", "y"+part, "$a", a+part, "$b", b+part, "$T", t.Part().OpenCL()).Replace(code)
 	}
-	return fmt.Sprintf("y = %s_sat(%s, %s);", [...]string{sum: "add", difference: "sub"}[op], a, b)
+	if t.IsComplex() {
+		return of(".x") + of(".y")
+	}
+	return of("")
 }
 
 // integer makes the variants of one real integer type.
 type integer interface {
-	pair(op operation) loop
+	pair(op operation, t flow.Type) variant
 	withConstant(op operation, k float64) (v variant, fits bool)
 	clamp(low, high float64) variant
 	threshold(level float64) variant
@@ -46,11 +56,11 @@ func integers() map[flow.Type]integer {
 func (takes variants) withIntegers(op operation) variants {
 	all := integers()
 	for t, i := range all {
-		takes[t] = variant{run: i.pair(op), cost: 2, code: op.code(t, "x0", "x1")}
+		takes[t] = i.pair(op, t)
 	}
 	if op != product {
 		for _, t := range []flow.Type{flow.CI8, flow.CI16, flow.CI32} {
-			takes[t] = variant{run: all[t.Part()].pair(op), cost: 4, code: op.code(t, "x0", "x1")}
+			takes[t] = all[t.Part()].pair(op, t)
 		}
 	}
 	return takes
@@ -76,13 +86,14 @@ func nearest[T convert.Integer](x float64) T {
 	return T(x)
 }
 
-func saturating[T convert.Integer](op operation) func(a, b T) T {
+func saturating[T convert.Integer](op operation, clipped *uint64) func(a, b T) T {
 	least, most := limits[T]()
 	unless := func(wrapped, upwards bool, result T) T {
-		switch {
-		case !wrapped:
+		if !wrapped {
 			return result
-		case upwards:
+		}
+		*clipped++
+		if upwards {
 			return most
 		}
 		return least
@@ -99,17 +110,25 @@ func saturating[T convert.Integer](op operation) func(a, b T) T {
 	}
 }
 
-func (whole[T]) pair(op operation) loop { return each2(saturating[T](op)) }
+// pair serves the element type t, whose parts are of type T.
+func (whole[T]) pair(op operation, t flow.Type) variant {
+	clipped, parts := new(uint64), t.Size()/t.Part().Size()
+	return variant{
+		run: each2(saturating[T](op, clipped)), cost: 2 * float64(parts),
+		code: op.code(t, "x0", "x1"), clipped: clipped,
+	}
+}
 
 func (whole[T]) withConstant(op operation, value float64) (variant, bool) {
 	least, _ := limits[T]()
 	if op == sum && least == 0 && value < 0 {
 		op, value = difference, -value
 	}
-	k, f := nearest[T](value), saturating[T](op)
+	clipped := new(uint64)
+	k, f := nearest[T](value), saturating[T](op, clipped)
 	return variant{
 		run: each1(func(x T) T { return f(x, k) }), cost: 3,
-		code: op.code(flow.TypeOf[T](), "x", "k"), args: constant(k),
+		code: op.code(flow.TypeOf[T](), "x", "k"), args: constant(k), clipped: clipped,
 	}, float64(k) == value
 }
 

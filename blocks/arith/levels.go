@@ -14,6 +14,8 @@ type Clamp struct {
 	unary
 	Min float64 `param:"min,live" default:"-1" doc:"The lowest value that passes."`
 	Max float64 `param:"max,live" default:"1" doc:"The highest value that passes."`
+
+	stated bool `given:"min,max"`
 }
 
 // Setup chooses the code for the input's type.

@@ -6,25 +6,25 @@ import "github.com/flowrun/flowrun/flow"
 func Register(r *flow.Registry) {
 	add[Convert](r, "convert", `Changes the type of a stream's elements.
 
-To float, a signed integer is x / 2^(bits−1), an unsigned one (x − 2^(bits−1)) / 2^(bits−1), and cu8 (x − 127.5) / 127.5. From float is the inverse, rounded to even and saturated; NaN gives 0. Between integers there is only an offset and a shift.
+To float, a signed integer is x / 2^(bits−1), an unsigned one (x − 2^(bits−1)) / 2^(bits−1), and cu8 (x − 127.5) / 127.5. From float is the inverse, rounded to even and saturated; NaN gives 0. Real values beyond ±1 are counted in clipped, with a warning. Between integers there is only an offset and a shift.
 Takes any type. Real to complex gives a zero imaginary part, but a vector of two reals becomes I and Q. Complex to real is refused: use real, imag, magnitude, power or phase.
 
     {type: convert, to: cf32}`)
 	add[Add](r, "add", `Adds two streams.
 
-y = a + b, until the shorter input ends. Integers saturate.
+y = a + b, until the shorter input ends. Integers saturate, which is counted in clipped.
 Takes two inputs of one type: any but cu8.
 
     {type: add}`)
 	add[Subtract](r, "subtract", `Subtracts one stream from another.
 
-y = a − b, until the shorter input ends. Integers saturate.
+y = a − b, until the shorter input ends. Integers saturate, which is counted in clipped.
 Takes two inputs of one type: any but cu8.
 
     {type: subtract}`)
 	add[Multiply](r, "multiply", `Multiplies two streams.
 
-y = a·b, until the shorter input ends. Integers saturate.
+y = a·b, until the shorter input ends. Integers saturate, which is counted in clipped.
 Takes two inputs of one type: floats, real or complex, or real integers.
 
     {type: multiply}`)
@@ -36,13 +36,13 @@ Takes two inputs of one type: f32, f64, cf32 or cf64.
     {type: divide}`)
 	add[MultiplyConst](r, "multiply_const", `Multiplies a stream by a constant.
 
-y = value·x. Integers need a whole value, and saturate.
+y = value·x. Integers need a whole value, and saturate, which is counted in clipped.
 Takes floats, real or complex, and real integers.
 
     {type: multiply_const, value: 0.5}`)
 	add[AddConst](r, "add_const", `Adds a constant to a stream.
 
-y = x + value. Integers need a whole value, and saturate.
+y = x + value. Integers need a whole value, and saturate, which is counted in clipped.
 Takes floats, real or complex, and real integers.
 
     {type: add_const, value: [0.1, -0.1]}`)

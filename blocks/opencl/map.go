@@ -3,6 +3,7 @@ package opencl
 import (
 	"github.com/flowrun/flowrun/blocks/opencl/internal/expr"
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/folding"
 )
 
 // Map applies one expression to each element of a stream, on a device. It is
@@ -14,7 +15,7 @@ type Map struct {
 	Expr string `param:"expr,required,live" doc:"An expression in C's notation over the element x and its index n. Complex values follow complex arithmetic."`
 	// Args takes Go numbers, complex numbers, and slices of either.
 	Args map[string]any `param:"args,live" doc:"Values by name: a number, [re, im], or a list that expr indexes."`
-	To   flow.Type      `param:"to" doc:"The output's element type, where not the one that follows from expr. Integers are rounded and saturated, not scaled."`
+	To   flow.Type      `param:"to" doc:"The output's element type, where not the one that follows from expr. Integers are rounded and saturated, not scaled; what saturates is counted in clipped."`
 
 	formula flow.Formula
 }
@@ -28,6 +29,9 @@ func (m *Map) Setup(setup *flow.Setup) error {
 	formula, out, err := expr.Compile(m.Expr, m.Args, in.Elem(), m.To.Elem())
 	if err != nil {
 		return err
+	}
+	if !out.IsFloat() {
+		folding.MayClip(setup)
 	}
 	m.formula, setup.Out[0].Type = formula, out.Vector(in.Len())
 	return nil

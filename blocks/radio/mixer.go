@@ -2,14 +2,17 @@ package radio
 
 import (
 	_ "embed"
+	"fmt"
+	"math"
 
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/params"
 	"github.com/flowrun/flowrun/internal/simd"
 )
 
 const mixerDoc = `Shifts a stream in frequency.
 
-y[n] = x[n]·e^(2πi·frequency·n/rate). The phase is a 64-bit integer, so it does not drift, and it is continuous when the frequency changes. To tune to a signal 250 kHz above the centre, mix by −250 kHz: the stream's centre frequency then rises by as much. Takes cf32 or f32, and gives cf32. Relative RMS error under 1e-6.
+y[n] = x[n]·e^(2πi·frequency·n/rate). The phase is a 64-bit integer, so it does not drift, and it is continuous when the frequency changes. To tune to a signal 250 kHz above the centre, mix by −250 kHz: the stream's centre frequency then rises by as much. A frequency beyond half the rate is refused. Takes cf32 or f32, and gives cf32. Relative RMS error under 1e-6.
 
     {type: mixer, frequency: -250k}`
 
@@ -44,6 +47,14 @@ func tune(o *simd.Oscillator, s *flow.Setup, from uint64, frequency float64) err
 		rate, err := rateFor(s, "frequency")
 		if err != nil {
 			return err
+		}
+		if !(math.Abs(frequency) <= rate/2) {
+			return &flow.Error{
+				Param: "frequency",
+				Message: fmt.Sprintf("an offset of %sHz is outside the band, which ends %sHz from its centre",
+					params.Format(math.Abs(frequency)), params.Format(rate/2)),
+				Hint: "give the distance from the centre frequency, and check the rate",
+			}
 		}
 		step = simd.PhaseStep(frequency, rate)
 	}

@@ -10,7 +10,7 @@ import (
 
 const noiseDoc = `Adds white Gaussian noise.
 
-y = x + w, where the mean of |w|² is rms². The noise depends only on seed and the element's place, so a run repeats, and devices agree to a relative RMS error under 1e-5. Give each noise block its own seed. Takes f32 or cf32, or frames of them.
+y = x + w, where the mean of |w|² is rms². The noise depends only on seed and the element's place, so a run repeats, and devices agree to a relative RMS error under 1e-5. Two blocks are independent unless they are given one seed. Takes f32 or cf32, or frames of them.
 
     {type: noise, rms: 0.1, seed: 7}`
 
@@ -20,8 +20,9 @@ type Noise struct {
 	Out flow.Output `doc:"The input's type."`
 
 	RMS  float64 `param:"rms,required,live" min:"0" max:"1e30" doc:"The noise's RMS value: 0.1 is 20 dB below a signal of magnitude 1."`
-	Seed uint32  `param:"seed" doc:"Chooses the noise."`
+	Seed uint32  `param:"seed" doc:"Chooses the noise; by default it follows from the block's name."`
 
+	seeded   bool `given:"seed"`
 	channels int
 	hiss     hiss
 }

@@ -15,6 +15,8 @@ type Head struct {
 	In    flow.Input
 	Out   flow.Output
 	Items uint64 `param:"items,required" doc:"How many items pass."`
+
+	stated bool `given:"items"`
 }
 
 // Setup states the length.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/convert"
+	"github.com/flowrun/flowrun/internal/folding"
 	"github.com/flowrun/flowrun/internal/simd"
 )
 
@@ -21,7 +22,10 @@ type SignalSource struct {
 	Rate      float64   `param:"rate" unit:"Hz" min:"0" doc:"Items a second."`
 	Frequency float64   `param:"frequency,live" unit:"Hz" default:"0" doc:"Cycles a second, which needs a rate. A change keeps the phase continuous."`
 	Amplitude float64   `param:"amplitude,live" default:"1" doc:"The peak value, or for noise the RMS value."`
-	Seed      uint32    `param:"seed" default:"0" doc:"Chooses the noise. Sources with the same seed give the same noise."`
+	Seed      uint32    `param:"seed" doc:"Chooses the noise; by default it follows from the block's name. Sources with the same seed give the same noise."`
+
+	stated bool `given:"amplitude"`
+	seeded bool `given:"seed"`
 
 	format  flow.Type
 	working flow.Type    // the element that the wave is made in
@@ -45,16 +49,30 @@ func (b *SignalSource) Setup(s *flow.Setup) error {
 		if b.Rate == 0 {
 			return &flow.Error{Param: "frequency", Message: "a frequency needs a sample rate", Hint: "add rate, as in rate: 1M"}
 		}
-		b.step = simd.PhaseStep(b.Frequency, min(b.Rate*float64(b.format.Len()), math.MaxFloat64))
+		rate := min(b.Rate*float64(b.format.Len()), math.MaxFloat64)
+		if math.Abs(b.Frequency) > rate/2 {
+			return &flow.Error{
+				Param: "frequency", Message: fmt.Sprintf("%g Hz is outside the band, which ends at ±%g Hz", b.Frequency, rate/2),
+				Hint: "lower the frequency or raise the rate",
+			}
+		}
+		b.step = simd.PhaseStep(b.Frequency, rate)
 	}
 	b.working = b.workingType()
 	var cost float64
 	if b.working != b.format.Elem() {
 		b.convert, cost = convert.Host(b.format.Elem(), b.working)
 	}
+	if b.mayClip() {
+		folding.MayClip(s)
+	}
 	s.Out[0].Type, s.Out[0].Rate = b.format, b.Rate
 	s.Cost = (cost + b.cost()) * float64(b.format.Len())
 	return nil
+}
+
+func (b *SignalSource) mayClip() bool {
+	return convert.Clips(b.format, b.working) && (b.Wave == "noise" || math.Abs(b.Amplitude) > 1)
 }
 
 func (b *SignalSource) periodic() bool {

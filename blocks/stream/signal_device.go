@@ -14,7 +14,8 @@ import (
 // Build makes a kernel of the wave's formula.
 func (b *SignalSource) Build(target *flow.Target) (flow.Launcher, error) {
 	b.oscillator.Tune(b.step, b.next)
-	launcher, err := fuse.Build(target.Device, []folding.Inline{{Formula: b.formula(), Out: b.format}})
+	inline := folding.Inline{Formula: b.formula(), Out: b.format, Clips: folding.Of(target).Clips}
+	launcher, err := fuse.Build(target.Device, []folding.Inline{inline})
 	if err != nil {
 		return nil, err
 	}
@@ -66,6 +67,9 @@ func (b *SignalSource) formula() flow.Formula {
 		value = fmt.Sprintf("($R2)(%s, amplitude * %s)", value, im)
 	}
 	code := fmt.Sprintf("%sconst %s wave = %s;\n%s", before, b.working.OpenCL(), value, convert.Code(b.format.Elem(), b.working, "wave"))
+	if b.mayClip() {
+		code += convert.ClipCode(b.format, b.working, "wave")
+	}
 	args := map[string]any{"amplitude": amplitude, "offset": b.oscillator.Phase(0), "increment": b.step, "seed": b.Seed}
 	if b.working.Part() == flow.F32 {
 		args["amplitude"] = float32(amplitude)

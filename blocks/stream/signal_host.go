@@ -18,7 +18,7 @@ type scratch struct {
 }
 
 // Work fills the room.
-func (b *SignalSource) Work(*flow.Env) error {
+func (b *SignalSource) Work(env *flow.Env) error {
 	dst, first := b.Out.Bytes(), b.Out.Index()*uint64(b.format.Len())
 	size := b.format.Elem().Size()
 	if b.scratch == nil {
@@ -27,7 +27,7 @@ func (b *SignalSource) Work(*flow.Env) error {
 	b.oscillator.Tune(b.step, first)
 	b.next = first + uint64(len(dst)/size)
 	if b.Wave == "constant" {
-		b.render(dst[:size], first)
+		countClipped(env, b.render(dst[:size], first)*uint64(len(dst)/size))
 		for done := size; done < len(dst); {
 			done += copy(dst[done:], dst[:min(done, piece*size)])
 		}
@@ -35,21 +35,31 @@ func (b *SignalSource) Work(*flow.Env) error {
 	}
 	for len(dst) > 0 {
 		n := min(len(dst)/size, piece-int(first%piece))
-		b.render(dst[:n*size], first)
+		countClipped(env, b.render(dst[:n*size], first))
 		dst, first = dst[n*size:], first+uint64(n)
 	}
 	return nil
 }
 
+func countClipped(env *flow.Env, n uint64) {
+	if n > 0 {
+		env.Count(flow.CountClipped, n)
+	}
+}
+
 // render makes at most a piece of elements, from the index first on.
-func (b *SignalSource) render(dst []byte, first uint64) {
+func (b *SignalSource) render(dst []byte, first uint64) (clipped uint64) {
 	if b.working == b.format.Elem() {
 		b.generate(dst, first)
-		return
+		return 0
 	}
 	working := flow.Cast[byte](b.scratch.working[:])[:len(dst)/b.format.Elem().Size()*b.working.Size()]
 	b.generate(working, first)
 	b.convert(dst, working)
+	if !b.mayClip() {
+		return 0
+	}
+	return convert.Clipped(b.format, b.working, working)
 }
 
 // generate is render in the working type.

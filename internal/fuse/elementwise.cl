@@ -14,7 +14,9 @@
 kernel void flow_elementwise(FLOW_PARAMS) {
   const size_t start = get_global_id(0) * FLOW_SPAN;
   const size_t end = start + FLOW_SPAN < flow_count ? start + FLOW_SPAN : flow_count;
+  FLOW_TALLY
   for (size_t i = start; i < end; i++) FLOW_ONE(i);
+  FLOW_REPORT
 }
 
 #else
@@ -23,6 +25,7 @@ kernel void flow_elementwise(FLOW_PARAMS) {
 // loads in flight: with one, a GPU's memory is idle much of the time.
 kernel void flow_elementwise(FLOW_PARAMS) {
   const size_t start = get_group_id(0) * FLOW_SPAN, id = get_local_id(0);
+  FLOW_TALLY
   if (start + FLOW_SPAN > flow_count) {
     for (size_t i = start + id; i < flow_count; i += FLOW_GROUP) FLOW_ONE(i);
   } else if (FLOW_ALIGNED) {
@@ -30,6 +33,7 @@ kernel void flow_elementwise(FLOW_PARAMS) {
   } else {
     FLOW_SPREAD(start + id);
   }
+  FLOW_REPORT
 }
 
 #endif

@@ -112,6 +112,7 @@ const endMacros = `#define FLOW_PARAMS %s FLOW_CONSTANT_PARAMS
 // The flow_real elements from flow_zeros on are the stream's own. The formulas
 // run on the others too, so that a load selects and does not branch.
 const loadFunctions = `FLOW_INLINE FLOW_IN flow_before(%s flow_x0, ulong flow_n FLOW_CONSTANT_PARAMS) {
+  FLOW_TALLY
 %s}
 FLOW_INLINE FLOW_IN flow_load(FLOW_PARAMS, size_t i) {
   const FLOW_IN value = flow_before((flow_in + flow_in_at)[i], flow_in_first + i FLOW_CONSTANTS);
@@ -119,10 +120,12 @@ FLOW_INLINE FLOW_IN flow_load(FLOW_PARAMS, size_t i) {
 }
 `
 
-const storeFunctions = `FLOW_INLINE %s flow_after(FLOW_OUT flow_x0, ulong flow_n FLOW_CONSTANT_PARAMS) {
+const storeFunctions = `FLOW_INLINE %s flow_after(FLOW_OUT flow_x0, ulong flow_n, uint *flow_tallies FLOW_CONSTANT_PARAMS) {
 %s}
 FLOW_INLINE void flow_store(FLOW_PARAMS, size_t i, FLOW_OUT value) {
-  (flow_out + flow_out_at)[i] = flow_after(value, flow_out_first + i FLOW_CONSTANTS);
+  FLOW_TALLY
+  (flow_out + flow_out_at)[i] = flow_after(value, flow_out_first + i, flow_tallies FLOW_CONSTANTS);
+  FLOW_REPORT
 }
 `
 

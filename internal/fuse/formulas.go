@@ -54,6 +54,7 @@ type constant struct {
 	declared, name string
 	value          []byte
 	table          bool
+	counter        *cl.Mem // which may be null
 }
 
 // formulas gathers the functions and constants of one kernel's formulas.
@@ -65,6 +66,7 @@ type formulas struct {
 	size      int // of the constants, as arguments
 	spill     int // 1 + the index of the constant that holds values past the budget
 	buffers   []dma.Buffer
+	reports   []string // a statement for each stage that counts what it clips
 }
 
 // chain adds stages, of which each feeds the next. It returns statements that
@@ -127,11 +129,27 @@ func (f *formulas) add(s folding.Inline, inputs []string) (string, error) {
 	if double && !f.device.Has("cl_khr_fp64") {
 		return "", NoDouble(f.device, s.Name)
 	}
+	code := s.Formula.Code
+	if strings.Contains(code, "flow_clipped") {
+		params, args = append(params, "uint *flow_tally"), append(args, f.tally(s.Clips))
+		code = "uint flow_clipped = 0;\n" + code + "\n;*flow_tally += flow_clipped;"
+	}
 	name, out := fmt.Sprint("flow_formula", len(f.stages)), s.Out.OpenCL()
 	f.stages = append(f.stages, s)
 	f.functions = append(f.functions, fmt.Sprintf("FLOW_INLINE %s %s(%s) {\n  %s%s y;\n  {\n%s\n  ;}\n  return y;\n}\n",
-		out, name, strings.Join(params, ", "), alias, out, s.Formula.Code))
+		out, name, strings.Join(params, ", "), alias, out, code))
 	return name + "(" + strings.Join(args, ", ") + ")", nil
+}
+
+// tally returns a pointer to a private count, which FLOW_REPORT adds to counter.
+// An atomic operation in the formula itself would keep a loop from being vectorised.
+func (f *formulas) tally(counter dma.View) string {
+	buffer := f.constant("global uint *", make([]byte, 8), false)
+	f.constants[len(f.constants)-1].counter = &counter.Mem
+	at := f.value("uint", binary.LittleEndian.AppendUint32(nil, uint32(counter.Offset/4)))
+	own := fmt.Sprintf("flow_tallies[%d]", len(f.reports))
+	f.reports = append(f.reports, fmt.Sprintf("if (%s && %s) atomic_add(%[2]s + %s, %[1]s);", own, buffer, at))
+	return "&" + own
 }
 
 // NoDouble is the fault of a block that needs double precision on a device
@@ -174,7 +192,7 @@ func (f *formulas) value(typeName string, data []byte) string {
 func (f *formulas) constant(declared string, value []byte, table bool) string {
 	const pointerSize = 8
 	name := fmt.Sprint("flow_c", len(f.constants))
-	f.constants = append(f.constants, constant{declared, name, value, table})
+	f.constants = append(f.constants, constant{declared: declared, name: name, value: value, table: table})
 	if f.size += pointerSize; !table {
 		f.size += max(0, len(value)-pointerSize)
 	}
@@ -182,15 +200,17 @@ func (f *formulas) constant(declared string, value []byte, table bool) string {
 }
 
 // source returns the helpers and functions, and two macros that continue a
-// list with the constants: FLOW_CONSTANT_PARAMS and FLOW_CONSTANTS.
+// list with the constants: FLOW_CONSTANT_PARAMS and FLOW_CONSTANTS. A chain runs
+// between FLOW_TALLY and FLOW_REPORT, which count what it clips.
 func (f *formulas) source() string {
 	var params, args strings.Builder
 	for _, c := range f.constants {
 		fmt.Fprintf(&params, ", %s %s", c.declared, c.name)
 		fmt.Fprintf(&args, ", %s", c.name)
 	}
-	return fmt.Sprintf("%s%s#define FLOW_CONSTANT_PARAMS %s\n#define FLOW_CONSTANTS %s\n",
-		Helpers, strings.Join(f.functions, ""), &params, &args)
+	return fmt.Sprintf("%s%s#define FLOW_CONSTANT_PARAMS %s\n#define FLOW_CONSTANTS %s\n"+
+		"#define FLOW_TALLY uint flow_tallies[%d] = {0};\n#define FLOW_REPORT %s\n",
+		Helpers, strings.Join(f.functions, ""), &params, &args, max(1, len(f.reports)), strings.Join(f.reports, " "))
 }
 
 // kernel builds a kernel and sets its constants, from the argument first on.
@@ -204,9 +224,12 @@ func (f *formulas) kernel(source, options, name string, first int) (*program.Ker
 	if err = f.upload(); err == nil {
 		args := k.Args(first)
 		for i, c := range f.constants {
-			if c.table {
+			switch {
+			case c.table:
 				args.Mem(f.buffers[i].Mem)
-			} else {
+			case c.counter != nil:
+				args.Mem(*c.counter)
+			default:
 				args.Bytes(c.value)
 			}
 		}

@@ -59,7 +59,7 @@ func (l layout) source(body string) string {
 		inputs += fmt.Sprintf("%s flow_x%d, ", t.OpenCL(), i)
 		aligned += fmt.Sprintf(" | flow_in%d_at", i)
 	}
-	fmt.Fprintf(&s, "FLOW_INLINE %s flow_chain(%sulong flow_n FLOW_CONSTANT_PARAMS) {\n%s}\n", l.out.OpenCL(), inputs, body)
+	fmt.Fprintf(&s, "FLOW_INLINE %s flow_chain(%sulong flow_n, uint *flow_tallies FLOW_CONSTANT_PARAMS) {\n%s}\n", l.out.OpenCL(), inputs, body)
 	fmt.Fprintf(&s, "#define FLOW_PARAMS %sglobal %s *restrict flow_out, ulong flow_out_at, ulong flow_count, ulong flow_first FLOW_CONSTANT_PARAMS\n",
 		params, l.out.OpenCL())
 	fmt.Fprintf(&s, "#define FLOW_SPAN %d\n#define FLOW_ONE(i) %s\n", l.span(), l.one())
@@ -97,7 +97,7 @@ func (l layout) call(index string, input func(i int) string) string {
 	for i := range l.in {
 		text += input(i) + ", "
 	}
-	return text + "flow_first + " + index + " FLOW_CONSTANTS)"
+	return text + "flow_first + " + index + ", flow_tallies FLOW_CONSTANTS)"
 }
 
 // unrolled returns statements that load some packs of each input, a group

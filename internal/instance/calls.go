@@ -95,7 +95,7 @@ func (b *Instance) Elementwise() bool {
 
 // Inline returns an Elementwise block as a part of a kernel.
 func (b *Instance) Inline() (folding.Inline, error) {
-	inline := folding.Inline{Name: b.Name, Out: b.Setup.Out[0].Type}
+	inline := folding.Inline{Name: b.Name, Out: b.Setup.Out[0].Type, Clips: b.Clips}
 	for _, in := range b.Setup.In {
 		inline.In = append(inline.In, in.Type)
 	}
@@ -113,8 +113,10 @@ func (b *Instance) Build(target *flow.Target) (launcher flow.Launcher, err error
 	if !ok {
 		return nil, b.Blame(errors.New("a block with a Formula maps one item of each input to one of a single output"))
 	}
+	around := folding.Of(target)
+	around.Clips = b.Clips
 	err = b.guard(func() (err error) {
-		launcher, err = block.Build(target)
+		launcher, err = block.Build(folding.With(*target, around))
 		return err
 	})
 	b.closing = b.closing || err == nil

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 
+	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/params"
 	"github.com/flowrun/flowrun/internal/port"
@@ -23,6 +24,8 @@ type Instance struct {
 	MessagesIn, MessagesOut []Port
 	// Setup is what the block declared, once Configure has succeeded.
 	Setup flow.Setup
+	// Clips is where its kernel counts what it clips: see [folding.Inline].
+	Clips dma.View
 
 	worker  flow.Worker
 	closing bool // Build or Open has succeeded
@@ -41,6 +44,7 @@ func New(node *flow.Node) (*Instance, error) {
 			Hint:    "wrap a block that has a Process method in flow.Map",
 		})
 	}
+	params.SetSeed(node.Block, node.Name)
 	var errs []error
 	for _, fault := range params.Check(node.Block) {
 		errs = append(errs, fault)

@@ -35,10 +35,11 @@ func (d Difference) Apply(block any) error {
 	if dynamic, ok := block.(Dynamic); ok {
 		return dynamic.SetParam(d.Name, d.Value)
 	}
-	field := fieldNamed(block, d.Name).value
-	if field.SetZero(); d.Value != nil {
-		field.Set(reflect.ValueOf(d.Value))
+	f := fieldNamed(block, d.Name)
+	if f.value.SetZero(); d.Value != nil {
+		f.value.Set(reflect.ValueOf(d.Value))
 	}
+	f.markGiven()
 	return nil
 }
 

@@ -38,6 +38,7 @@ type field struct {
 	// hidden marks what a block has read from the files that its parameters
 	// name. Users cannot see or set it, but it counts as a difference.
 	hidden bool
+	given  *bool // nil unless the block records that it was set
 }
 
 // Unwrap returns the value that holds a block's parameters and methods.
@@ -87,8 +88,9 @@ func fields(block any) []field {
 		if choices := f.Tag.Get("choices"); choices != "" {
 			info.Choices = strings.Split(choices, "|")
 		}
-		list = append(list, field{info, value, hidden})
+		list = append(list, field{Info: info, value: value, hidden: hidden})
 	}
+	linkGiven(v.Elem(), list)
 	return list
 }
 

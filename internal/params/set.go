@@ -84,15 +84,22 @@ func SetAll(block any, values map[string]any) []*Error {
 	return faults
 }
 
-// Check validates a block that was written as a Go literal. Zero cannot be
-// told from absent there, so a field takes its default only where zero is
-// not an allowed value.
+// Check validates a block that was written as a Go literal. A zero field
+// takes its default where zero is not an allowed value, or is known to be absent.
 func Check(block any) []*Error {
 	var faults []*Error
-	for _, f := range fields(block) {
+	list := fields(block)
+	leftOut := absent(list)
+	for _, f := range list {
 		err := f.check(f.value)
-		if empty := f.value.Kind() == reflect.String; f.value.IsZero() && (err != nil || empty) {
+		text := f.value.Kind() == reflect.String
+		if f.value.IsZero() && (err != nil || text || slices.Contains(leftOut, f.Name)) {
 			switch {
+			case f.Required && f.given != nil:
+				fault := missing(f.Info)
+				fault.Hint += " To mean zero, make the block with Registry.New."
+				faults = append(faults, fault)
+				continue
 			case f.Required:
 				faults = append(faults, missing(f.Info))
 				continue
@@ -142,6 +149,7 @@ func (f field) set(key string, value any) error {
 	}
 	if err == nil {
 		f.value.Set(fresh)
+		f.markGiven()
 	}
 	return err
 }

@@ -74,6 +74,9 @@ func (p *planner) obstacle(e *Edge) string {
 		if names = append(names, before.Name); len(before.Hears) > 0 {
 			return fmt.Sprintf("messages set a parameter of %q", before.Name)
 		}
+		if folding.Clips(&before.Setup) {
+			return fmt.Sprintf("%q counts what it clips, and a load may run twice", before.Name)
+		}
 	}
 	if kept, ok := p.Kept[b.Name]; ok && !slices.Equal(kept.Before, names) {
 		return "it was running with other blocks before it, or one of them was changed"

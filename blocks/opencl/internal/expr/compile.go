@@ -22,8 +22,10 @@ const (
 
 // value is a variable or literal of the generated code.
 type value struct {
-	code string
-	kind kind
+	code  string
+	kind  kind
+	terms []term // its exact form, if known
+	grows bool   // with n, without bound
 }
 
 // compiler writes a statement for each node. After a fault it goes on with a
@@ -38,6 +40,8 @@ type compiler struct {
 	code   strings.Builder
 	count  int
 	faults []error
+	// needsDouble says that the low digits of a real that grows with n matter.
+	needsDouble bool
 }
 
 // Compile returns the formula for an expression over elements of type in, and
@@ -48,17 +52,12 @@ func Compile(text string, args map[string]any, in, to flow.Type) (flow.Formula, 
 	if err != nil {
 		return flow.Formula{}, 0, err
 	}
-	c := &compiler{
-		text: text, in: in, types: [3]flow.Type{flow.I64, flow.F32, flow.CF32},
-		given: args, used: map[string]bool{}, args: map[string]any{},
-	}
-	if in == flow.U64 {
-		c.types[integer] = flow.U64
-	}
-	if in.Part() == flow.F64 || to.Part() == flow.F64 {
-		c.types[realNumber], c.types[complexNumber] = flow.F64, flow.CF64
-	}
+	c := newCompiler(text, args, in, in.Part() == flow.F64 || to.Part() == flow.F64)
 	to = c.result(c.value(tree), to)
+	if c.needsDouble && !c.double() {
+		c = newCompiler(text, args, in, true)
+		c.result(c.value(tree), to)
+	}
 	for _, name := range slices.Sorted(maps.Keys(args)) {
 		if name == "x" || name == "n" {
 			c.failArg(name, fmt.Sprintf("an argument cannot be named %q: x is the element and n its index", name), "choose another name")
@@ -69,9 +68,25 @@ func Compile(text string, args map[string]any, in, to flow.Type) (flow.Formula, 
 	return flow.Formula{Code: c.code.String(), Args: c.args}, to, errors.Join(c.faults...)
 }
 
+func newCompiler(text string, args map[string]any, in flow.Type, double bool) *compiler {
+	c := &compiler{
+		text: text, in: in, types: [3]flow.Type{flow.I64, flow.F32, flow.CF32},
+		given: args, used: map[string]bool{}, args: map[string]any{},
+	}
+	if in == flow.U64 {
+		c.types[integer] = flow.U64
+	}
+	if double {
+		c.types[realNumber], c.types[complexNumber] = flow.F64, flow.CF64
+	}
+	return c
+}
+
+func (c *compiler) double() bool { return c.types[realNumber] == flow.F64 }
+
 func (c *compiler) fail(n *node, message, hint string) value {
 	c.faults = append(c.faults, fault(c.text, n.Start, message, hint))
-	return value{"0", integer}
+	return value{code: "0", kind: integer}
 }
 
 func (c *compiler) failArg(name, message, hint string) {
@@ -82,10 +97,14 @@ func (c *compiler) typeOf(k kind) string { return c.types[k].OpenCL() }
 
 // let declares a variable, so that a value used twice is worked out once.
 func (c *compiler) let(k kind, format string, args ...any) value {
+	return value{code: c.declare(c.typeOf(k), format, args...), kind: k}
+}
+
+func (c *compiler) declare(typeName, format string, args ...any) string {
 	c.count++
-	v := value{fmt.Sprint("t", c.count), k}
-	fmt.Fprintf(&c.code, "const %s %s = %s;\n", c.typeOf(k), v.code, fmt.Sprintf(format, args...))
-	return v
+	name := fmt.Sprint("t", c.count)
+	fmt.Fprintf(&c.code, "const %s %s = %s;\n", typeName, name, fmt.Sprintf(format, args...))
+	return name
 }
 
 // byParts declares a complex value by applying a format to the real parts of
@@ -104,7 +123,7 @@ func (c *compiler) byParts(format string, operands ...value) value {
 }
 
 func (c *compiler) toComplex(v value) value {
-	return value{"(" + c.widen(v, complexNumber) + ")", complexNumber}
+	return value{code: "(" + c.widen(v, complexNumber) + ")", kind: complexNumber}
 }
 
 // widen returns the code of v as a kind that is no narrower.
@@ -139,15 +158,41 @@ func (c *compiler) result(v value, to flow.Type) flow.Type {
 			mode = "_sat_rte"
 		}
 	}
-	if convert := "convert_" + to.Part().OpenCL() + mode; to.IsComplex() {
-		fmt.Fprintf(&c.code, "y = (%s)(%s(%s.x), %[2]s(%[3]s.y));", to.OpenCL(), convert, v.code)
-	} else {
-		fmt.Fprintf(&c.code, "y = %s(%s);", convert, v.code)
+	parts := []string{""}
+	if to.IsComplex() {
+		parts = []string{".x", ".y"}
+	}
+	for _, part := range parts {
+		y, exact := "y"+part, v.code+part
+		fmt.Fprintf(&c.code, "%s = convert_%s%s(%s);\n", y, to.Part().OpenCL(), mode, exact)
+		switch {
+		case to.IsFloat():
+		case v.kind == integer:
+			fmt.Fprintf(&c.code, "flow_clipped += %s != %s;\n", y, exact)
+		default:
+			fmt.Fprintf(&c.code, "flow_clipped += fabs(%s - rint(%s)) > 0;\n", y, exact)
+		}
 	}
 	return to
 }
 
+// value compiles a node. It grows if an operand does, unless the node is bounded.
 func (c *compiler) value(n *node) value {
+	v := c.compute(n)
+	n.grows = n.form == leaf && n.Text == "n" || slices.ContainsFunc(n.operands, func(o *node) bool { return o.grows })
+	isReal := slices.ContainsFunc(n.operands, func(o *node) bool { return o.kind != integer })
+	c.needsDouble = c.needsDouble || n.grows && slices.Contains(rounding, n.Text) && isReal
+	n.grows = n.grows && n.form != lookup && periods[n.Text] == nil && !slices.Contains(bounded, n.Text)
+	n.kind, v.grows = v.kind, n.grows
+	return v
+}
+
+var (
+	rounding = []string{"%", "fmod", "int", "floor", "ceil", "round", "rint", "trunc"}
+	bounded  = []string{"%", "fmod", "&", "<", ">", "<=", ">=", "==", "!=", "&&", "||", "!"}
+)
+
+func (c *compiler) compute(n *node) value {
 	switch n.form {
 	case leaf:
 		return c.leaf(n)
@@ -199,10 +244,17 @@ func (c *compiler) unary(n *node) value {
 		return c.let(integer, "%s == 0", c.notComplex(n, n.operands[0]).code)
 	}
 	v := c.value(n.operands[0])
-	if v.kind == complexNumber {
-		return c.byParts(n.Text+"%s", v)
+	if n.Text == "+" {
+		return v
 	}
-	return c.let(v.kind, "%s%s", n.Text, v.code)
+	var minus value
+	if v.kind == complexNumber {
+		minus = c.byParts("-%s", v)
+	} else {
+		minus = c.let(v.kind, "-%s", v.code)
+	}
+	minus.terms = negated(v.polynomial())
+	return minus
 }
 
 func (c *compiler) binary(n *node) value {
@@ -222,7 +274,10 @@ func (c *compiler) binary(n *node) value {
 		}
 		return c.let(realNumber, "fmod(%s, %s)", c.widen(a, realNumber), c.widen(b, realNumber))
 	}
-	return c.arithmetic(op, c.value(left), c.value(right))
+	a, b := c.value(left), c.value(right)
+	v := c.arithmetic(op, a, b)
+	v.terms = combine(op, a.polynomial(), b.polynomial())
+	return v
 }
 
 // arithmetic serves the operators that take complex values.

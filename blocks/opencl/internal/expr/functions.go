@@ -44,6 +44,15 @@ func (c *compiler) call(n *node) value {
 		return c.complexFunction(name, c.value(n.operands[0]))
 	case "int":
 		return c.let(integer, "convert_%s_sat(%s)", c.typeOf(integer), c.notComplex(n, n.operands[0]).code)
+	case "float":
+		v := c.notComplex(n, n.operands[0])
+		f := c.let(realNumber, "%s", v.code)
+		f.terms = v.polynomial()
+		return f
+	case "cexpi":
+		return c.let(complexNumber, "cexpi(%s)", c.reduced(c.notComplex(n, n.operands[0]), twoPi))
+	case "sin", "cos", "tan", "sinpi", "cospi":
+		return c.let(realNumber, "%s(%s)", name, c.reduced(c.notComplex(n, n.operands[0]), periods[name]))
 	case "min", "max", "clamp":
 		a, k := c.operands(n, integer)
 		prefix := map[kind]string{realNumber: "f"}[k]
@@ -55,12 +64,8 @@ func (c *compiler) call(n *node) value {
 	a, _ := c.operands(n, realNumber)
 	list := strings.Join(a, ", ")
 	switch name {
-	case "float":
-		return c.let(realNumber, "%s", list)
 	case "complex":
 		return c.let(complexNumber, "(%s)(%s)", c.typeOf(complexNumber), list)
-	case "cexpi":
-		return c.let(complexNumber, "cexpi(%s)", list)
 	case "isnan", "isinf", "isfinite":
 		return c.let(integer, "%s(%s) != 0", name, list)
 	}
@@ -100,7 +105,7 @@ func (c *compiler) complexFunction(name string, v value) value {
 	case v.kind == complexNumber && name == "conj":
 		return c.let(complexNumber, "conj(%s)", v.code)
 	case v.kind == complexNumber && name == "exp":
-		return c.let(complexNumber, "exp(%s.x) * cexpi(%[1]s.y)", v.code)
+		return c.let(complexNumber, "exp(%s.x) * cexpi(%s)", v.code, c.reduced(imaginaryPart(v), twoPi))
 	case v.kind == complexNumber:
 		return c.let(realNumber, complexParts[name], v.code)
 	case name == "abs" && v.kind == integer:

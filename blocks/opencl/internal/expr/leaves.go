@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"math/big"
 	"reflect"
 	"slices"
 	"strconv"
@@ -14,7 +15,7 @@ import (
 	"github.com/flowrun/flowrun/internal/params"
 )
 
-var constants = map[string]float64{"pi": math.Pi, "M_PI": math.Pi, "M_PI_F": math.Pi}
+var namesOfPi = []string{"pi", "M_PI", "M_PI_F"}
 
 func (c *compiler) leaf(n *node) value {
 	switch {
@@ -25,7 +26,7 @@ func (c *compiler) leaf(n *node) value {
 	case n.Text == "x":
 		switch {
 		case c.in.IsComplex():
-			return c.byParts("%s", value{"x", complexNumber})
+			return c.byParts("%s", value{code: "x", kind: complexNumber})
 		case c.in.IsFloat():
 			return c.let(realNumber, "x")
 		}
@@ -34,8 +35,10 @@ func (c *compiler) leaf(n *node) value {
 	if name, ok := c.argument(n.Text); ok {
 		return c.pass(name, kindOf(c.given[name]), false)
 	}
-	if f, ok := constants[n.Text]; ok {
-		return c.literal(n, f)
+	if slices.Contains(namesOfPi, n.Text) {
+		v := c.literal(n, math.Pi)
+		v.terms = []term{{k: pi}}
+		return v
 	}
 	return c.unknown(n, "name", append([]string{"x", "n", "pi"}, slices.Sorted(maps.Keys(c.given))...))
 }
@@ -48,28 +51,31 @@ func (c *compiler) number(n *node) value {
 		base = 0
 	}
 	if i, err := strconv.ParseUint(digits, base, 64); err == nil && (i <= math.MaxInt64 || c.types[integer] == flow.U64) {
-		return c.let(integer, "%dUL", i)
+		v := c.let(integer, "%dUL", i)
+		v.terms = []term{{k: new(big.Rat).SetUint64(i)}}
+		return v
 	}
 	imaginary := strings.ContainsAny(text[len(text)-1:], "ij")
 	f, err := params.Float(strings.TrimRight(text, "fFij"))
 	if err != nil {
 		return c.fail(n, err.Error(), "")
 	}
-	v := c.literal(n, f)
+	v := c.literal(n, f).equalTo(f)
 	if imaginary {
-		return c.let(complexNumber, "(%s)(0, %s)", c.typeOf(complexNumber), v.code)
+		v = c.let(complexNumber, "(%s)(0, %s)", c.typeOf(complexNumber), v.code).equalTo(f)
+		v.terms[0].imaginary = true
 	}
 	return v
 }
 
 func (c *compiler) literal(n *node, f float64) value {
-	if c.types[realNumber] == flow.F64 {
-		return value{strconv.FormatFloat(f, 'e', -1, 64), realNumber}
+	if c.double() {
+		return value{code: strconv.FormatFloat(f, 'e', -1, 64), kind: realNumber}
 	}
 	if f > math.MaxFloat32 {
 		return c.fail(n, n.Text+" is too large for a 32-bit float", "")
 	}
-	return value{strconv.FormatFloat(f, 'e', -1, 32) + "f", realNumber}
+	return value{code: strconv.FormatFloat(f, 'e', -1, 32) + "f", kind: realNumber}
 }
 
 // argument finds a name in args, as written or else in another letter case.
@@ -115,13 +121,17 @@ func (c *compiler) pass(name string, k kind, table bool) value {
 		c.failArg(name, fmt.Sprintf("the argument %q: %v", name, err), hint)
 	}
 	c.used[name] = true
-	return c.constant(decoded.Elem().Interface(), k)
+	v := c.constant(decoded.Elem().Interface(), k)
+	if f, err := params.Float(c.given[name]); err == nil {
+		return v.equalTo(f)
+	}
+	return v
 }
 
 func (c *compiler) constant(v any, k kind) value {
 	name := fmt.Sprint("a", len(c.args))
 	c.args[name] = v
-	return value{name, k}
+	return value{code: name, kind: k}
 }
 
 // lookup wraps its index, so that no value reads outside the table.

@@ -23,6 +23,9 @@ type node struct {
 	clc.Token
 	form     form
 	operands []*node
+
+	kind  kind // of its value, once it is compiled
+	grows bool // likewise
 }
 
 // casts maps C's casts to the functions that they mean.
@@ -101,14 +104,14 @@ func (p *parser) conditional() *node {
 	}
 	mark, yes := p.next(), p.conditional()
 	p.expect(":")
-	return &node{mark, operation, []*node{condition, yes, p.conditional()}}
+	return &node{Token: mark, form: operation, operands: []*node{condition, yes, p.conditional()}}
 }
 
 func (p *parser) binary(least int) *node {
 	left := p.unary()
 	for clc.Precedence(p.peek(0)) >= least {
 		op := p.next()
-		left = &node{op, operation, []*node{left, p.binary(clc.Precedence(op.Text) + 1)}}
+		left = &node{Token: op, form: operation, operands: []*node{left, p.binary(clc.Precedence(op.Text) + 1)}}
 	}
 	return left
 }
@@ -117,14 +120,14 @@ func (p *parser) unary() *node {
 	switch text := p.peek(0); {
 	case text == "-" || text == "+" || text == "!" || text == "~":
 		op := p.next()
-		return &node{op, operation, []*node{p.unary()}}
+		return &node{Token: op, form: operation, operands: []*node{p.unary()}}
 	case text == "(" && casts[p.peek(1)] != "" && p.peek(2) == ")":
 		cast := p.tokens[1]
 		cast.Text, p.tokens = casts[cast.Text], p.tokens[3:]
 		if cast.Text == "complex" {
-			return p.members(&node{cast, call, p.arguments()})
+			return p.members(&node{Token: cast, form: call, operands: p.arguments()})
 		}
-		return &node{cast, call, []*node{p.unary()}}
+		return &node{Token: cast, form: call, operands: []*node{p.unary()}}
 	}
 	return p.members(p.primary())
 }
@@ -136,7 +139,7 @@ func (p *parser) members(n *node) *node {
 		}
 		member := p.next()
 		member.Text = members[member.Text]
-		n = &node{member, call, []*node{n}}
+		n = &node{Token: member, form: call, operands: []*node{n}}
 	}
 	return n
 }

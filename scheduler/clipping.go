@@ -1,0 +1,96 @@
+package scheduler
+
+import (
+	"encoding/binary"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/flowrun/flowrun/dma"
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/folding"
+	"github.com/flowrun/flowrun/internal/pool"
+)
+
+// clipInterval is short enough that a count of 32 bits cannot wrap between two readings.
+const clipInterval = 50 * time.Millisecond
+
+// clipCounts brings back how many values a kernel has clipped, as a uint for
+// each of the task's blocks. The stream never waits for a reading.
+type clipCounts struct {
+	device, host dma.View
+	read         time.Time
+	underway     atomic.Bool
+	counted      []uint32 // only the queue's callbacks touch it
+}
+
+// prepareClips gives the task's blocks their counters, if one of them needs it.
+func (t *task) prepareClips() error {
+	if t.clips == nil && slices.ContainsFunc(t.blocks, func(b *block) bool { return folding.Clips(&b.Setup) }) {
+		c, size := &clipCounts{counted: make([]uint32, len(t.blocks))}, 4*len(t.blocks)
+		for memory, view := range map[pool.Memory]*dma.View{pool.OnDevice: &c.device, pool.Pinned: &c.host} {
+			config := pool.Config{Memory: memory, Device: t.device, Size: 2 * size, Depth: 1, Writer: t.worker}
+			own, err := t.newPool(config)
+			if err != nil {
+				return err
+			}
+			chunk := own.Get()
+			*view = chunk.View() // which lasts as long as the pool
+			chunk.Release()
+		}
+		c.device = c.device.Slice(0, size)
+		t.clips = c
+	}
+	for i, b := range t.blocks {
+		b.Clips = dma.View{}
+		if t.clips != nil {
+			b.Clips = t.clips.device.Slice(4*i, 4)
+		}
+	}
+	return nil
+}
+
+// launchCounting is launchKernel, with a reading of the counts now and then.
+func (t *task) launchCounting(steps int) error {
+	c := t.clips
+	switch {
+	case c == nil:
+	case c.read.IsZero():
+		c.read = time.Now()
+		if err := t.queue.Zero(c.device); err != nil {
+			return t.unmade(err)
+		}
+	case time.Since(c.read) > clipInterval && !c.underway.Load():
+		if err := t.readClips(); err != nil {
+			return t.unmade(err)
+		}
+	}
+	return t.launchKernel(steps)
+}
+
+// readClips adds the counts to the blocks' own, once the launches so far are done.
+func (t *task) readClips() error {
+	c := t.clips
+	if c == nil || c.read.IsZero() {
+		return nil
+	}
+	// The last reading may follow one that is under way, so it has room of its own.
+	host := c.host.Slice(0, c.device.Size)
+	if c.underway.Swap(true) {
+		host = c.host.Slice(c.device.Size, c.device.Size)
+	}
+	c.read = time.Now()
+	if err := t.queue.Download(host, c.device); err != nil {
+		return err
+	}
+	t.queue.Then(func() {
+		for i, b := range t.blocks {
+			if total := binary.LittleEndian.Uint32(host.Bytes[4*i:]); total != c.counted[i] && !t.run.aborted.Load() {
+				b.count(flow.CountClipped, uint64(total-c.counted[i]))
+				c.counted[i] = total
+			}
+		}
+		c.underway.Store(false)
+	})
+	return nil
+}
