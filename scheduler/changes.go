@@ -203,6 +203,10 @@ func (t *task) reconfigure(in []flow.Stream, announce bool) error {
 				return err
 			}
 			b.noteInputs()
+			// The other input's change may be on its way, so this does not end the run.
+			if i, j := b.RatesDiffer(); i != j {
+				b.log.Warn("its inputs now have different rates", b.In[i].Name, in[i].Rate, b.In[j].Name, in[j].Rate)
+			}
 		}
 		in, b.stale = b.Setup.Out, false
 	}

@@ -14,6 +14,8 @@ import (
 
 	"github.com/spf13/cobra"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/flowrun/flowrun/internal/document"
 )
 
 // remote is a run that was started with --ui.
@@ -87,6 +89,9 @@ func (r *remote) set(_ *cobra.Command, args []string) error {
 	}
 	var value any = args[1]
 	if strings.HasPrefix(args[1], "[") || strings.HasPrefix(args[1], "{") {
+		if _, err := document.Parse(args[0], []byte(args[1])); err != nil {
+			return err
+		}
 		if err := yaml.Unmarshal([]byte(args[1]), &value); err != nil {
 			return fmt.Errorf("%s is not a list or a mapping: %w", args[1], err)
 		}

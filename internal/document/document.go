@@ -1,6 +1,7 @@
 package document
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
@@ -133,7 +134,7 @@ func (d *Document) measure(n *yaml.Node, depth int, anchored map[*yaml.Node]exte
 	if n.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(n.Tag, "!!") {
 		return e, faults.At(d.Pos(n), "remove it, or put text that begins with ! in quotes", "unknown YAML tag %s", n.Tag)
 	}
-	if err := d.lookalikeIn(n); err != nil {
+	if err := cmp.Or(d.lookalikeIn(n), d.commaIn(n)); err != nil {
 		return e, err
 	}
 	for _, child := range n.Content {

@@ -60,13 +60,18 @@ func (p *planner) balance() {
 				continue
 			}
 			tie(items[b], steps[b], float64(b.Setup.Produce))
+			balanced := true
 			for _, e := range b.Inputs {
 				if !variable && e.From.Setup.Variable && len(e.From.Out) > 1 {
 					continue // its outputs need not keep step with each other
 				}
 				if off := tie(items[e.From], steps[b], float64(b.Setup.Consume)); !variable && math.Abs(off-1) > 1e-9 {
 					p.fault(unbalanced(e, off))
+					balanced = false
 				}
+			}
+			if i, j := b.RatesDiffer(); balanced && i != j {
+				p.fault(differentRates(b.Inputs[i], b.Inputs[j]))
 			}
 		}
 	}
@@ -89,6 +94,18 @@ func unbalanced(e *Edge, off float64) error {
 		Pos:     e.Pos,
 		Message: fmt.Sprintf("branches rejoin at rates that cannot balance: %q gets %.6g items for each that the other branch brings", to, off),
 		Hint:    "decimate or interpolate both branches by the same factor",
+	}
+}
+
+func differentRates(a, b *Edge) error {
+	_, first := a.Ends()
+	_, second := b.Ends()
+	return &flow.Error{
+		Pos: b.Pos,
+		Message: fmt.Sprintf("streams of different rates are joined: %q gets %.12g items a second, and %q gets %.12g",
+			first, a.Items().Rate, second, b.Items().Rate),
+		Hint: fmt.Sprintf("put a block {type: resample, rate: %.12g} before %q, or correct the rate at its source",
+			a.Items().Rate, second),
 	}
 }
 
