@@ -4,8 +4,7 @@
 #
 #   flowrun topologies/scanner.yaml --set input=band.cu8 --set rate=2.4M --set output=band.wav
 #
-# The input is resampled to channels·spacing. Where that changes its rate, the outer
-# tenth of the narrower band is weakened.
+# An input whose rate is no multiple of the spacing is resampled to the nearest one.
 vars:
   input: "-"       # a file, - or a radio
   format: auto     # such as cu8 or cs16, where the file does not tell; cu8 on standard input
@@ -16,7 +15,7 @@ vars:
   output: scanner.wav
   volume: 0.8
   spacing: 12.5k
-  channels: "${rate > 0 ? ceil(rate / spacing) : 192}"
+  channels: 0      # around the centre; 0 is the whole band
   deviation: 2.5k
   squelch: -50     # the power in dB below which a channel is silent
 
@@ -30,8 +29,10 @@ blocks:
     gain: ${gain}
     offset: ${offset}
     output_rate: ${channels * spacing}
-    width: ${0.9 * channels * spacing}
-  split: {type: channelizer, channels: "${channels}"}
+    width: 0
+    multiple: ${spacing}
+    passband: "${input startsWith 'soapy:' ? 0.9 : 0.98}"   # a radio's own filter is narrower still
+  split: {type: channelizer, spacing: "${spacing}"}
   squelch: {type: squelch, threshold: "${squelch}"}
   demod: {type: fm_demod, deviation: "${deviation}"}
   speaker: {type: receiver/speaker.yaml, output: "${output}", volume: "${volume}"}

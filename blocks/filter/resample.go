@@ -32,6 +32,7 @@ type Resample struct {
 
 	Rate        float64 `param:"rate,live" unit:"Hz" min:"0" doc:"The output's rate."`
 	Ratio       float64 `param:"ratio,live" min:"0" doc:"The output's rate over the input's."`
+	Multiple    float64 `param:"multiple" unit:"Hz" min:"0" doc:"Gives the multiple of this that is nearest to the input's rate, unless another parameter sets the rate."`
 	Interpolate int     `param:"interpolate" min:"1" doc:"The ratio's numerator; by default 1."`
 	Decimate    int     `param:"decimate" min:"1" doc:"The ratio's denominator; by default 1."`
 	Passband    float64 `param:"passband,live" default:"0.8" min:"0.05" max:"0.999" doc:"The pass band, as a share of half the lower rate."`
@@ -52,7 +53,7 @@ func (r *Resample) Setup(s *flow.Setup) (err error) {
 	if r.ratio, err = r.wantedRatio(in.Rate); err != nil {
 		return err
 	}
-	s.Out[0].Rate = cmp.Or(r.Rate, in.Rate*r.ratio)
+	s.Out[0].Rate = cmp.Or(r.wantedRate(in.Rate), in.Rate*r.ratio)
 	up, down, exact := design.Fraction(r.ratio, mostExactUp)
 	if exact && !r.Arbitrary {
 		r.bank = nil
@@ -80,16 +81,24 @@ func (r *Resample) Setup(s *flow.Setup) (err error) {
 	return nil
 }
 
+// wantedRate returns 0 where it is a ratio that is given.
+func (r *Resample) wantedRate(rate float64) float64 {
+	if r.Multiple == 0 || r.Rate != 0 || r.Ratio != 0 || r.Interpolate+r.Decimate != 0 {
+		return r.Rate
+	}
+	return max(1, math.Round(rate/r.Multiple)) * r.Multiple
+}
+
 func (r *Resample) wantedRatio(rate float64) (float64, error) {
-	param, ratio := "ratio", r.Ratio
+	param, ratio, wanted := "ratio", r.Ratio, r.wantedRate(rate)
 	switch {
-	case bit(r.Rate != 0)+bit(r.Ratio != 0)+bit(r.Interpolate+r.Decimate != 0) != 1:
+	case bit(wanted != 0)+bit(r.Ratio != 0)+bit(r.Interpolate+r.Decimate != 0) != 1:
 		return 0, &flow.Error{Message: "it takes exactly one of rate, ratio, and interpolate with decimate", Hint: "write it like {type: resample, rate: 48k}"}
-	case r.Rate != 0:
+	case wanted != 0:
 		if err := needRate("rate", rate); err != nil {
 			return 0, err
 		}
-		param, ratio = "rate", r.Rate/rate
+		param, ratio = "rate", wanted/rate
 	case r.Ratio == 0:
 		param, ratio = "interpolate", float64(max(1, r.Interpolate))/float64(max(1, r.Decimate))
 	}

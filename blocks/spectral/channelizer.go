@@ -18,7 +18,8 @@ type Channelizer struct {
 	In  flow.Input
 	Out flow.Out[complex64]
 
-	Channels   int          `param:"channels,required" min:"1" max:"1048576" doc:"How many channels, each rate/channels wide."`
+	Channels   int          `param:"channels" min:"1" max:"1048576" doc:"How many channels, each rate/channels wide."`
+	Spacing    float64      `param:"spacing" unit:"Hz" min:"0" doc:"Instead of channels: the width of each, which must divide the rate."`
 	Taps       *filter.Taps `param:"taps,live" doc:"The real low-pass filter of every channel, at the input's rate. By default 16 taps a channel: flat to 0.34 of the spacing, −6 dB at 0.5 and −79 dB from 0.66."`
 	Oversample int          `param:"oversample" default:"1" min:"1" doc:"A channel's rate in channel spacings, which must divide channels: 1 is critically sampled, and 2 keeps signals at a channel's edge free of aliases."`
 
@@ -36,14 +37,17 @@ func (c *Channelizer) Setup(s *flow.Setup) error {
 	if err := checkPlainSamples(s.In[0].Type); err != nil {
 		return err
 	}
-	size := c.Channels
+	size, err := c.channels(s.In[0].Rate)
+	if err != nil {
+		return err
+	}
 	if size%c.Oversample != 0 {
 		return &flow.Error{
 			Param: "oversample", Message: fmt.Sprintf("%d does not divide the %d channels", c.Oversample, size),
 			Hint: fmt.Sprintf("use a multiple of it, such as channels: %d", ceilDiv(size, c.Oversample)*c.Oversample),
 		}
 	}
-	h, err := c.prototype(s.In[0].Rate)
+	h, err := c.prototype(size, s.In[0].Rate)
 	if err != nil {
 		return err
 	}
@@ -65,9 +69,30 @@ func (c *Channelizer) Setup(s *flow.Setup) error {
 	return nil
 }
 
-func (c *Channelizer) prototype(rate float64) ([]float64, error) {
+func (c *Channelizer) channels(rate float64) (int, error) {
+	const most, rounding = 1 << 20, 1e-6
+	count := rate / c.Spacing
+	whole := math.Round(count)
+	switch {
+	case (c.Channels == 0) == (c.Spacing == 0):
+		return 0, &flow.Error{
+			Param: "channels", Message: "it takes exactly one of channels and spacing",
+			Hint: "write it like {type: channelizer, channels: 64}",
+		}
+	case c.Channels != 0:
+		return c.Channels, nil
+	case !(whole >= 1 && whole <= most && math.Abs(count-whole) < rounding):
+		return 0, &flow.Error{
+			Param: "spacing", Message: fmt.Sprintf("a rate of %.12g Hz is not 1 to %d whole channels", rate, most),
+			Hint: fmt.Sprintf("state the rate at the source, and put {type: resample, multiple: %g} before it", c.Spacing),
+		}
+	}
+	return int(whole), nil
+}
+
+func (c *Channelizer) prototype(channels int, rate float64) ([]float64, error) {
 	if c.Taps == nil {
-		return defaultPrototype(c.Channels)
+		return defaultPrototype(channels)
 	}
 	re, im, err := c.Taps.At(rate)
 	if err == nil && im != nil {

@@ -9,6 +9,8 @@ vars:
   offset:          # of the station from the centre
   output_rate:
   width:           # of the band that must pass unharmed
+  multiple: 0      # with an output_rate of 0: keep the input's rate, to the nearest multiple of this
+  passband: ${width / output_rate}
 
 ports:
   outputs: {out: resample}
@@ -29,7 +31,8 @@ blocks:
   resample:
     type: resample
     rate: ${output_rate}
-    passband: ${width / output_rate}
+    multiple: ${multiple}
+    passband: ${passband}
     arbitrary: ${input startsWith 'soapy:'}   # the radio may round any rate that it is set to
 
 connect:
