@@ -15,9 +15,12 @@ import (
 // recorderNames put their values in fixed places. Their times are in UTC.
 var recorderNames = []*regexp.Regexp{
 	gqrxName,
-	regexp.MustCompile(`(?i)^gqrx_(?P<time>\d{8}_\d{6})_(?P<frequency>\d{1,13})$`),                    // its audio
-	regexp.MustCompile(`(?i)^(?P<time>\d{8}T\d{6})Z_(?P<frequency>\d{1,13})_(?:.*_)?iq$`),             // KiwiSDR
-	regexp.MustCompile(`-(?P<frequency>\d+(?:_\d+)?[KMG]?)Hz-(?P<rate>\d+(?:_\d+)?[KMG]?)Sps(?:-|$)`), // Universal Radio Hacker
+	// gqrx's audio
+	regexp.MustCompile(`(?i)^gqrx_(?P<time>\d{8}_\d{6})_(?P<frequency>\d{1,13})$`),
+	// KiwiSDR
+	regexp.MustCompile(`(?i)^(?P<time>\d{8}T\d{6})Z_(?P<frequency>\d{1,13})_(?:.*_)?iq$`),
+	// Universal Radio Hacker
+	regexp.MustCompile(`-(?P<frequency>\d+(?:_\d+)?[KMG]?)Hz-(?P<rate>\d+(?:_\d+)?[KMG]?)Sps(?:-|$)`),
 }
 
 var (
@@ -32,7 +35,8 @@ var (
 	dateEnd   = regexp.MustCompile(`\d\d[-_:]\d\d[-_:]\d\d(?:\d\d)?[-_ ]$`)
 	grouped   = regexp.MustCompile(`^[1-9]\d{0,2}(\D)\d{3}(?:\D\d{3})*$`)
 	decimal   = regexp.MustCompile(`^(.*)([.,pP])(\d+)$`)
-	saysIQ    = regexp.MustCompile(`(?i)(?:^|\PL)(?:iq|rf|baseband)(?:\PL|$)`)
+	saysIQ    = regexp.MustCompile(`(?i)(?:^|\PL)(?:iq|rf|baseband)(?:[^\pL\d]|$)`)
+	saysBits  = regexp.MustCompile(`(?i)(?:^|[^\pL\d])(?:8|16|24|32)-?b(?:its?)?(?:[^\pL\d]|$)`)
 
 	exponents    = map[string]int{"k": 3, "m": 6, "g": 9}
 	amateurBands = []string{"2m", "4m", "6m", "10m", "12m", "15m", "17m", "20m", "30m", "40m", "60m", "80m", "160m"}
@@ -62,18 +66,22 @@ func (l *Layout) takeName(name string, o Overrides) {
 			l.warn("no %s is taken from its name: %s", what, doubt)
 		}
 	}
-	if l.Container != containerRaw {
-		// In the name of a WAV file, hertz may be the rate or the pitch of a tone.
-		f := facts.values["frequency"]
-		if (f == l.Rate || f == o.Rate || f <= min(l.Rate/2, 20e3)) && !saysIQ.MatchString(name) {
-			delete(facts.values, "frequency")
-		}
+	if l.Container != containerRaw && !isCentre(facts.values["frequency"], name, l.Rate, o.Rate) {
+		delete(facts.values, "frequency")
 	}
 	take("rate", &l.Rate, o.Rate)
 	take("frequency", &l.Frequency, o.Frequency)
 	if !facts.start.IsZero() && l.Labels == nil {
 		l.label(0, flow.LabelTime, facts.start)
 	}
+}
+
+// isCentre decides about the hertz in a WAV file's name, which may instead be
+// the pitch of a tone, or a rate, as they are beside a number of bits.
+func isCentre(hertz float64, name string, rate, statedRate float64) bool {
+	isTone := hertz <= min(rate/2, 20e3)
+	isRate := slices.Contains([]float64{rate, statedRate, 22050, 44100, 48000, 96000}, hertz)
+	return saysIQ.MatchString(name) || !isTone && !isRate && !saysBits.MatchString(name)
 }
 
 func readName(name string) nameFacts {
@@ -109,14 +117,12 @@ func (f *nameFacts) readQuantity(before, word, after string) {
 	inWord := func(r rune) bool {
 		return r == '.' || r <= unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r))
 	}
+	alone := strings.TrimRightFunc(before, inWord) == before && strings.TrimLeftFunc(after, inWord) == after
 	m := quantity.FindStringSubmatch(strings.ToLower(word))
-	if m == nil || slices.Contains(amateurBands, word) || strings.TrimLeftFunc(after, inWord) != after {
+	if m == nil || !alone || slices.Contains(amateurBands, word) {
 		return
 	}
 	number, exponent, prefix, unit := m[1], m[2], m[3]+m[5], m[4]
-	if strings.TrimRightFunc(before, inWord) != before {
-		return
-	}
 	what := "frequency"
 	if unit == "sps" || unit == "" && prefix == "k" {
 		what = "rate"

@@ -38,7 +38,8 @@ func TestNumbersInNames(t *testing.T) {
 		"gqrx_20240131_120000_145800000.wav":         {8000, 145.8e6, ""},
 		"x_145,8MHz_250k.wav":                        {8000, 145.8e6, ""},
 		"x_7,100kHz.wav":                             {8000, 0, "two ways"},
-		"test-8000Hz.wav":                            {8000, 0, ""},
+		"model_16b_1050kHz.wav":                      {8000, 0, ""},
+		"test-8000Hz-rf64.wav":                       {8000, 0, ""},
 		"tone_1kHz.wav":                              {8000, 0, ""},
 	} {
 		content := counting(16)

@@ -277,7 +277,8 @@ func (m *metadata) index(o object, key string) (n uint64, ok bool) {
 		return uint64(f), isFloat
 	}
 	if err := params.Decode(&n, value); err != nil {
-		m.err = cmp.Or(m.err, fmt.Errorf("%s is %.40s, and must be a whole number from 0 to 2^64-1", key, fmt.Sprint(value)))
+		err = fmt.Errorf("%s is %.40s, and must be a whole number from 0 to 2^64-1", key, fmt.Sprint(value))
+		m.err = cmp.Or(m.err, err)
 		return 0, false
 	}
 	return n, true

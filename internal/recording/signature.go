@@ -28,21 +28,24 @@ const (
 )
 
 var (
-	kindWAV    = &kind{name: "a WAV file", starts: []string{"RIFF????WAVE", "RIFX????WAVE", "RF64????WAVE", "BW64????WAVE"}}
-	kindTar    = &kind{"a tar archive", "save it as a file, or unpack it", true, []string{strings.Repeat("?", 257) + "ustar"}}
+	kindWAV = &kind{name: "a WAV file", starts: []string{
+		"RIFF????WAVE", "RIFX????WAVE", "RF64????WAVE", "BW64????WAVE",
+	}}
+	kindTar    = &kind{"a tar archive", unpack, true, []string{strings.Repeat("?", 257) + "ustar"}}
 	kindSDRiq  = &kind{name: "an SDRangel .sdriq file", remedy: "cut its header off, as with: tail -c +33"}
 	kindText   = &kind{name: "text", remedy: toRaw, payload: true}
 	signatures = []*kind{
 		kindWAV, kindTar,
-		{"a NumPy .npy file", "save its samples raw, as with: numpy.load(FILE).tofile(OUT)", false, []string{"\x93NUMPY"}},
+		{"a NumPy .npy file", "save it raw, as with: numpy.load(FILE).tofile(OUT)", false, []string{"\x93NUMPY"}},
 		{"a MIDAS BLUE file", toRaw, false, []string{"BLUEEEEI", "BLUEIEEE"}},
 		// A serialised dictionary, whose first key is one of these.
 		{"a GNU Radio metadata file", "copy it from a File Meta Source to a File Sink", false, []string{
-			"\x09\x07\x02\x00\x04strt", "\x07\x07\x02\x00\x04strt", "\x09\x07\x02\x00\x07version", "\x07\x07\x02\x00\x07version",
+			"\x09\x07\x02\x00\x04strt", "\x07\x07\x02\x00\x04strt",
+			"\x09\x07\x02\x00\x07version", "\x07\x07\x02\x00\x07version",
 		}},
 		{"a MATLAB file", toRaw, false, []string{"MATLAB ?.? MAT"}},
 		{"an HDF5 file", toRaw, false, []string{"\x89HDF\r\n\x1a\n"}},
-		{"a SatDump ZIQ file", toRaw, false, []string{"ZIQ_\x00", "ZIQ_\x01"}},
+		{"a SatDump ZIQ file", toRaw, false, []string{"ZIQ_\x00", "ZIQ_\x01", "ZIQ2"}},
 		{"an rtl_tcp stream", "cut its header off, as with: tail -c +13", false, []string{"RTL0\x00\x00\x00"}},
 		{"a FLAC file", toWAV, false, []string{"fLaC?\x00\x00\x22"}},
 		{"an Ogg file", toWAV, true, []string{"OggS\x00\x02"}},

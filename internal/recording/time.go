@@ -7,9 +7,9 @@ import (
 	"time"
 )
 
-// isoTime is ISO 8601 with or without its separators. A Z may follow an offset,
-// as from Python's isoformat() + "Z".
-var isoTime = regexp.MustCompile(`^(\d{4})-?(?:(\d\d)-?(\d\d)|(\d{3})|W(\d\d)-?([1-7]))` + // a date by month, day or week
+// isoTime is ISO 8601 with or without its separators, dated by month, day or
+// week. A Z may follow an offset, as from Python's isoformat() + "Z".
+var isoTime = regexp.MustCompile(`^(\d{4})-?(?:(\d\d)-?(\d\d)|(\d{3})|W(\d\d)-?([1-7]))` +
 	`[T ](\d\d)(?::?(\d\d)(?::?(\d\d)(?:[.,](\d+))?)?)?` +
 	` ?(?:([-+])(\d\d)(?::?(\d\d))?)?(?:Z|UTC|GMT)?$`)
 

@@ -87,8 +87,8 @@ func (u *Unwrapper) agree() error {
 		return errors.New("its WAV header has no fmt chunk before the samples")
 	}
 	if !regroups(stated.Type, stored.Type) || u.layout.Rate == 0 {
-		return fault("path", fmt.Sprintf("name the file in place of the pipe, or state format %s and rate %.0f", stored.Type, u.wav.Rate),
-			"it is a WAV file, and a pipe's header comes too late to tell the stream's type and rate")
+		hint := fmt.Sprintf("name the file instead, or state format %s and rate %.0f", stored.Type, u.wav.Rate)
+		return fault("path", hint, "it is a WAV file, and a pipe's header comes too late to tell its type and rate")
 	}
 	u.Encoding = stored
 	u.Encoding.Type, u.Encoding.Swapped = stated.Type, stated.Swapped

@@ -117,7 +117,8 @@ func (p *wavParser) dataSize(body, said int64) int64 {
 		}
 	}
 	size := p.findChunk(body) - body
-	p.warn("the WAV header says %d bytes of data, but %d follow, and those are read; the recording was not finished", said, size)
+	p.warn("the WAV header says %d bytes of data, but %d follow, and those are read; "+
+		"the recording was not finished", said, size)
 	return size
 }
 

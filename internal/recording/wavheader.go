@@ -86,8 +86,8 @@ func (h *wavHeader) readFormat(body []byte) error {
 		width = frame / channels
 	}
 	element := map[[2]int]flow.Type{
-		{wavPCM, 1}: flow.U8, {wavPCM, 2}: flow.I16, {wavPCM, 3}: flow.I32, {wavPCM, 4}: flow.I32, {wavPCM, 8}: flow.I64,
-		{wavFloat, 4}: flow.F32, {wavFloat, 8}: flow.F64,
+		{wavPCM, 1}: flow.U8, {wavPCM, 2}: flow.I16, {wavPCM, 3}: flow.I32, {wavPCM, 4}: flow.I32,
+		{wavPCM, 8}: flow.I64, {wavFloat, 4}: flow.F32, {wavFloat, 8}: flow.F64,
 	}[[2]int{int(code), width}]
 	if element == 0 {
 		return fault("", "convert it first, as with: sox IN.wav -e signed -b 16 OUT.wav",
@@ -124,7 +124,8 @@ func (h *wavHeader) readAuxi(body []byte) {
 	}
 	h.Frequency = float64(h.order.Uint32(body[32:]))
 	if year > 0 && month > 0 {
-		h.label(0, flow.LabelTime, time.Date(year, month, field(3), field(4), field(5), field(6), field(7)*1e6, time.UTC))
+		start := time.Date(year, month, field(3), field(4), field(5), field(6), field(7)*1e6, time.UTC)
+		h.label(0, flow.LabelTime, start)
 	}
 }
 
@@ -136,5 +137,7 @@ func isKnownChunk(b []byte) bool { return slices.Contains(knownChunks, string(b[
 
 // isTag reports whether the last bytes of a file, which begin with b, are an ID3 tag.
 func isTag(b []byte, size int64) bool {
-	return len(b) > 4 && (string(b[:3]) == "ID3" && b[3] >= 2 && b[3] <= 4 && b[4] == 0 || string(b[:3]) == "TAG" && size == 128)
+	isVersion1 := size == 128 && bytes.HasPrefix(b, []byte("TAG"))
+	isVersion2 := len(b) > 4 && string(b[:3]) == "ID3" && b[3] >= 2 && b[3] <= 4 && b[4] == 0
+	return isVersion1 || isVersion2
 }
