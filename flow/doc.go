@@ -30,6 +30,7 @@
 // absent), an encoding.TextUnmarshaler or a [ParamDecoder].
 //
 // In a Go literal a zero field stays zero, unless zero is not allowed by min
-// or choices, or it is an empty string: then it takes its default.
+// or choices, or it is an empty string: then it takes its default. A built-in
+// block that would be silent with zero also takes its default, or is refused.
 // [Defaults] gives it all the defaults that it has in a topology file.
 package flow

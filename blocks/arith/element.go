@@ -32,7 +32,7 @@ func (e *element) Formula() flow.Formula {
 }
 
 func (e *element) adopt(s *flow.Setup, v variant) {
-	e.chosen = v
+	e.chosen, s.Baseband = v, true
 	if v.clipped != nil {
 		folding.MayClip(s)
 	}

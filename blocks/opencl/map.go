@@ -30,6 +30,7 @@ func (m *Map) Setup(setup *flow.Setup) error {
 	if err != nil {
 		return err
 	}
+	setup.Baseband = true
 	if !out.IsFloat() {
 		folding.MayClip(setup)
 	}

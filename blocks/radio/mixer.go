@@ -36,6 +36,7 @@ func (m *Mixer) Setup(s *flow.Setup) (err error) {
 		return err
 	}
 	s.Out[0].Frequency -= m.Frequency
+	s.Baseband = true
 	s.Cost = 0.3 * float64(3-m.parts)
 	return tune(&m.oscillator, s, s.Index, m.Frequency)
 }

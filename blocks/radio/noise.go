@@ -31,7 +31,7 @@ type Noise struct {
 func (n *Noise) Setup(s *flow.Setup) error {
 	parts, err := partsOf(s.In[0].Type)
 	n.hiss.set(n.RMS, n.Seed, parts)
-	n.channels = takeFrames(s)
+	n.channels, s.Baseband = takeFrames(s), true
 	s.Cost = noiseCost * float64(parts*n.channels)
 	return err
 }

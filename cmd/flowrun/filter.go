@@ -13,6 +13,7 @@ import (
 	"github.com/flowrun/flowrun/blocks/filter"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/design/report"
+	"github.com/flowrun/flowrun/internal/document"
 	"github.com/flowrun/flowrun/internal/stdio"
 )
 
@@ -112,6 +113,9 @@ func writtenTaps(cmd *cobra.Command, args []string) (written any, err error) {
 		return keys, nil
 	case len(keys) > 0:
 		return nil, &flow.Error{Message: "the taps are given both as text and as flags", Hint: "use one form; a band's flag is written like --bandpass 300,3k"}
+	}
+	if _, err := document.Parse("the taps", []byte(args[0])); err != nil {
+		return nil, err
 	}
 	if err := yaml.Unmarshal([]byte(args[0]), &written); err != nil {
 		return nil, fmt.Errorf("the taps: %w", err)

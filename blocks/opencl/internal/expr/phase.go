@@ -131,7 +131,7 @@ func (c *compiler) reduced(v value, period *big.Rat) string {
 }
 
 // turns returns a ulong that holds the fraction of k times the factors. It works
-// in 128 bits, so that no 64-bit factor brings the rounding of k into sight.
+// in 128 bits, so the rounding of k shows only once their product passes 2^100.
 func (c *compiler) turns(k *big.Rat, factors []string) string {
 	fixed := new(big.Int).Lsh(k.Num(), 128)
 	fixed.Div(fixed, k.Denom())
