@@ -27,7 +27,6 @@ var meantZero = map[string]string{
 	"adsb_check.fix": "mends no frame", "squelch.hysteresis": "closes where it opens",
 	"audio_sink.buffer_time": usualValue, "fft.beta": usualValue, "spectrum.beta": usualValue, "window.beta": usualValue,
 	"opencl_kernel.work_items": usualValue, "signal_source.format": usualValue, "zmq_sink.listen": usualValue,
-	"fm_mod.deviation": "TODO", "squelch.threshold": "TODO",
 }
 
 const usualValue = "stands for the default"
@@ -144,7 +143,7 @@ func TestZeroCanBeMeant(t *testing.T) {
 
 func TestNoisesAreIndependentUnlessGivenOneSeed(t *testing.T) {
 	for kind, values := range map[string]map[string]any{
-		"noise": {"rms": 1}, "signal_source": {"wave": "noise"},
+		"noise": {"rms": 1}, "channel_model": {"noise": 1}, "signal_source": {"wave": "noise"},
 	} {
 		noiseOf := func(name string, seed any) []complex64 {
 			values := maps.Clone(values)

@@ -34,7 +34,9 @@ type ChannelModel struct {
 	PPM       float64      `param:"ppm" unit:"ppm" min:"-100000" max:"100000" doc:"How much too fast the receiver samples, in parts per million."`
 	Frequency float64      `param:"frequency,live" unit:"Hz" doc:"How far the signal moves up."`
 	Noise     float64      `param:"noise,live" min:"0" max:"1e30" doc:"The RMS value of white Gaussian noise."`
-	Seed      uint32       `param:"seed" doc:"Chooses the noise."`
+	Seed      uint32       `param:"seed" doc:"Chooses the noise; by default it follows from the block's name."`
+
+	seeded bool `given:"seed"`
 
 	paths      convolution
 	bank       *fir.Bank // nil with no clock offset

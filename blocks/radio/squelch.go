@@ -26,6 +26,8 @@ type Squelch struct {
 	Hysteresis float64       `param:"hysteresis,live" default:"3" unit:"dB" min:"0" max:"19" doc:"How much lower the power must fall to close it."`
 	Tau        time.Duration `param:"tau,live" default:"5ms" min:"1ns" doc:"The time constant of the average."`
 
+	stated bool `given:"threshold"`
+
 	follower
 	weight float64
 	edges  [2]float64 // the level that a closed and an open channel must have
