@@ -22,7 +22,7 @@ blocks:
   in:
     {type: source, path: "${input}", format: "${format}", rate: "${rate}", frequency: "${frequency}",
      gain: "${gain}", default_format: cu8, default_rate: 2M, default_frequency: 1090M}
-  wide: {type: convert, to: ci16}
+  wide: {type: "adsb/${input startsWith 'soapy:' ? 'radio' : 'plain'}.yaml", rate: "${chip * 400k}"}
   magnitude: {type: opencl_kernel, source: adsb/magnitude.cl}
 
   # Looks back over a preamble, which is 16 chips.

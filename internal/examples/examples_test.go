@@ -62,6 +62,9 @@ func TestAnExampleComesWithWhatItNeedsAndNoMore(t *testing.T) {
 		written := write(t, e.Name, dir)
 		var needed []string
 		settings := []map[string]string{nil}
+		if e.Name == "adsb" {
+			settings = append(settings, map[string]string{"input": "soapy:driver=none"})
+		}
 		if e.Name == "bursts" {
 			settings = append(settings, map[string]string{"cut": "cut.cu8"})
 		}
