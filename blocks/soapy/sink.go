@@ -145,11 +145,7 @@ func (s *Sink) Flush(env *flow.Env) error {
 func (s *Sink) pad() error {
 	mtu := s.mtu()
 	silence := make([]byte, (mtu-s.written%mtu)*s.itemType.Size())
-	if part := s.itemType.Part(); part == flow.U8 || part == flow.U16 || part == flow.U32 {
-		for i := part.Size() - 1; i < len(silence); i += part.Size() {
-			silence[i] = 0x80
-		}
-	}
+	s.itemType.Silence(silence)
 	err := s.write(silence, flagEndBurst)
 	s.unpadded = false
 	return err
