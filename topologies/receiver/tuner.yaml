@@ -11,6 +11,8 @@ vars:
   width:           # of the band that must pass unharmed
   multiple: 0      # with an output_rate of 0: keep the input's rate, to the nearest multiple of this
   passband: ${width / output_rate}
+  # Such a radio tells its real rate only once it runs, too late for the output's to follow.
+  unasked: ${input startsWith 'soapy:' && (format != 'auto' || input contains 'format=')}
 
 ports:
   outputs: {out: resample}
@@ -30,7 +32,7 @@ blocks:
   tune: {type: mixer, frequency: "${0 - offset}"}
   resample:
     type: resample
-    rate: ${output_rate}
+    rate: "${output_rate == 0 && unasked ? multiple * round((rate > 0 ? rate : 2.048M) / multiple) : output_rate}"
     multiple: ${multiple}
     passband: ${passband}
     arbitrary: ${input startsWith 'soapy:'}   # the radio may round any rate that it is set to
