@@ -47,10 +47,10 @@ func (t *task) lostReaders() {
 
 // flush lets a block give what it still holds, once its input has ended.
 func (t *task) flush() (moved bool, err error) {
+	if t.plan.Kind == plan.Work {
+		t.tellEnd()
+	}
 	if t.plan.Kind == plan.Work && t.main.Flushes() {
-		if len(t.main.Setup.Writes) > 0 && t.cutShort() {
-			t.interrupt() // which tells it to keep an earlier file
-		}
 		if room, err := t.room(); room == 0 || err != nil {
 			return false, err
 		}

@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"slices"
 
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/instance"
 )
 
 // This file keeps a run from erasing a recording.
@@ -51,45 +53,36 @@ func (a *assembly) recorderOf(path string) string {
 	return ""
 }
 
-// cutShort reports whether the task's input, which has ended, was not read to
-// a clean end: its block is being removed, or a source before it gave nothing.
-func (t *task) cutShort() bool {
-	if t.assembly.next.Load() != nil {
-		return true
+// tellEnd lets a block that writes a file, or feeds another run, know how its
+// input has ended. A writer whose context has ended keeps an earlier file.
+func (t *task) tellEnd() {
+	forwarder, forwards := t.main.Block.(instance.Forwarder)
+	switch {
+	case !forwards && len(t.main.Setup.Writes) == 0:
+	case t.run.stopping.Load() || t.assembly.next.Load() != nil || t.starved(map[*task]bool{}):
+		t.interrupt()
+	case forwards:
+		forwarder.CleanEnd()
 	}
-	seen := map[*task]bool{}
-	var starved func(*task) bool
-	starved = func(t *task) bool {
-		if seen[t] {
-			return false
-		}
-		seen[t] = true
-		for _, r := range t.in {
-			if starved(r.from.task) {
-				return true
-			}
-		}
-		for _, sender := range t.assembly.tasks {
-			for _, r := range sender.routes {
-				if t.assembly.taskOf[r.to] == t && starved(sender) {
-					return true
-				}
-			}
-		}
-		return t.gaveNothing()
-	}
-	return starved(t)
 }
 
-// gaveNothing reports whether the task is a source of streams with no item to its name.
-func (t *task) gaveNothing() bool {
-	if len(t.plan.In) > 0 || len(t.plan.Main.MessagesIn) > 0 {
+// starved reports whether a source before the task gave no item at all, or was
+// cut short in another run.
+func (t *task) starved(seen map[*task]bool) bool {
+	if seen[t] {
 		return false
 	}
-	for i := range t.main.written {
-		if t.main.written[i].Load() > 0 {
-			return t.main.relays
+	seen[t] = true
+	if len(t.in) == 0 && len(t.main.MessagesIn) == 0 {
+		if relay, ok := t.main.Block.(instance.Relay); ok {
+			return relay.CutShort()
 		}
+		return len(t.out) > 0 && sum(t.main.written) == 0
 	}
-	return len(t.main.written) > 0 || t.main.relays
+	return slices.ContainsFunc(t.assembly.tasks, func(other *task) bool { return other.feeds(t) && other.starved(seen) })
+}
+
+func (t *task) feeds(to *task) bool {
+	return slices.ContainsFunc(to.in, func(r *reader) bool { return r.from.task == t }) ||
+		slices.ContainsFunc(t.routes, func(r *route) bool { return t.assembly.taskOf[r.to] == to })
 }

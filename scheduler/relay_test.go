@@ -16,6 +16,8 @@ type lateRelay struct {
 
 func (b *lateRelay) Relay(stopping func() bool) { b.stopping = stopping }
 
+func (*lateRelay) CutShort() bool { return false }
+
 func (b *lateRelay) Work(env *flow.Env) error {
 	switch {
 	case b.Out.Index() == 3 || env.Context.Err() != nil:

@@ -15,8 +15,9 @@ SigMF captures and annotations become labels.
 	r.Register("file_sink", `Writes a raw, WAV or SigMF file, a pipe or standard output.
 
 Takes any item type and writes it unchanged: as WAV for .wav, as SigMF for
-.sigmf, .sigmf-data and .sigmf-meta, and otherwise raw. An existing file is
-replaced.
+.sigmf, .sigmf-data and .sigmf-meta, and otherwise raw. The name of another format,
+such as .npy, .csv or .png, is refused. An existing file is replaced once there
+is an item for it, or the input has been read to a clean end.
 
     {type: file_sink, path: out.cf32}`, func() flow.Block { return &Sink{} })
 	r.Register("print", `Writes each item as a line of text.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -139,9 +138,14 @@ func (r *runner) start(ctx context.Context, cancel func(), graph *flow.Graph, in
 
 // gotNothing reports whether a run has streams, and no item or message has moved.
 func gotNothing(stats scheduler.Stats) bool {
-	return len(stats.Edges) > 0 &&
-		!slices.ContainsFunc(stats.Edges, func(e scheduler.EdgeStats) bool { return e.Items > 0 }) &&
-		!slices.ContainsFunc(stats.Links, func(l scheduler.LinkStats) bool { return l.Messages > 0 })
+	var moved uint64
+	for _, block := range stats.Blocks {
+		moved += block.ItemsOut
+	}
+	for _, link := range stats.Links {
+		moved += link.Messages
+	}
+	return len(stats.Edges) > 0 && moved == 0
 }
 
 // follow returns when the run has ended, and reports whether --duration ended it.

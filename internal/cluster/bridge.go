@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync/atomic"
 	"time"
 
 	"github.com/flowrun/flowrun/flow"
@@ -22,6 +23,7 @@ type sender struct {
 	part   *part
 	writer *edge.Writer
 	notes  []byte
+	whole  bool
 }
 
 func newSender(p *part, c cut) *sender {
@@ -65,8 +67,15 @@ func (s *sender) Work(env *flow.Env) (err error) {
 	return s.writer.Write(s.notes, items)
 }
 
+// CleanEnd implements instance.Forwarder.
+func (s *sender) CleanEnd() { s.whole = true }
+
 func (s *sender) Close() error {
-	s.writer.End()
+	if s.whole {
+		s.writer.End()
+	} else {
+		s.writer.Cut()
+	}
 	return nil
 }
 
@@ -94,6 +103,7 @@ type receiver struct {
 	reader   *edge.Reader
 	partial  []byte // the start of an item
 	notes    []any
+	short    atomic.Bool
 }
 
 func newReceiver(p *part, c cut) *receiver {
@@ -105,6 +115,9 @@ func newReceiver(p *part, c cut) *receiver {
 
 // Relay implements instance.Relay: the stream ends where it began.
 func (r *receiver) Relay(stopping func() bool) { r.stopping = stopping }
+
+// CutShort implements instance.Relay.
+func (r *receiver) CutShort() bool { return r.short.Load() }
 
 func (r *receiver) Setup(setup *flow.Setup) error {
 	if !r.cut.Messages {
@@ -121,6 +134,7 @@ func (r *receiver) Open(*flow.Env) error {
 func (r *receiver) Work(env *flow.Env) (err error) {
 	switch {
 	case r.part.unwanted.Load():
+		r.short.Store(true)
 		return io.EOF
 	case r.stopping(): // a block here has failed, and only the other nodes can end this stream
 		r.part.stopping.Store(true)
@@ -136,6 +150,7 @@ func (r *receiver) Work(env *flow.Env) (err error) {
 		err = r.readItems(wait, &r.Out[0])
 	}
 	if errors.Is(err, io.EOF) {
+		r.short.Store(!r.reader.Whole())
 		return err
 	}
 	return r.cut.blame(err)

@@ -8,4 +8,13 @@ type Relay interface {
 	// Relay comes before Open. stopping reports whether the run has been told
 	// to stop, or has failed.
 	Relay(stopping func() bool)
+	// CutShort reports whether the stream has ended without a clean end of the
+	// other run's input. Any goroutine may call it.
+	CutShort() bool
+}
+
+// Forwarder is the sink that feeds a Relay.
+type Forwarder interface {
+	// CleanEnd comes before Close, if the run's input was read to a clean end.
+	CleanEnd()
 }

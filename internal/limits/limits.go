@@ -25,12 +25,6 @@ const (
 	MacroDepth   = 200 // also of the expression in an #if
 )
 
-// SigMF metadata.
-const (
-	MetadataBytes   = 64 << 20
-	MetadataEntries = 4_000_000 // commas and brackets
-)
-
 // Streams.
 const (
 	VectorLength = 1 << 26

@@ -23,13 +23,18 @@ const (
 	memoryPerEntry = 200
 )
 
+// memoryFor estimates the bytes that reading a text takes.
+func memoryFor(text string) int64 {
+	entries := strings.Count(text, ",") + strings.Count(text, "{") + strings.Count(text, "[")
+	return memoryPerByte*int64(len(text)) + memoryPerEntry*int64(entries)
+}
+
 // readJSON parses an object as Python's json writes it. Its numbers are
 // float64, but int64 or uint64 where that would round an integer.
 func (l *Layout) readJSON(file *io.SectionReader) (object, error) {
 	tooLarge := fault("", "split the recording, or thin out its annotations",
 		"%d bytes of metadata would not fit in memory", file.Size())
-	spare := limits.Memory() - memoryPerByte*file.Size()
-	if spare < 0 {
+	if memoryPerByte*file.Size() > limits.Memory() {
 		return nil, tooLarge
 	}
 	data := make([]byte, file.Size())
@@ -41,7 +46,7 @@ func (l *Layout) readJSON(file *io.SectionReader) (object, error) {
 		data, _ = charmap.Windows1252.NewDecoder().Bytes(data) // every byte has a character
 	}
 	text := plaintext.Decode(data)
-	if int64(strings.Count(text, ",")+strings.Count(text, "{")+strings.Count(text, "[")) > spare/memoryPerEntry {
+	if memoryFor(text) > limits.Memory() {
 		return nil, tooLarge
 	}
 	text = nullNonFinite(text)

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/limits"
 	"github.com/flowrun/flowrun/internal/stdio"
 )
 
@@ -87,7 +88,7 @@ func (w *sigmfWriter) begin() error {
 	if w.notes.global[keySHA512] != nil {
 		w.hash = sha512.New()
 	}
-	return w.save("", false)
+	return w.save()
 }
 
 func (w *sigmfWriter) Write(items []byte) (int, error) {
@@ -119,12 +120,12 @@ func (w *sigmfWriter) catchUp() error {
 	}
 	if w.rate != w.notes.soleRate() {
 		brief := newSigMFNotes(flow.Stream{Type: w.notes.stream.Type}, nil)
-		return errors.Join(w.store.save(brief.encode(""), false), w.save("", false))
+		return errors.Join(w.store.save(brief.encode(""), false), w.save())
 	}
 	if time.Now().Before(w.nextSave) {
 		return nil
 	}
-	return w.save("", false)
+	return w.save()
 }
 
 func (w *sigmfWriter) finish() error {
@@ -133,12 +134,20 @@ func (w *sigmfWriter) finish() error {
 	if w.hash != nil {
 		sum = hex.EncodeToString(w.hash.Sum(nil))
 	}
-	return w.save(sum, true)
+	meta := w.notes.encode(sum)
+	if err := w.store.save(meta, true); err != nil {
+		return err
+	}
+	if memoryFor(string(meta)) > limits.Memory() {
+		return fault("path", "thin out its annotations, or read it with more memory",
+			"the recording is whole, but its %d bytes of metadata are too many to read back here", len(meta))
+	}
+	return nil
 }
 
-func (w *sigmfWriter) save(sum string, last bool) error {
+func (w *sigmfWriter) save() error {
 	began := time.Now()
-	err := w.store.save(w.notes.encode(sum), last)
+	err := w.store.save(w.notes.encode(""), false)
 	w.rate, w.changed, w.nextSave = w.notes.soleRate(), false, began.Add(saveShare*time.Since(began))
 	return err
 }

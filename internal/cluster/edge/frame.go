@@ -28,6 +28,12 @@ const (
 	endField
 )
 
+// The values of endField.
+const (
+	wholeEnd = 1
+	cutEnd   = 2
+)
+
 // Spec is what both ends know of an edge.
 type Spec struct {
 	ID     string // letters, digits and _
@@ -60,6 +66,7 @@ type frame struct {
 	sequence uint64
 	items    [][]byte
 	end      bool
+	whole    bool // the end is that of an input read to a clean end
 }
 
 func appendNumber(b []byte, field protowire.Number, n uint64) []byte {
@@ -80,7 +87,7 @@ func (f *frame) parse(data []byte, notes *bytes.Buffer) error {
 		case field == sequenceField:
 			f.sequence = number
 		case field == endField:
-			f.end = number != 0
+			f.end, f.whole = number != 0, number == wholeEnd
 		case field == itemsField && kind == protowire.BytesType:
 			f.items = append(f.items, data[size-int(number):size])
 		case field == notesField && kind == protowire.BytesType:

@@ -154,6 +154,9 @@ func (r *Reader) Read(wait context.Context, room []byte, notes []any) (n int, _ 
 	}
 }
 
+// Whole reports, after io.EOF, whether the writer ended the stream with End.
+func (r *Reader) Whole() bool { return r.frame.whole }
+
 func (r *Reader) take(data []byte, notes []any) ([]any, error) {
 	due := r.frame.sequence + 1
 	if err := r.frame.parse(data, &r.notes); err != nil {

@@ -128,9 +128,14 @@ func (w *Writer) put(field protowire.Number, data []byte) {
 }
 
 // End sends the end of the stream, and does not wait for it to arrive.
-func (w *Writer) End() {
+func (w *Writer) End() { w.end(wholeEnd) }
+
+// Cut is End for a stream that was stopped, or whose source has failed.
+func (w *Writer) Cut() { w.end(cutEnd) }
+
+func (w *Writer) end(how uint64) {
 	w.locked(func() {
-		w.open = appendNumber(w.open, endField, 1)
+		w.open = appendNumber(w.open, endField, how)
 		w.sealIfAny()
 	})
 }
