@@ -3,6 +3,7 @@ package scheduler
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/flowrun/flowrun/flow"
@@ -161,5 +162,6 @@ func (r *Running) busy() (blocks []*plan.Block) {
 			blocks = append(blocks, t.plan.Blocks...)
 		}
 	}
-	return blocks
+	// The ends of an edge between nodes are no blocks of the user's.
+	return slices.DeleteFunc(blocks, func(b *plan.Block) bool { return strings.HasPrefix(b.Name, "/") })
 }

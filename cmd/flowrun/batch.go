@@ -42,7 +42,7 @@ func (a *app) batchCommand() *cobra.Command {
 	flags.Var(positive[int]{&b.jobs, "N"}, "jobs", "at most N jobs at once (default: one a core, up to 4; 128 with --nodes)")
 	flags.BoolVar(&b.redo, "redo", false, "also run the jobs that are done")
 	flags.BoolVar(&b.nodes, "nodes", false, "run the jobs on the nodes that have this folder as their --root; --nats implies it")
-	b.topology, b.cluster = a.topologyFlags(cmd), newNATSFlags(cmd)
+	b.topology, b.cluster = a.topologyFlags(cmd), a.newNATSFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		b.nodes = b.nodes || flags.Changed("nats")
 		return b.run(cmd.Context(), args[0])

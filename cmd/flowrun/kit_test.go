@@ -32,6 +32,11 @@ func TestMain(m *testing.M) {
 	if out, err := build.CombinedOutput(); err != nil {
 		panic(fmt.Sprintf("%v\n%s", err, out))
 	}
+	// The token that a node makes stays out of the user's folder, which Go still needs.
+	if config, err := os.UserConfigDir(); err == nil && os.Getenv("GOENV") == "" {
+		_ = os.Setenv("GOENV", filepath.Join(config, "go", "env"))
+	}
+	_ = os.Setenv("XDG_CONFIG_HOME", dir)
 	m.Run()
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"time"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
@@ -44,7 +45,7 @@ func (a *app) nodeCommand() *cobra.Command {
 	flags.StringVar(&n.root, "root", ".", "read and write files only under `DIR`")
 	flags.BoolVar(&n.embed, "embed", false, "also run the NATS server, at the address in --nats")
 	flags.StringVar(&n.store, "store", "", "keep the embedded server's files in `DIR` (default: a temporary folder)")
-	n.nats = newNATSFlags(cmd)
+	n.nats = a.newNATSFlags(cmd)
 	pluginFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return n.serve(cmd.Context()) }
 	return cmd
@@ -78,18 +79,52 @@ func (n *nodeFlags) serve(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	defer node.Bus.Close()
+	if !node.Bus.AuthRequired() && n.nats.given.Cert == "" {
+		node.Logger.Warn("the server demands no credentials, so every user of this machine can run code as you")
+	}
+	for {
+		gone, err := runServices(ctx, node, interrupted)
+		if !gone {
+			return err
+		}
+		if n.embed {
+			return failure{errors.New("the node has lost its own server")}
+		}
+		node.Bus = n.rejoin(interrupted)
+		if node.Bus == nil {
+			return nil
+		}
+	}
+}
 
+// runServices serves until a signal comes, a service fails or the connection is gone. It closes the connection.
+func runServices(ctx context.Context, node *cluster.Node, interrupted <-chan struct{}) (gone bool, err error) {
+	defer node.Bus.Close()
 	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
 	services, ctx := errgroup.WithContext(ctx)
 	for _, service := range nodeServices() {
 		services.Go(func() error { return service(ctx, node) })
 	}
 	select {
 	case <-interrupted:
-		cancel()
 	case <-ctx.Done():
+	case <-node.Bus.Gone():
+		gone = true
 	}
-	return services.Wait()
+	cancel()
+	return gone, services.Wait()
+}
+
+// rejoin returns a new connection, or nil if a signal comes first.
+func (n *nodeFlags) rejoin(interrupted <-chan struct{}) *bus.Bus {
+	for {
+		select {
+		case <-interrupted:
+			return nil
+		case <-time.After(time.Second):
+		}
+		if b, err := n.nats.connect(); err == nil {
+			return b
+		}
+	}
 }

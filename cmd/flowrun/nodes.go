@@ -18,7 +18,7 @@ func (a *app) nodesCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 	}
 	asJSON := cmd.Flags().Bool("json", false, "write them as JSON")
-	server := newNATSFlags(cmd)
+	server := a.newNATSFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		b, err := server.connect()
 		if err != nil {

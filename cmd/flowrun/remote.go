@@ -19,10 +19,10 @@ import (
 // natsFlags are the flags of every subcommand that talks to a cluster.
 type natsFlags struct{ given bus.Config }
 
-func newNATSFlags(cmd *cobra.Command) *natsFlags {
-	n, flags := &natsFlags{}, cmd.Flags()
+func (a *app) newNATSFlags(cmd *cobra.Command) *natsFlags {
+	n, flags := &natsFlags{bus.Config{UserToken: true, Logger: a.console.Logger()}}, cmd.Flags()
 	flags.StringVar(&n.given.URL, "nats", "", "the NATS server's `URL` (default FLOWRUN_NATS, or "+bus.DefaultURL+")")
-	flags.StringVar(&n.given.Token, "nats-token-file", "", "read the server's token from `FILE`")
+	flags.StringVar(&n.given.Token, "nats-token-file", "", "read the server's token from `FILE` (default on loopback: your own)")
 	flags.StringVar(&n.given.Creds, "nats-creds", "", "log in with a NATS credentials `FILE`")
 	flags.StringVar(&n.given.CA, "nats-ca", "", "use TLS, and trust the authority in `FILE`")
 	flags.StringVar(&n.given.Cert, "nats-cert", "", "use TLS, and show the certificate in `FILE`")
@@ -55,7 +55,7 @@ type placement struct {
 }
 
 func (t *topology) placementFlags(cmd *cobra.Command) {
-	p := &placement{nats: newNATSFlags(cmd), options: cluster.Options{Values: map[string]map[string]any{}}}
+	p := &placement{nats: t.newNATSFlags(cmd), options: cluster.Options{Values: map[string]map[string]any{}}}
 	cmd.Flags().BoolVar(&p.local, "local", false, "run every block here, whatever its node")
 	cmd.Flags().Var(positive[time.Duration]{&p.options.Patience, "TIME"}, "node-timeout", "give up a node that has been silent for this long (default "+cluster.DefaultPatience.String()+")")
 	t.placement = p

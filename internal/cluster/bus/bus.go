@@ -1,8 +1,12 @@
 package bus
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
+	"log/slog"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
@@ -21,6 +25,8 @@ type Bus struct {
 	target *target
 	server *server.Server // in this process, or nil
 	stop   func()         // the server, if this Bus started it
+	gone   chan struct{}
+	giveUp func() // closes gone
 }
 
 // Connect joins the server that c names.
@@ -35,19 +41,26 @@ func Connect(c Config) (*Bus, error) {
 // Bulk opens another connection to the same server, so that samples never
 // queue in front of heartbeats.
 func (b *Bus) Bulk() (*Bus, error) {
-	return b.target.connect(b.server, nats.PingInterval(3*time.Second))
+	quiet := *b.target
+	quiet.Logger = nil // one connection tells of an outage
+	return quiet.connect(b.server, nats.PingInterval(3*time.Second))
 }
 
 func (t *target) connect(inProcess *server.Server, more ...nats.Option) (*Bus, error) {
+	b := &Bus{target: t, server: inProcess, gone: make(chan struct{})}
+	b.giveUp = sync.OnceFunc(func() { close(b.gone) })
 	options := append([]nats.Option{
 		nats.Name("flowrun"), nats.MaxReconnects(-1), nats.ReconnectBufSize(-1), nats.MaxPingsOutstanding(3),
 		nats.ReconnectWait(100 * time.Millisecond), nats.ReconnectJitter(50*time.Millisecond, 50*time.Millisecond),
-		nats.Timeout(5 * time.Second), nats.FlusherTimeout(10 * time.Second),
+		nats.Timeout(5 * time.Second), nats.FlusherTimeout(10 * time.Second), nats.IgnoreAuthErrorAbort(),
 		nats.IgnoreDiscoveredServers(),                                    // they have not been checked
 		nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}), // the default prints; what is missed is asked for again
 	}, more...)
-	if t.token != "" {
+	options = append(options, b.outageHandlers(cmp.Or(t.Logger, slog.New(slog.DiscardHandler)))...)
+	if t.secretInURL { // the client takes no handler beside it
 		options = append(options, nats.Token(t.token))
+	} else {
+		options = append(options, nats.TokenHandler(t.currentToken))
 	}
 	if t.Creds != "" {
 		options = append(options, nats.UserCredentials(t.Creds))
@@ -68,21 +81,30 @@ func (t *target) connect(inProcess *server.Server, more ...nats.Option) (*Bus, e
 	}
 	conn, err := nats.Connect(strings.Join(urls, ","), options...)
 	if err != nil {
-		return nil, &flow.Error{
-			Message: fmt.Sprintf("cannot connect to NATS at %s: %v", t, err), Err: err,
-			Hint: "check --nats and the credentials; flowrun node --embed starts a server",
+		hint := "check --nats and the credentials; flowrun node --embed starts a server"
+		if errors.Is(err, nats.ErrAuthorization) {
+			hint = "check the credentials; give --nats-token-file the file that flowrun node --embed named at its start"
 		}
+		return nil, &flow.Error{Message: fmt.Sprintf("cannot connect to NATS at %s: %v", t, err), Err: err, Hint: hint}
 	}
-	if t.beyond && !conn.AuthRequired() && t.Cert == "" {
+	if err := t.checkGuarded(conn); err != nil {
 		conn.Close()
-		return nil, &flow.Error{Message: fmt.Sprintf("the server at %s lets anyone in", t), Hint: "make it require credentials"}
+		return nil, err
 	}
-	b := &Bus{Conn: conn, target: t, server: inProcess}
+	b.Conn = conn
 	if b.JetStream, err = jetstream.New(conn); err != nil {
 		conn.Close()
 		return nil, err
 	}
 	return b, nil
+}
+
+// checkGuarded refuses a server beyond loopback that demands no credentials.
+func (t *target) checkGuarded(conn *nats.Conn) error {
+	if t.beyond && !conn.AuthRequired() && t.Cert == "" {
+		return &flow.Error{Message: fmt.Sprintf("the server at %s lets anyone in", t), Hint: "make it require credentials"}
+	}
+	return nil
 }
 
 // URL is the server's address, without credentials.

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net"
 	"net/netip"
 	"net/url"
-	"os"
 	"strings"
 
 	"github.com/flowrun/flowrun/flow"
@@ -21,9 +21,14 @@ type Config struct {
 	// URL is one address, or several with commas between. It may hold
 	// USER:PASSWORD@ or TOKEN@.
 	URL string
-	// The rest are files, and may be empty.
+	// These are files, and may be empty.
 	Token, Creds  string
 	CA, Cert, Key string
+	// UserToken lets the user's own token stand in for credentials on loopback.
+	// [Embed] makes it.
+	UserToken bool
+	// Logger, if not nil, is told of outages.
+	Logger *slog.Logger
 }
 
 // target is a Config that has been checked.
@@ -32,6 +37,9 @@ type target struct {
 	urls   []*url.URL
 	token  string
 	beyond bool // an address is not loopback
+
+	secretInURL bool
+	anonymous   bool // no token or password was given
 }
 
 // check opens no socket and looks up no name: a name other than localhost
@@ -42,12 +50,9 @@ func (c Config) check() (*target, error) {
 		return nil, errors.New("--nats-cert and --nats-key go together")
 	}
 	if c.Token != "" {
-		text, err := os.ReadFile(c.Token)
-		if err != nil {
+		var err error
+		if t.token, err = readToken(c.Token); err != nil {
 			return nil, fmt.Errorf("--nats-token-file: %w", err)
-		}
-		if t.token = strings.TrimSpace(strings.TrimPrefix(string(text), "\ufeff")); t.token == "" {
-			return nil, fmt.Errorf("--nats-token-file: %s is empty", c.Token)
 		}
 	}
 	for text := range strings.SplitSeq(cmp.Or(c.URL, DefaultURL), ",") {
@@ -55,7 +60,8 @@ func (c Config) check() (*target, error) {
 		if err != nil {
 			return nil, err
 		}
-		if t.urls = append(t.urls, u); loopback(u.Hostname()) {
+		t.urls, t.secretInURL = append(t.urls, u), t.secretInURL || secret(u) != ""
+		if loopback(u.Hostname()) {
 			continue
 		}
 		if t.beyond = true; t.token == "" && c.Creds == "" && secret(u) == "" && (c.Cert == "" || c.CA == "") {
@@ -64,6 +70,10 @@ func (c Config) check() (*target, error) {
 				Hint:    "give --nats-token-file, --nats-creds, or --nats-ca with --nats-cert and --nats-key",
 			}
 		}
+	}
+	t.anonymous = t.token == "" && c.Creds == "" && !t.secretInURL
+	if path, err := userTokenFile(); err == nil && c.UserToken && t.anonymous && !t.beyond {
+		t.Token = path
 	}
 	return t, nil
 }

@@ -50,6 +50,9 @@ func Embed(c Config, store string) (b *Bus, err error) {
 		stop()
 		return nil, err
 	}
+	if c.Logger != nil && t.token != "" {
+		c.Logger.Info("the server demands the token in " + t.Token)
+	}
 	b.stop = stop
 	return b, nil
 }
@@ -67,6 +70,14 @@ func (c Config) serverOptions() (*target, *server.Options, error) {
 		return nil, nil, &flow.Error{Message: "the embedded server cannot check --nats-creds", Hint: "use --nats-token-file, or run nats-server with an operator"}
 	case c.Cert == "" && (u.Scheme == "tls" || c.CA != ""):
 		return nil, nil, errors.New("for TLS, --embed needs --nats-cert and --nats-key")
+	}
+	if c.UserToken && t.anonymous && c.CA == "" {
+		if t.token, err = makeUserToken(); err != nil {
+			return nil, nil, &flow.Error{
+				Message: fmt.Sprintf("--embed needs a token, and cannot keep one for you: %v", err), Err: err,
+				Hint: "give --nats-token-file, or set XDG_CONFIG_HOME to a folder of your own",
+			}
+		}
 	}
 	options := &server.Options{Host: u.Hostname(), JetStream: true, NoSigs: true, Authorization: t.token}
 	if options.Port, err = strconv.Atoi(u.Port()); options.Port == 0 {
