@@ -23,10 +23,11 @@ import (
 // Options say where plugins are.
 type Options struct {
 	// Dirs are the only folders that are looked in. Every executable file in
-	// them is run, with the user's rights.
+	// them is run, with the user's rights, unless there are Pins.
 	Dirs []string
 	// Pins holds the SHA-256 that blocks have as their sha256 parameter, by the
-	// block's name. Unless each is that of a file in Dirs, no file is run.
+	// block's name. If there are any, only the files that have one are run, and
+	// none is unless each pin is that of a file in Dirs.
 	Pins map[string]string
 	// Logger receives warnings, and what a plugin prints outside a run. Nil means slog.Default().
 	Logger *slog.Logger
@@ -44,18 +45,27 @@ func Load(registry *flow.Registry, options Options) (*Host, error) {
 	}
 	log := cmp.Or(options.Logger, slog.Default())
 	paths, err := programsIn(options.Dirs, log)
-	if err == nil {
-		err = proxy.CheckPins(options.Pins, paths)
-	}
 	if err != nil {
 		return nil, err
+	}
+	var pinned map[string]string
+	if len(options.Pins) > 0 {
+		if pinned, err = proxy.Pinned(options.Pins, paths); err != nil {
+			return nil, err
+		}
+		paths = slices.DeleteFunc(paths, func(path string) bool {
+			if pinned[path] == "" {
+				log.Warn(path + " is not pinned, so it is not run")
+			}
+			return pinned[path] == ""
+		})
 	}
 	files, errs := make([]*proxy.File, len(paths)), make([]error, len(paths))
 	var starts errgroup.Group
 	starts.SetLimit(2 * runtime.GOMAXPROCS(0))
 	for i, path := range paths {
 		starts.Go(func() error {
-			files[i], errs[i] = proxy.Load(path, log.With("plugin", filepath.Base(path)))
+			files[i], errs[i] = proxy.Load(path, pinned[path], log.With("plugin", filepath.Base(path)))
 			return nil
 		})
 	}

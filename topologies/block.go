@@ -125,6 +125,7 @@ func (u *use) build(node *flow.Node, typeName string, settings []setting) {
 	if err != nil {
 		if tell := hidden.Of(&u.options).OnUnknown; tell != nil {
 			tell(node, asWritten(t, settings))
+			return
 		}
 		u.report.Add(node.Blame(err))
 		return

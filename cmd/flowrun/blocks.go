@@ -14,7 +14,7 @@ func (a *app) blocksCommand() *cobra.Command {
 		Args:  cobra.MaximumNArgs(1),
 	}
 	markdown := cmd.Flags().Bool("markdown", false, "write the reference page")
-	pluginFlag(cmd)
+	pinnedPluginFlags(cmd)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		types := a.registry.Types()
 		if len(args) == 1 {

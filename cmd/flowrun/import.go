@@ -8,6 +8,7 @@ import (
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/console"
 	"github.com/flowrun/flowrun/internal/document"
+	"github.com/flowrun/flowrun/internal/hidden"
 	"github.com/flowrun/flowrun/internal/pothos"
 	"github.com/flowrun/flowrun/topologies"
 )
@@ -42,7 +43,11 @@ func (a *app) importCommand() *cobra.Command {
 // loadTopology is topologies.Load for a file of ours or of Pothos. The file is
 // read once, since it may be a pipe.
 func loadTopology(path string, options topologies.Options, notes *console.Console) (*flow.Graph, error) {
-	text, err := document.Read(path)
+	read := hidden.Of(&options).Read
+	if read == nil {
+		read = document.Read
+	}
+	text, err := read(path)
 	if err != nil {
 		return topologies.Load(path, options) // which words the fault
 	}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"syscall"
 
@@ -34,6 +35,7 @@ type app struct {
 	registry *flow.Registry
 	console  *console.Console       // standard error
 	plugins  *plugins.Host          // nil until they are loaded
+	piped    sync.Map               // see readTopology
 	phase    atomic.Pointer[string] // see enter
 }
 

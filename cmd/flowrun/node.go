@@ -46,7 +46,7 @@ func (a *app) nodeCommand() *cobra.Command {
 	flags.BoolVar(&n.embed, "embed", false, "also run the NATS server, at the address in --nats")
 	flags.StringVar(&n.store, "store", "", "keep the embedded server's files in `DIR` (default: a temporary folder)")
 	n.nats = a.newNATSFlags(cmd)
-	pluginFlag(cmd)
+	pinnedPluginFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return n.serve(cmd.Context()) }
 	return cmd
 }

@@ -6,62 +6,71 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/hidden"
 	"github.com/flowrun/flowrun/plugins"
-	"github.com/flowrun/flowrun/topologies"
 )
 
-const pluginDirFlag = "plugin-dir"
+const (
+	pluginDirFlag = "plugin-dir"
+	pinFlag       = "pin"
+)
 
 // pluginFlag has plugins loaded before cmd runs.
 func pluginFlag(cmd *cobra.Command) {
 	cmd.Flags().StringArray(pluginDirFlag, nil, "load the plugins in `DIR`, then those in FLOWRUN_PLUGIN_PATH; may be repeated")
 }
 
-func (a *app) loadPlugins(cmd *cobra.Command, args []string) error {
-	if cmd.Flags().Lookup(pluginDirFlag) == nil {
-		return nil
-	}
-	dirs, err := cmd.Flags().GetStringArray(pluginDirFlag)
-	if err != nil {
-		return err
-	}
-	// Unlike in PATH, an empty entry does not name the working directory.
-	dirs = slices.DeleteFunc(append(dirs, filepath.SplitList(os.Getenv("FLOWRUN_PLUGIN_PATH"))...), func(dir string) bool { return dir == "" })
-	options, pinned := plugins.Options{Dirs: dirs, Logger: a.console.Logger()}, map[string]*flow.Node{}
-	if set := cmd.Flags().Lookup("set"); set != nil && len(dirs) > 0 && len(args) == 1 { // it loads a topology
-		vars, _ := set.Value.(assignments)
-		options.Pins, pinned = a.pinsIn(args[0], vars)
-	}
-	a.plugins, err = plugins.Load(a.registry, options)
-	if fault, ok := errors.AsType[*flow.Error](err); ok && pinned[fault.Block] != nil {
-		return pinned[fault.Block].Blame(fault)
-	}
-	return err
+// pinnedPluginFlags is pluginFlag for a command that has no topology to take pins from.
+func pinnedPluginFlags(cmd *cobra.Command) {
+	pluginFlag(cmd)
+	cmd.Flags().StringArray(pinFlag, nil, "run only the plugin whose file has this `SHA256`; may be repeated")
 }
 
-// pinsIn reads a topology before there are any plugins, for its pins and their
-// blocks, by name. Its faults are left for the real load.
-func (a *app) pinsIn(path string, vars assignments) (pins map[string]string, blocks map[string]*flow.Node) {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() { // a pipe can be read only once
-		return nil, nil
+// repeated returns the values of a flag, empty ones included, or nil if cmd has no such flag.
+func repeated(cmd *cobra.Command, name string) []string {
+	if flag := cmd.Flags().Lookup(name); flag != nil {
+		return flag.Value.(pflag.SliceValue).GetSlice()
 	}
-	pins, blocks = map[string]string{}, map[string]*flow.Node{}
-	options := topologies.Options{Registry: a.registry, Vars: vars}
-	hidden.Of(&options).OnUnknown = func(block *flow.Node, values map[string]any) {
-		for key, value := range values {
-			if strings.EqualFold(key, "sha256") && block.Node == "" && value != nil {
-				pins[block.Name], blocks[block.Name] = fmt.Sprint(value), block
-			}
-		}
+	return nil
+}
+
+func (a *app) loadPlugins(cmd *cobra.Command, args []string) (err error) {
+	flags := cmd.Flags()
+	sanitize, _ := flags.GetBool("sanitize")
+	if flags.Lookup(pluginDirFlag) == nil || sanitize && os.Getenv(simulated) == "" { // the process will start again
+		return nil
 	}
-	_, _ = topologies.Load(path, options)
-	return pins, blocks
+	// Unlike in PATH, an empty entry does not name the working directory.
+	dirs := slices.Concat(repeated(cmd, pluginDirFlag), filepath.SplitList(os.Getenv("FLOWRUN_PLUGIN_PATH")))
+	dirs = slices.DeleteFunc(dirs, func(dir string) bool { return dir == "" })
+
+	pins := pins{sums: map[string]string{}}
+	if set := flags.Lookup("set"); set != nil && len(dirs) > 0 && len(args) == 1 { // it loads a topology
+		vars, _ := set.Value.(assignments)
+		local, errNoFlag := flags.GetBool("local")
+		pins = a.pinsIn(args[0], vars, local || errNoFlag != nil)
+	}
+	for _, sum := range repeated(cmd, pinFlag) {
+		pins.sums[sum] = sum
+	}
+	if pins.elsewhere != "" && len(pins.sums) == 0 {
+		a.console.Logger().Warn("no plugin is run here, because " + pins.elsewhere)
+		return nil
+	}
+
+	a.plugins, err = plugins.Load(a.registry, plugins.Options{Dirs: dirs, Pins: pins.sums, Logger: a.console.Logger()})
+	fault, ok := errors.AsType[*flow.Error](err)
+	switch {
+	case !ok || fault.Param != pinKey:
+		return err
+	case pins.blocks[fault.Block] != nil:
+		return pins.blocks[fault.Block].Blame(fault)
+	}
+	return &flow.Error{Message: fmt.Sprintf("--pin %q: %s", fault.Block, fault.Message), Hint: fault.Hint}
 }
 
 func (a *app) closePlugins() {

@@ -66,8 +66,6 @@ func (r *runner) restartOnSimulator() error {
 	if err != nil {
 		return err
 	}
-	r.closePlugins()
-	r.plugins = nil
 	args := []string{simulator, "--data-races", "--max-errors", sanitize.MaxErrors, "--build-options", sanitize.BuildOptions, self}
 	return fmt.Errorf("start %s: %w", program, syscall.Exec(program, append(args, os.Args[1:]...), append(os.Environ(), simulated+"=1")))
 }

@@ -16,6 +16,6 @@ func (a *app) schemaCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE:    func(*cobra.Command, []string) error { return outputJSON(schema.Topology(a.registry.Types())) },
 	}
-	pluginFlag(cmd)
+	pinnedPluginFlags(cmd)
 	return cmd
 }

@@ -50,6 +50,7 @@ func (t *topology) load(path string) (*flow.Graph, error) {
 		OnRead:   func(path string) { t.files = append(t.files, path) },
 	}
 	hidden.Of(&options).OnNode = t.placement.onNode()
+	hidden.Of(&options).Read = t.readTopology
 	graph, err := loadTopology(path, options, t.console)
 	if graph != nil && slices.ContainsFunc(graph.Nodes, func(n *flow.Node) bool { _, ok := n.Block.(*opencl.Kernel); return ok }) {
 		stdio.Reserve() // for a kernel's printf

@@ -22,6 +22,7 @@ type File struct {
 	Path  string
 	Types []flow.BlockType
 
+	pin      string // the SHA-256 that it must keep, or ""
 	log      *slog.Logger
 	mu       sync.Mutex
 	resolver *process.Process
@@ -29,10 +30,10 @@ type File struct {
 	forget   []uint64
 }
 
-// Load starts the plugin at path and learns its block types.
-func Load(path string, log *slog.Logger) (_ *File, err error) {
-	f := &File{Path: path, log: log}
-	if f.resolver, err = process.Start(path, log); err != nil {
+// Load starts the plugin at path and learns its block types. pin may be empty.
+func Load(path, pin string, log *slog.Logger) (_ *File, err error) {
+	f := &File{Path: path, pin: pin, log: log}
+	if f.resolver, err = f.start(log); err != nil {
 		return nil, err
 	}
 	description, err := process.Ask(f.resolver, process.Patience, f.resolver.Describe, &pb.Empty{})
@@ -145,7 +146,7 @@ func (f *File) prepare(config *pb.Config) (*process.Process, error) {
 		return nil, errors.New("its plugin has been closed")
 	}
 	if !f.resolver.Alive() {
-		p, err := process.Start(f.Path, f.log)
+		p, err := f.start(f.log)
 		if err != nil {
 			return nil, err
 		}

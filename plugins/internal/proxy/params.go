@@ -49,6 +49,8 @@ func (b *block) SetParam(name string, value any) error {
 		err = b.set(info, name, value)
 	} else if fault := params.Set(&b.options, name, value); fault != nil {
 		err = fault
+	} else if info.Name == "sha256" && plainSum(b.options.SHA256) == "" {
+		err = &flow.Error{Message: emptyPin, Hint: "give the SHA-256 of the plugin's file, or remove the key"}
 	} else if info.Name == "sha256" {
 		err = b.kind.file.verify(b.options.SHA256)
 	}

@@ -43,7 +43,7 @@ func (w *worker) start() (*session, error) {
 	if err := file.verify(w.options.SHA256); err != nil {
 		return nil, err
 	}
-	p, err := process.Start(file.Path, w.opened.Log)
+	p, err := file.start(w.opened.Log)
 	if err != nil {
 		return nil, err
 	}
