@@ -3,6 +3,7 @@
 package main
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/flowrun/flowrun/flow/flowtest"
@@ -10,9 +11,17 @@ import (
 
 func TestACrashedDriverPointsToSanitize(t *testing.T) {
 	flowtest.Device(t)
-	for _, stray := range []string{"out[i << 40] = in[i];", "out[i] = in[-(i << 40)];"} {
-		code := "kernel void k(global const uchar *in, global uchar *out) { long i = get_global_id(0); " + stray + " }"
+	for body, crashes := range map[string]bool{
+		"out[i] = in[i];":       false,
+		"out[i << 40] = in[i];": true,
+		"volatile uchar stack[1 << 28]; stack[i] = in[i]; out[i] = stack[in[i]];": true,
+	} {
+		code := "kernel void k(global const uchar *in, global uchar *out) { long i = get_global_id(0); " + body + " }"
 		f := newFolder(t, "in.u8", counting, "t.yaml", throughKernel(`  k: {type: opencl_kernel, code: "`+code+`"}`, "k"))
-		f.command("t.yaml", "--device", "cl-cpu").ends(1, "crashed", "--sanitize")
+		p := f.command("t.yaml", "--device", "cl-cpu")
+		err := p.Run()
+		if (err != nil) != crashes || strings.Contains(p.stderr.String(), "--sanitize") != crashes {
+			t.Errorf("%s: %v\n%s", body, err, &p.stderr)
+		}
 	}
 }

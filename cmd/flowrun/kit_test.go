@@ -36,7 +36,7 @@ func TestMain(m *testing.M) {
 	if config, err := os.UserConfigDir(); err == nil && os.Getenv("GOENV") == "" {
 		_ = os.Setenv("GOENV", filepath.Join(config, "go", "env"))
 	}
-	_ = os.Setenv("XDG_CONFIG_HOME", dir)
+	_ = os.Setenv("XDG_CONFIG_HOME", filepath.Join(dir, "config"))
 	m.Run()
 }
 

@@ -37,6 +37,8 @@ type app struct {
 	plugins  *plugins.Host          // nil until they are loaded
 	piped    sync.Map               // see readTopology
 	phase    atomic.Pointer[string] // see enter
+
+	dismissWitness atomic.Pointer[func()] // see startWitness
 }
 
 func main() {
@@ -49,10 +51,11 @@ func main() {
 	if a.closePlugins(); err != nil {
 		a.console.Print(err.Error())
 		if errors.As(err, new(failure)) {
-			os.Exit(exitFailed)
+			a.exit(exitFailed)
 		}
-		os.Exit(exitRefused)
+		a.exit(exitRefused)
 	}
+	a.exit(0)
 }
 
 // rootCommand is the run command, with the others below it.

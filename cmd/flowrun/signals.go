@@ -54,9 +54,9 @@ func (a *app) watchSignals(phase string) <-chan struct{} {
 		if <-signals; time.Since(since) < echoWindow {
 			time.Sleep(echoGrace)
 		}
-		time.AfterFunc(lastWords, func() { os.Exit(exitFailed) })
+		time.AfterFunc(lastWords, func() { a.exit(exitFailed) })
 		a.console.End("interrupted twice: exiting without the items that were still on their way")
-		os.Exit(exitFailed)
+		a.exit(exitFailed)
 	}()
 	return first
 }

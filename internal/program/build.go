@@ -32,8 +32,15 @@ func Build(d *dma.Device, source, options string) (cl.Program, error) {
 	return e.program, nil
 }
 
+// OnCPU is called before a program is made for a CPU device, whose kernels can
+// crash the process. A command may set it before its first run.
+var OnCPU = func() {}
+
 // hold returns a built program, which stays in the cache until it is released.
 func hold(d *dma.Device, source, options string) (*entry, error) {
+	if d.IsCPU() {
+		OnCPU()
+	}
 	c := d.Shared(cacheKey{}, func() io.Closer {
 		return &cache{disk: openDisk(), entries: map[digest]*entry{}}
 	}).(*cache)
