@@ -812,6 +812,8 @@ type Shape struct {
 	OwnLabels     bool                   `protobuf:"varint,9,opt,name=own_labels,json=ownLabels,proto3" json:"own_labels,omitempty"`
 	Cost          float64                `protobuf:"fixed64,10,opt,name=cost,proto3" json:"cost,omitempty"`
 	Pace          float64                `protobuf:"fixed64,11,opt,name=pace,proto3" json:"pace,omitempty"`
+	Delay         float64                `protobuf:"fixed64,12,opt,name=delay,proto3" json:"delay,omitempty"`
+	Ratio         float64                `protobuf:"fixed64,13,opt,name=ratio,proto3" json:"ratio,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -919,6 +921,20 @@ func (x *Shape) GetCost() float64 {
 func (x *Shape) GetPace() float64 {
 	if x != nil {
 		return x.Pace
+	}
+	return 0
+}
+
+func (x *Shape) GetDelay() float64 {
+	if x != nil {
+		return x.Delay
+	}
+	return 0
+}
+
+func (x *Shape) GetRatio() float64 {
+	if x != nil {
+		return x.Ratio
 	}
 	return 0
 }
@@ -1530,7 +1546,7 @@ const file_plugins_plugin_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\v2\x18.flowrun.values.v1.ValueR\x05value:\x028\x01\x1aS\n" +
 	"\vKernelEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12.\n" +
-	"\x05value\x18\x02 \x01(\v2\x18.flowrun.values.v1.ValueR\x05value:\x028\x01\"\x8a\x02\n" +
+	"\x05value\x18\x02 \x01(\v2\x18.flowrun.values.v1.ValueR\x05value:\x028\x01\"\xb6\x02\n" +
 	"\x05Shape\x12\x18\n" +
 	"\aconsume\x18\x01 \x01(\x03R\aconsume\x12\x18\n" +
 	"\aproduce\x18\x02 \x01(\x03R\aproduce\x12\x18\n" +
@@ -1544,7 +1560,9 @@ const file_plugins_plugin_proto_rawDesc = "" +
 	"own_labels\x18\t \x01(\bR\townLabels\x12\x12\n" +
 	"\x04cost\x18\n" +
 	" \x01(\x01R\x04cost\x12\x12\n" +
-	"\x04pace\x18\v \x01(\x01R\x04pace\"\xaa\x01\n" +
+	"\x04pace\x18\v \x01(\x01R\x04pace\x12\x14\n" +
+	"\x05delay\x18\f \x01(\x01R\x05delay\x12\x14\n" +
+	"\x05ratio\x18\r \x01(\x01R\x05ratio\"\xaa\x01\n" +
 	"\aFormula\x12\x12\n" +
 	"\x04code\x18\x01 \x01(\tR\x04code\x128\n" +
 	"\x04args\x18\x02 \x03(\v2$.flowrun.plugin.v1.Formula.ArgsEntryR\x04args\x1aQ\n" +

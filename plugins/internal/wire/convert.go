@@ -56,6 +56,7 @@ func EncodeShape(s flow.Shape) *pb.Shape {
 	return &pb.Shape{
 		Consume: int64(s.Consume), Produce: int64(s.Produce), History: int64(s.History), Lead: int64(s.Lead),
 		Pad: s.Pad, Variable: s.Variable, Gate: s.Gate, Frames: s.Frames, OwnLabels: s.OwnLabels, Cost: s.Cost, Pace: s.Pace,
+		Delay: s.Delay, Ratio: s.Ratio,
 	}
 }
 
@@ -64,7 +65,7 @@ func DecodeShape(m *pb.Shape) flow.Shape {
 	return flow.Shape{
 		Consume: int(m.GetConsume()), Produce: int(m.GetProduce()), History: int(m.GetHistory()), Lead: int(m.GetLead()),
 		Pad: m.GetPad(), Variable: m.GetVariable(), Gate: m.GetGate(), Frames: m.GetFrames(), OwnLabels: m.GetOwnLabels(),
-		Cost: m.GetCost(), Pace: m.GetPace(),
+		Cost: m.GetCost(), Pace: m.GetPace(), Delay: m.GetDelay(), Ratio: m.GetRatio(),
 	}
 }
 
