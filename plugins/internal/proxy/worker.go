@@ -102,13 +102,17 @@ func (w *worker) markGap() {
 }
 
 // skip uses up what the call was given. A fixed shape is binding, so there the
-// output is zeros, and the item after them says how many.
+// output is silence, and the item after them says how many.
 func (w *worker) skip(operation uint64) {
 	shape := w.resolved.Shape
 	for i := range w.Out {
 		out := &w.Out[i]
 		if operation == wire.Work && len(w.In) > 0 && !shape.Variable && !shape.Gate {
 			clear(out.Bytes())
+			kind, _ := wire.ParseType(w.resolved.Outputs[i].Type) // Setup has checked it
+			if kind.IsComplex() {
+				kind.Silence(out.Bytes())
+			}
 			out.Label(out.Len(), flow.LabelGap, uint64(out.Len()))
 		} else {
 			out.Produce(0)
