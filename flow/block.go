@@ -19,7 +19,7 @@ import (
 //	Build(*Target)       on a device: see Builder
 //	Open(*Env) error     the whole graph is valid: open files and radios
 //	Work(*Env) error     many times
-//	Flush(*Env) error    the input has ended; called again while it produces
+//	Flush(*Env) error    the input has ended, or a source is stopped; called again while it produces
 //	Close() error        always, once Build or Open has succeeded
 //
 // Init and Setup may read files but must change nothing outside the block.
