@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/fir"
 )
 
 const agcDoc = `Holds a stream at a steady level.
@@ -38,6 +39,7 @@ func (a *AGC) Setup(s *flow.Setup) (err error) {
 
 // Work scales on the host.
 func (a *AGC) Work(*flow.Env) error {
+	defer fir.FlushDenormals().Restore()
 	dst, src := flow.Cast[float32](a.Out.Bytes()), flow.Cast[float32](a.In.Bytes())
 	levels, powers, parts, i := a.hostLevels(), a.powersOf(&a.In), 1+int(bit(a.in.IsComplex())), 0
 	for n := range uint64(a.In.Len()) {

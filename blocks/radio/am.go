@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/fir"
 )
 
 const amModDoc = `Modulates AM.
@@ -74,6 +75,7 @@ func (a *AMDemod) Setup(s *flow.Setup) (err error) {
 
 // Work demodulates on the host.
 func (a *AMDemod) Work(*flow.Env) error {
+	defer fir.FlushDenormals().Restore()
 	dst, src, carriers := a.Out.Items(), a.In.Items(), a.hostLevels()
 	for n := range a.In.Len() {
 		weight, y := startingWeight(a.weight, a.In.Index()+uint64(n)), dst[n*len(carriers):]

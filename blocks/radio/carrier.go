@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/fir"
 	"github.com/flowrun/flowrun/internal/simd"
 )
 
@@ -119,6 +120,7 @@ func (p *PLL) Setup(s *flow.Setup) (err error) {
 
 // Work runs the loop.
 func (p *PLL) Work(*flow.Env) error {
+	defer fir.FlushDenormals().Restore()
 	src, dst, hertz := p.In.Items(), flow.Cast[complex64](p.Out.Bytes()), flow.Cast[float32](p.Out.Bytes())
 	switch p.Output {
 	case "frequency":
@@ -160,6 +162,7 @@ func (c *Costas) Setup(s *flow.Setup) error {
 
 // Work runs the loop.
 func (c *Costas) Work(*flow.Env) error {
+	defer fir.FlushDenormals().Restore()
 	c.loop.derotate(c.Out.Items(), c.In.Items())
 	return nil
 }

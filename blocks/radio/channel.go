@@ -121,7 +121,7 @@ func (c *ChannelModel) Setup(s *flow.Setup) error {
 	}
 	whole, fraction := math.Modf(1 / c.ratio())
 	c.bank, c.step = fir.NewBank(taps, sincPhases, 2), fir.Time{Item: int(whole), Fraction: uint64(fraction * 0x1p64)}
-	s.Variable, s.OwnLabels, s.Out[0].Rate = true, true, s.In[0].Rate
+	s.Variable, s.Ratio, s.Delay, s.Out[0].Rate = true, c.ratio(), s.Delay+sincLag, s.In[0].Rate
 	s.History, s.Cost = s.History+c.bank.History(), s.Cost+c.bank.Cost()
 	return tune(&c.oscillator, s, c.made, c.Frequency)
 }
@@ -151,11 +151,6 @@ func (c *ChannelModel) resample(dst []complex64) []complex64 {
 	c.paths.run(c.filtered, flow.Cast[float32](c.In.Items()[:c.paths.host.History()+n]))
 	made, next := c.bank.Run(flow.Cast[float32](dst), flow.Cast[float32](c.filtered), c.next, c.step)
 	used := min(next.Item, n-c.bank.History())
-	// Each label goes on the first output after its item, which is never yet sent.
-	for labels := c.In.Labels(); len(labels) > 0 && labels[0].Index < c.In.Index()+uint64(used); {
-		at := uint64(math.Ceil(float64(labels[0].Index+1) * c.ratio()))
-		labels = passLabels(&c.Out.Output, labels, labels[0].Index, int(int64(at-c.Out.Index())))
-	}
 	c.next = fir.Time{Item: next.Item - used, Fraction: next.Fraction}
 	c.In.Consume(used)
 	c.Out.Produce(made)

@@ -36,7 +36,7 @@ func TestChannelTiming(t *testing.T) {
 		if c.clock != 0 {
 			flowtest.Check(t, flowtest.Case[complex64, complex64]{
 				New: block, In: [][]complex64{x}, Want: [][]complex64{sink.Items}, Rate: audioRate, Tolerance: 1e-5,
-				Labels: []flow.Label{{Index: 3210, Key: "mark"}}, WantLabels: []flow.Label{{Index: uint64(math.Ceil(3211 * ratio)), Key: "mark"}},
+				Labels: []flow.Label{{Index: 3210, Key: "mark"}}, WantLabels: []flow.Label{{Index: uint64((3210 + c.lag) * ratio), Key: "mark"}},
 			})
 		}
 	}

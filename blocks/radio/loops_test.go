@@ -124,11 +124,11 @@ func TestSymbolSync(t *testing.T) {
 	}
 }
 
-// Silence leaves the clock alone, so symbol k is taken at item 4k.
+// Silence leaves the clock alone, so symbol k is taken at item 4k. No symbol follows item 399.
 func TestSymbolSyncCarriesLabels(t *testing.T) {
 	flowtest.Check(t, flowtest.Case[float32, float32]{
 		New: maker(t, "symbol_sync", values{"baud": 100}), Rate: 400, In: [][]float32{make([]float32, 400)}, Want: [][]float32{make([]float32, 100)},
 		Labels:     []flow.Label{{Index: 40, Key: "a"}, {Index: 41, Key: "b"}, {Index: 200, Key: flow.LabelFrequency, Value: 5.0}, {Index: 399, Key: "c"}},
-		WantLabels: []flow.Label{{Index: 10, Key: "a"}, {Index: 11, Key: "b"}, {Index: 50, Key: flow.LabelFrequency, Value: 5.0}, {Index: 99, Key: "c"}},
+		WantLabels: []flow.Label{{Index: 10, Key: "a"}, {Index: 11, Key: "b"}, {Index: 50, Key: flow.LabelFrequency, Value: 5.0}},
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/fir"
 )
 
 const squelchDoc = `Silences a stream while it is weak.
@@ -43,6 +44,7 @@ func (q *Squelch) Setup(s *flow.Setup) (err error) {
 
 // Work gates on the host.
 func (q *Squelch) Work(*flow.Env) error {
+	defer fir.FlushDenormals().Restore()
 	if len(q.open) != q.channels {
 		q.open = make([]uint8, q.channels)
 	}

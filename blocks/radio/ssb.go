@@ -112,6 +112,7 @@ func (d *SSBDemod) Setup(s *flow.Setup) error {
 	}
 	d.filter, d.channels = fir.New(fir.Spec{Re: parts, Up: 1, Down: 2}), takeFrames(s)
 	s.History, s.Cost = len(re)-1, (d.filter.Cost()+2)*float64(d.channels)
+	s.Delay, s.Baseband = float64(len(re)-1)/2, true
 	folding.Offer(s, folding.After)
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/fir"
 )
 
 const symbolSyncDoc = `Recovers the symbol clock, and gives one item a symbol.
@@ -61,16 +62,16 @@ func (y *SymbolSync) Setup(s *flow.Setup) (err error) {
 	share, err := bandwidthOf(y.Bandwidth, y.Baud)
 	y.proportional, y.integral = loopGains(share)
 	s.Out[0].Rate, s.Out[0].Length = y.Baud, uint64(float64(s.In[0].Length)/y.period)
-	s.Variable, s.OwnLabels, s.History, s.Cost = true, true, cubicHistory, 2+50/y.period
+	s.Variable, s.History, s.Cost = true, cubicHistory, 2+50/y.period
 	return err
 }
 
 // Work takes items until they end or the room is full.
 func (y *SymbolSync) Work(*flow.Env) error {
+	defer fir.FlushDenormals().Restore()
 	dst, src := flow.Cast[float32](y.Out.Bytes()), flow.Cast[float32](y.In.Bytes())
-	labels, used, made := y.In.Labels(), 0, 0
+	used, made := 0, 0
 	for n, room := y.In.Len(), y.Out.Len(); used < n && made < room; used++ {
-		labels = passLabels(&y.Out, labels, y.In.Index()+uint64(used), made)
 		for ; y.wait < 1; y.wait += y.period * (1 - y.trim) / 2 {
 			x := cubic(src[used*y.parts:], y.parts, y.wait)
 			if y.between = !y.between; !y.between {
@@ -122,15 +123,4 @@ func cubic(src []float32, parts int, t float64) complex128 {
 		sum[part] = a*((2-t)*float64(x[0])+(t+1)*float64(x[3*parts])) + b*((t-1)*float64(x[parts])-t*float64(x[2*parts]))
 	}
 	return complex(sum[0], sum[1])
-}
-
-// passLabels puts the labels up to an input index on the output at offset, and
-// returns the rest. The runtime itself announces a new rate or frequency.
-func passLabels(out *flow.Output, labels []flow.Label, index uint64, offset int) []flow.Label {
-	for ; len(labels) > 0 && labels[0].Index <= index; labels = labels[1:] {
-		if l := labels[0]; l.Key != flow.LabelRate && l.Key != flow.LabelFrequency {
-			out.Label(offset, l.Key, l.Value)
-		}
-	}
-	return labels
 }
