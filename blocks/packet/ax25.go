@@ -8,7 +8,7 @@ import (
 
 const ax25Doc = `Decodes AX.25 packet radio and APRS, a line for each frame.
 
-Takes demodulated audio as f32, of either polarity, with 4 or more items a bit. Up to 600 baud the tones are 1600 and 1800 Hz, and up to 1200 baud 1200 and 2200 Hz; anything faster is G3RUH's scrambled FSK. Gives text as u8, such as "N0CALL-1>APRS,WIDE1-1*:hello", for each frame with the right checksum and well-formed addresses. Bytes that do not print are written like <0x0a>.
+Takes demodulated audio as f32, of either polarity, with 4 or more items a bit. The sender's clock may be 4% off. Up to 600 baud the tones are 1600 and 1800 Hz, and up to 1500 baud 1200 and 2200 Hz; anything faster is G3RUH's scrambled FSK. Gives text as u8, such as "N0CALL-1>APRS,WIDE1-1*:hello", for each frame with the right checksum and well-formed addresses. Bytes that do not print are written like <0x0a>.
 
     {type: ax25, baud: 9600}`
 
@@ -28,7 +28,7 @@ func (a *AX25) Setup(s *flow.Setup) error {
 		switch {
 		case baud <= 600:
 			return newAFSK(1600, 1800, baud, rate)
-		case baud <= 1200:
+		case baud <= 1500:
 			return newAFSK(1200, 2200, baud, rate)
 		}
 		return newG3RUH(baud, rate)
@@ -59,16 +59,21 @@ type slicers struct {
 
 type slicer struct {
 	clock
+	baseline
 	hdlc
 	bias    float64
 	history uint32 // the bits on the air, the newest lowest
 	level   uint32 // the last bit after descrambling
 }
 
-func newSlicers(step float64, scrambled bool, biases ...float64) slicers {
+// newSlicers makes a try for each fixed bias, and one for each baseline.
+func newSlicers(step float64, scrambled bool, biases []float64, baselines ...baseline) slicers {
 	s := slicers{scrambled: scrambled}
 	for _, bias := range biases {
 		s.tries = append(s.tries, slicer{clock: clock{step: step}, bias: bias})
+	}
+	for _, b := range baselines {
+		s.tries = append(s.tries, slicer{clock: clock{step: step}, baseline: b})
 	}
 	return s
 }
@@ -77,13 +82,13 @@ func newSlicers(step float64, scrambled bool, biases ...float64) slicers {
 func (s *slicers) slice(x, scale float64, out *lines) {
 	s.now += s.tries[0].step
 	for i := range s.tries {
-		t, pull := &s.tries[i], 0.2
-		if len(t.frame) > 2 {
-			pull = 0.08
-		}
-		level, ok := t.clock.next(x-t.bias*scale, pull)
+		t := &s.tries[i]
+		level, ok := t.clock.next(x - t.bias*scale - t.middle)
 		if !ok {
 			continue
+		}
+		if t.gain > 0 {
+			t.learn(level)
 		}
 		if t.history <<= 1; level > 0 {
 			t.history |= 1

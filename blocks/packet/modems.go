@@ -18,7 +18,7 @@ func (t *tone) next(x float64) float64 {
 }
 
 // afsk compares two tones. Emphasis in the sender or the receiver makes either
-// up to three times as loud as the other, which the biases cover.
+// up to three times as loud as the other, which the biases and the baseline cover.
 type afsk struct {
 	slicers
 	tones        [2]tone
@@ -27,7 +27,8 @@ type afsk struct {
 }
 
 func newAFSK(mark, space, baud, rate float64) *afsk {
-	a := &afsk{slicers: newSlicers(baud/rate, false, 0, -0.1, 0.1, -0.2, 0.2, -0.35, 0.35, -0.5, 0.5), weight: 600 / rate}
+	biases := []float64{0, -0.1, 0.1, -0.2, 0.2, -0.35, 0.35, -0.5, 0.5}
+	a := &afsk{slicers: newSlicers(baud/rate, false, biases, baseline{gain: 0.04}), weight: 600 / rate}
 	for i, hertz := range []float64{mark, space} {
 		a.tones[i] = tone{
 			phasor: 1, turn: cmplx.Rect(1, 2*math.Pi*hertz/rate),
@@ -53,8 +54,9 @@ type g3ruh struct {
 }
 
 func newG3RUH(baud, rate float64) *g3ruh {
+	baselines := []baseline{{gain: 0.04}, {gain: 0.25}, {droop: 0.15, gain: 0.05}, {droop: 0.45, gain: 0.05}}
 	return &g3ruh{
-		slicers:  newSlicers(baud/rate, true, 0, -0.08, 0.08, -0.2, 0.2, -0.4, 0.4),
+		slicers:  newSlicers(baud/rate, true, []float64{0, -0.1, 0.1, -0.3, 0.3}, baselines...),
 		smoother: newSmoother(0.6*rate/baud, 0.4*rate/baud), weight: baud / rate / 200,
 	}
 }

@@ -9,7 +9,7 @@ import (
 
 const pocsagDoc = `Decodes POCSAG pages, a line for each.
 
-Takes demodulated audio as f32, of either polarity, with 4 or more items a bit. Gives text as u8, such as "POCSAG1200: Address:  273040  Function: 3  Alpha:   hello". Two wrong bits in a codeword are mended; a page that ends at a worse one is marked <damaged>. Characters that do not print are written like <0x0a>, and padding is left out.
+Takes demodulated audio as f32, of either polarity, with 4 or more items a bit. The sender's clock may be 4% off. Gives text as u8, such as "POCSAG1200: Address:  273040  Function: 3  Alpha:   hello". Two wrong bits in a codeword are mended; a page that ends at a worse one is marked <damaged>. Characters that do not print are written like <0x0a>, and padding is left out.
 
     {type: pocsag, baud: 1200}`
 
@@ -27,10 +27,14 @@ type POCSAG struct {
 // Setup makes a decoder for each baud rate.
 func (p *POCSAG) Setup(s *flow.Setup) error {
 	return p.receiver.setup(s, p.Baud, []float64{512, 1200, 2400}, func(baud, rate float64) decoder {
-		return &pager{
+		d := &pager{
 			smoother: newSmoother(0.8*rate/baud, 0.3*rate/baud), clock: clock{step: baud / rate},
 			page: page{baud: baud, style: p.Text},
 		}
+		for _, b := range pagerBaselines {
+			d.readers = append(d.readers, reader{baseline: b})
+		}
+		return d
 	})
 }
 
@@ -53,80 +57,126 @@ const (
 	batchWords = 16 // after each sync word
 )
 
-// pager finds batches of codewords at one baud rate.
+// pagerBaselines cover AC coupling of the first or second order, from none to
+// so much that only the edges of the bits are left.
+var pagerBaselines = []baseline{
+	{gain: 0.08}, {gain: 0.35}, {gain: 0.9},
+	{droop: 0.15, gain: 0.1}, {droop: 0.35}, {droop: 0.6}, {droop: 0.9},
+	{droop: 0.35, gain: 0.35}, {droop: 0.7, gain: 0.35},
+}
+
+// pager finds batches of codewords at one baud rate. It reads the bits against
+// several baselines, and believes the one that fits best.
 type pager struct {
 	smoother
 	clock
-	page page
+	page    page
+	readers []reader
+	best    int
 
-	middle, swing float64     // the two levels are middle ± swing
-	recent        uint64      // bits, the newest lowest
-	levels        [32]float64 // of the codeword's bits, unsigned
-	synced        bool
-	invert        uint32
-	bit, word     int  // places in the codeword and the batch
-	doubt         bool // the last codeword was beyond repair
+	mean      float64 // of the preamble, which is the tuning error
+	grace     int     // bits for which a preamble still holds the clock
+	synced    bool
+	invert    uint32
+	bit, word int  // places in the codeword and the batch
+	doubt     bool // the last codeword was beyond repair
+	zeros     bool // it was all zeros
+	mended    bool // it was a mended address
+}
+
+// reader turns levels into bits.
+type reader struct {
+	baseline
+	recent uint64      // bits, the newest lowest
+	levels [32]float64 // of the codeword's bits, unsigned
 }
 
 func (p *pager) next(x float64, out *lines) {
-	pull := 0.15
-	if p.synced {
-		pull = 0.06
-	}
-	level, ok := p.clock.next(p.smoother.next(x)-p.middle, pull)
+	x = p.smoother.next(x) - p.mean
+	middle := p.readers[p.best].middle
+	sample, ok := p.clock.next(x - middle)
 	if !ok {
 		return
 	}
-	// A tuning error moves the middle, and a sound card makes it droop. The
-	// preamble's mean tells it, but a message can hold long runs of one bit.
-	p.swing += (math.Abs(level) - p.swing) / 32
-	if p.synced {
-		p.middle += (level - math.Copysign(p.swing, level)) / 12
-	} else {
-		p.middle += level / 32
+	sample += middle
+	least := math.Inf(1)
+	for i := range p.readers {
+		r := &p.readers[i]
+		level := sample - r.middle
+		r.learn(level)
+		r.levels[31-p.bit] = math.Abs(level)
+		r.recent <<= 1
+		if level < 0 { // the lower frequency is a 1
+			r.recent |= 1
+		}
+		misfit := r.misfit
+		if i == 0 {
+			misfit *= 0.8 // in noise alone it is the best, but others come close by chance
+		}
+		if misfit < least {
+			p.best, least = i, misfit
+		}
 	}
-	if p.recent <<= 1; level < 0 { // the lower frequency is a 1
-		p.recent |= 1
+	wrong := bits.OnesCount32(uint32(p.readers[0].recent) ^ preamble)
+	p.grace--
+	if min(wrong, 32-wrong) <= 2 {
+		p.grace = 48 // enough for the sync word
 	}
+	p.locked = p.synced || p.grace > 0
 	if !p.synced {
+		p.mean += sample / 64
 		p.hunt()
 		return
 	}
-	p.levels[31-p.bit] = math.Abs(level)
-	if p.bit = (p.bit + 1) % 32; p.bit == 0 {
-		p.take(uint32(p.recent)^p.invert, out)
+	p.bit = (p.bit + 1) % 32
+	if p.bit == 0 {
+		p.take(&p.readers[p.best], out)
 	}
 }
 
 // hunt looks for the sync word in both polarities. Noise comes within two bits
 // of it every half hour, so a preamble or a codeword must come before it.
 func (p *pager) hunt() {
-	for _, invert := range [...]uint32{0, math.MaxUint32} {
-		wrong := bits.OnesCount32(uint32(p.recent) ^ invert ^ syncWord)
-		if wrong > 3 {
+	for i := range p.readers {
+		r := &p.readers[i]
+		wrong, invert := bits.OnesCount32(uint32(r.recent)^syncWord), uint32(0)
+		if wrong > 16 {
+			wrong, invert = 32-wrong, math.MaxUint32
+		}
+		if wrong > 3 || p.synced {
 			continue
 		}
-		before := uint32(p.recent>>32) ^ invert
+		before := uint32(r.recent>>32) ^ invert
 		off := bits.OnesCount32(before ^ preamble)
-		if wrong == 0 || min(off, 32-off) <= 4 || syndrome(before) == 0 {
-			p.synced, p.invert, p.bit, p.word, p.doubt = true, invert, 0, 0, false
+		if wrong == 0 && i == p.best || min(off, 32-off) <= 4 || wrong <= 1 && syndrome(before) == 0 {
+			p.synced, p.invert = true, invert
+			p.word, p.doubt, p.zeros = 0, false, false
 		}
 	}
 }
 
-func (p *pager) take(received uint32, out *lines) {
+func (p *pager) take(r *reader, out *lines) {
+	received := uint32(r.recent) ^ p.invert
 	if p.word == batchWords {
-		if p.word, p.synced = 0, bits.OnesCount32(received^syncWord) <= 5; !p.synced {
-			p.page.end(out, false)
+		p.word, p.synced = 0, bits.OnesCount32(received^syncWord) <= 5
+		if !p.synced {
+			p.finish(out)
 		}
 		return
 	}
 	wrong, ok := codewordErrors()[syndrome(received)]
 	word := received ^ wrong
-	ok = ok && (wrong == 0 || word == idleWord || p.believable(wrong))
-	// Silence reads as all zeros or all ones, which are codewords too.
-	silent := word == 0 || word == math.MaxUint32 && p.doubt
+	ok = ok && (wrong == 0 && !p.doubt || word == idleWord || r.believable(wrong, p.doubt))
+	// Idle words are so common that one with many errors is likelier than its neighbour.
+	if wrong != 0 && word != idleWord && bits.OnesCount32(received^idleWord) <= 6 {
+		ok = false
+	}
+	// Silence reads as all zeros or all ones, which are codewords too. Zeros are
+	// an address below 8 only if they stand between two other codewords.
+	silent := (word == 0 || word == math.MaxUint32) && (p.doubt || p.zeros)
 	switch {
+	case p.zeros && silent, (p.zeros || p.mended) && !ok:
+		p.page.open = false // nothing bears the address out
 	case !ok || silent:
 		p.page.end(out, !ok)
 	case word == idleWord:
@@ -138,20 +188,27 @@ func (p *pager) take(received uint32, out *lines) {
 		p.page.begin(word>>13<<3|uint32(p.word/2), word>>11&3)
 	}
 	p.doubt = !ok || silent
+	p.zeros = word == 0 && !p.doubt
+	p.mended = ok && wrong != 0 && word>>31 == 0
 	p.word++
 }
 
 // believable reports whether the wrong bits are a signal's. One word of noise
 // in four is within two bits of a codeword; but its levels are not two steady
 // ones, nor are the bits to be flipped its weak ones.
-func (p *pager) believable(wrong uint32) bool {
+func (r *reader) believable(wrong uint32, doubt bool) bool {
 	var sum, squares, flipped float64
-	for i, level := range p.levels {
+	for i, level := range r.levels {
 		sum, squares = sum+level, squares+level*level
 		flipped += level * float64(wrong>>i&1)
 	}
 	steadiness := sum * sum / (32 * squares) // 2/π for Gaussian noise, and 1 for none
-	return steadiness > 0.88 || !p.doubt && steadiness > 0.72 && flipped < 0.8*sum/32
+	return steadiness > 0.88 || (!doubt || wrong == 0) && steadiness > 0.72 && flipped < 0.8*sum/32
 }
 
-func (p *pager) finish(out *lines) { p.page.end(out, false) }
+func (p *pager) finish(out *lines) {
+	if !p.zeros {
+		p.page.end(out, false)
+	}
+	p.page.open = false
+}
