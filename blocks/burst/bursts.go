@@ -14,7 +14,7 @@ import (
 func Register(r *flow.Registry) {
 	r.Register("bursts", `Finds OOK and FSK bursts, prints their times and bits, and cuts them out.
 
-A burst is where the power stands above the noise, which the block measures. Takes any complex type, or two channels as I and Q. The port text gives a line for each: start in seconds, kind (OOK, FSK or carrier), length, offset from the centre, level above the noise, the length of a symbol, and {count}hex of the symbols, in which 1 is on or the higher tone. The port cut gives the bursts' own items, with up to gap before and after each and an annotation label on it.
+A burst is where the power stands above the noise, which the block measures, and follows as it steps up or down. Takes any complex type, or two channels as I and Q. The port text gives a line for each: start in seconds, kind (OOK, FSK or carrier), length, offset from the centre, level above the noise, the length of a symbol, and {count}hex of the symbols, in which 1 is on or the higher tone. The port cut gives the bursts' own items, with up to gap before and after each and an annotation label on it.
 
     {type: bursts, threshold: 8}`, func() flow.Block { return &Bursts{} })
 }
@@ -27,7 +27,7 @@ type Bursts struct {
 
 	Threshold float64       `param:"threshold,live" unit:"dB" default:"8" min:"3" max:"100" doc:"How far a burst stands above the noise."`
 	Gap       time.Duration `param:"gap" default:"15ms" doc:"The silence that ends a burst."`
-	Longest   time.Duration `param:"longest" default:"2s" doc:"A longer burst is given in parts, and a steady signal then counts as noise."`
+	Longest   time.Duration `param:"longest" default:"2s" doc:"A longer burst is given in parts, and one without symbols then counts as noise."`
 
 	stream  flow.Stream
 	toFloat convert.Func
@@ -103,16 +103,18 @@ func (b *Bursts) search(env *flow.Env, ended bool) {
 		}
 		f.noise = quietPower(b.items(0, min(end, b.sizes.opening)), cell)
 	}
-	for f.next+cell <= end {
+	for f.next+cell <= end || ended && f.open {
+		if f.next+cell > end {
+			b.examine(env, end, true)
+			continue
+		}
 		for x := range slices.Chunk(b.items(f.next, f.next+min((end-f.next)/cell, 256)*cell), int(cell)) {
-			if f.take(meanPower(x), b.sizes) {
-				b.report(env, f.next)
-				break // report has reused the floats
+			complete := f.take(meanPower(x), b.sizes)
+			if complete || f.open && f.next-f.checked >= b.sizes.window {
+				b.examine(env, f.next, complete)
+				break // it has reused the floats
 			}
 		}
-	}
-	if ended && f.open {
-		b.report(env, end)
 	}
 
 	keep := f.next
@@ -141,19 +143,42 @@ func (b *Bursts) items(from, to uint64) []complex64 {
 	return b.floats
 }
 
+// examine decides whether the open burst is only a step up of the noise. If it
+// is not, and it is complete, it reports it. Items are known up to end.
+func (b *Bursts) examine(env *flow.Env, end uint64, complete bool) {
+	f, s := &b.finder, b.sizes
+	f.checked = end
+	x := b.items(max(f.start, end-min(end, s.window)), end)
+	floor := quietPower(x, s.cell)
+	risen := floor > 2*f.noise && gaussian(x, floor, s.cell)
+	if !risen && complete && f.stop+s.gap > end {
+		// Whatever does not end is a new floor if it has bursts above it.
+		x = b.items(f.start, end)
+		floor = quietPower(x, s.cell)
+		powers := cellPowers(x, s.cell)
+		risen = floor > 2*f.noise && powers[max(len(powers)-fewestCells, 0)] > floor*s.ratio
+	}
+	switch {
+	case risen:
+		f.restart(floor)
+	case complete:
+		b.report(env, end)
+	}
+}
+
 // report closes the burst that the finder has open. Items are known up to end.
 func (b *Bursts) report(env *flow.Env, end uint64) {
 	f, cell := &b.finder, b.sizes.cell
 	f.open = false
 	from := max(f.start-min(f.start, cell), b.cutUpTo, b.first)
-	x, noise := b.items(from, min(f.stop+cell, end)), f.noise
-	if f.stop+b.sizes.gap > end { // it has not ended, so it may be a new level of noise
-		f.noise = quietPower(x, cell)
-	}
 	if f.loud < fewestCells {
 		return
 	}
-	r := read(x, noise, b.sizes)
+	x := b.items(from, min(f.stop+cell, end))
+	r := read(x, f.noise, b.sizes)
+	if !r.keepBeat() && f.stop+b.sizes.gap > end { // it has not ended and says nothing, so it is the new floor
+		f.noise = quietPower(x, cell)
+	}
 	start, rate := from+uint64(r.start), b.stream.Rate
 	description := r.describe(rate)
 	b.text = fmt.Appendf(b.text, "%.6f %s\n", float64(start)/rate, description)

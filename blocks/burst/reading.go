@@ -95,7 +95,7 @@ func twoTones(steps []complex128, centre float64, cell uint64) (middle float64, 
 		}
 		return cutRuns(f, shift/8)
 	}, cell)
-	if found.misfit > 0.18 || found.runs < 8 {
+	if !found.keepBeat() {
 		return 0, symbols{}
 	}
 	return centre + middle, found

@@ -41,6 +41,9 @@ type symbols struct {
 	misfit float64 // the RMS distance of the runs from whole symbols: 0.29 by chance
 }
 
+// keepBeat reports whether the symbols are a sender's rather than noise's.
+func (s symbols) keepBeat() bool { return s.misfit <= 0.18 && s.runs >= 8 }
+
 // bestSymbols smooths more and more, since noise breaks runs up, and keeps the
 // best fit from before smoothing starts to swallow symbols.
 func bestSymbols(cut func(width int) []run, cell uint64) symbols {
