@@ -3,8 +3,8 @@
 #
 #   multiplex = (L + R)/2 + (L − R)/2·sin 2θ + 0.09·sin θ,   θ = 2π·19 kHz·t
 #
-# It has no loop to lock, so every block can run on a device. As the pilot falls
-# from 0.045 to 0.03 the difference fades out, and without one the sound is mono.
+# It has no loop to lock, so every block but `offset` can run on a device. As the
+# pilot falls from 0.045 to 0.03 the difference fades out, and without one the sound is mono.
 vars:
   lag: 320   # of the pilot's filter, in items
 
@@ -36,6 +36,10 @@ blocks:
   lowered: {type: multiply}
   middle: &audio {type: fir, taps: {lowpass: 17k, transition: 4k, attenuation: 70}, decimate: 8}
   side: *audio
+  # A mistuned station adds a constant. A high pass would turn the phase of the
+  # middle against the side's, which this way is left alone.
+  offset: {type: iir, lowpass: 8}
+  centred: {type: subtract}
   left: {type: add}
   right: {type: subtract}
 
@@ -44,7 +48,8 @@ connect:
   - pilot -> square.b
   - pilot -> strength -> divisor -> subcarrier.b
   - strength -> margin -> ramp -> blend -> faded.b
-  - flatten -> aligned -> middle -> left.a
+  - flatten -> aligned -> middle -> centred.a -> left.a
+  - middle -> offset -> centred.b
   - aligned -> lowered.b
-  - middle -> right.a
+  - centred -> right.a
   - side -> right.b
