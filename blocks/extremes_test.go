@@ -34,7 +34,7 @@ var usual = map[string]any{
 
 var alsoNeeded = map[string]map[string]any{
 	"fft": {"size": 4}, "channelizer": {"channels": 4}, "window": {"size": 4}, "resample": {"rate": "32k"}, "iir": {"lowpass": "1k"}, "stream_to_packets": {"items": 4},
-	"signal_source": {"rate": "48k"}, "file_source": {"format": "u8"}, "source": {"format": "u8"}, "message_strobe": {"value": 1, "count": 1}, "fm_demod": {"gain": 1},
+	"signal_source": {"rate": "48k"}, "file_source": {"format": "u8", "path": "/dev/zero"}, "source": {"format": "u8", "path": "/dev/zero"}, "message_strobe": {"value": 1, "count": 1}, "fm_demod": {"gain": 1},
 	"tcp_source": {"format": "u8"}, "udp_source": {"format": "u8"}, "zmq_source": {"format": "u8"}, "rtl_tcp_source": {"frequency": "100M", "rate": "1M"},
 	"soapy_source": {"frequency": "100M", "format": "cf32"}, "threshold": {"level": 1}, "opencl_kernel": {"code": "kernel void k(global const float2* a, global float2* b) {}"},
 }

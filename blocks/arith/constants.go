@@ -12,7 +12,7 @@ type MultiplyConst struct {
 	unary
 	Value complex128 `param:"value,required,live" doc:"The factor: a number, or [re, im] for a complex stream."`
 
-	stated bool `given:"value"`
+	stated bool `given:"value"` //nolint:unused // package params sets it
 }
 
 // Setup chooses the code for the input's type.

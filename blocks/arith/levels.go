@@ -15,7 +15,7 @@ type Clamp struct {
 	Min float64 `param:"min,live" default:"-1" doc:"The lowest value that passes."`
 	Max float64 `param:"max,live" default:"1" doc:"The highest value that passes."`
 
-	stated bool `given:"min,max"`
+	stated bool `given:"min,max"` //nolint:unused // package params sets it
 }
 
 // Setup chooses the code for the input's type.

@@ -36,7 +36,7 @@ type ChannelModel struct {
 	Noise     float64      `param:"noise,live" min:"0" max:"1e30" doc:"The RMS value of white Gaussian noise."`
 	Seed      uint32       `param:"seed" doc:"Chooses the noise; by default it follows from the block's name."`
 
-	seeded bool `given:"seed"`
+	seeded bool `given:"seed"` //nolint:unused // package params sets it
 
 	paths      convolution
 	bank       *fir.Bank // nil with no clock offset

@@ -99,7 +99,7 @@ type FMMod struct {
 
 	Deviation float64 `param:"deviation,required,live" unit:"Hz" doc:"The offset from the centre for an input of 1."`
 
-	stated bool `given:"deviation"`
+	stated bool `given:"deviation"` //nolint:unused // package params sets it
 
 	turns float64 // an item, for an input of 1
 	phase uint64

@@ -22,7 +22,7 @@ type Noise struct {
 	RMS  float64 `param:"rms,required,live" min:"0" max:"1e30" doc:"The noise's RMS value: 0.1 is 20 dB below a signal of magnitude 1."`
 	Seed uint32  `param:"seed" doc:"Chooses the noise; by default it follows from the block's name."`
 
-	seeded   bool `given:"seed"`
+	seeded   bool `given:"seed"` //nolint:unused // package params sets it
 	channels int
 	hiss     hiss
 }

@@ -27,7 +27,7 @@ type Squelch struct {
 	Hysteresis float64       `param:"hysteresis,live" default:"3" unit:"dB" min:"0" max:"19" doc:"How much lower the power must fall to close it."`
 	Tau        time.Duration `param:"tau,live" default:"5ms" min:"1ns" doc:"The time constant of the average."`
 
-	stated bool `given:"threshold"`
+	stated bool `given:"threshold"` //nolint:unused // package params sets it
 
 	follower
 	weight float64

@@ -16,7 +16,7 @@ type Head struct {
 	Out   flow.Output
 	Items uint64 `param:"items,required" doc:"How many items pass."`
 
-	stated bool `given:"items"`
+	stated bool `given:"items"` //nolint:unused // package params sets it
 }
 
 // Setup states the length.

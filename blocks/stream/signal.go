@@ -24,8 +24,8 @@ type SignalSource struct {
 	Amplitude float64   `param:"amplitude,live" default:"1" doc:"The peak value, or for noise the RMS value."`
 	Seed      uint32    `param:"seed" doc:"Chooses the noise; by default it follows from the block's name. Sources with the same seed give the same noise."`
 
-	stated bool `given:"amplitude"`
-	seeded bool `given:"seed"`
+	stated bool `given:"amplitude"` //nolint:unused // package params sets it
+	seeded bool `given:"seed"`      //nolint:unused // package params sets it
 
 	format  flow.Type
 	working flow.Type    // the element that the wave is made in
