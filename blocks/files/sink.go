@@ -38,7 +38,8 @@ func (s *Sink) Setup(setup *flow.Setup) error {
 		s.target = target
 	} else if s.stream.Type != s.written.Type {
 		return &flow.Error{
-			Message: fmt.Sprintf("%s already holds %s items, and cannot go on with %s", s.Path, s.written.Type, s.stream.Type),
+			Message: fmt.Sprintf("%s already holds %s items, and cannot go on with %s",
+				s.Path, s.written.Type, s.stream.Type),
 			Hint:    "write the new stream to another file",
 		}
 	}

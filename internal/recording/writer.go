@@ -62,7 +62,8 @@ func (t *Target) Check(s flow.Stream, first *flow.Stream) error {
 		return checkSigMF(s)
 	case t.kind == extWAV && first != nil && !sameRate(s.Rate, first.Rate):
 		return fault("path", "write the new rate to another file, or write SigMF, which marks each change",
-			"WAV states one rate, so %s cannot go from %sHz to %sHz", t.data, params.Format(first.Rate), params.Format(s.Rate))
+			"WAV states one rate, so %s cannot go from %sHz to %sHz",
+			t.data, params.Format(first.Rate), params.Format(s.Rate))
 	case t.kind == extWAV:
 		return checkWAV(s)
 	case t.namedRate != 0 && s.Rate != 0 && math.Abs(t.namedRate-s.Rate) > mostRounding*s.Rate:
@@ -101,8 +102,8 @@ func (t *Target) Open(env *flow.Env) (*Writer, error) {
 	default:
 		w.format = rawWriter{out}
 		if named := namedType(t.data); named != 0 && named.Part() != t.stream.Type.Part() {
-			warn(fmt.Sprintf("its name says %s, but the items are %s and are written unchanged; a convert block changes them",
-				named, t.stream.Type))
+			warn(fmt.Sprintf("its name says %s, but the items are %s and are written unchanged; "+
+				"a convert block changes them", named, t.stream.Type))
 		}
 	}
 	if err != nil {
@@ -150,7 +151,8 @@ func (w *Writer) Write(items []byte) error {
 // End is told that the input has ended. If no item came it writes an empty
 // recording, unless an earlier one is to stay.
 func (w *Writer) End(env *flow.Env) error {
-	if w.begun || w.meta != nil && w.meta.KeepsEarlier(env.Context, env.Log) || w.out.KeepsEarlier(env.Context, env.Log) {
+	keeps := func(out *stdio.Output) bool { return out != nil && out.KeepsEarlier(env.Context, env.Log) }
+	if w.begun || keeps(w.meta) || keeps(w.out) {
 		return nil
 	}
 	return w.Write(nil)
