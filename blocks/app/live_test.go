@@ -151,7 +151,12 @@ connect: [in -> gain -> out, once -> saved]`, source, once))
 		t.Errorf("a missing file gave %v", err)
 	}
 	before := r.Stats().Blocks
-	must(t, r.Reload(graph("file_source, path: b.f32, repeat: true", "b.f32")))
+	again := func() error { return r.Reload(graph("file_source, path: b.f32, repeat: true", "b.f32")) }
+	if err := again(); err == nil || !strings.Contains(err.Error(), "would erase") {
+		t.Errorf("starting the sink again on its recording gave %v", err)
+	}
+	must(t, os.Rename(filepath.Join(dir, "saved.f32"), filepath.Join(dir, "first.f32")))
+	must(t, again())
 	ended()
 	r.Stop()
 	must(t, r.Wait())

@@ -40,7 +40,7 @@ func (s *Sink) Setup(setup *flow.Setup) error {
 		return &flow.Error{
 			Message: fmt.Sprintf("%s already holds %s items, and cannot go on with %s",
 				s.Path, s.written.Type, s.stream.Type),
-			Hint:    "write the new stream to another file",
+			Hint: "write the new stream to another file",
 		}
 	}
 	setup.Writes = s.target.Files
