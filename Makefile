@@ -41,14 +41,14 @@ test-race:
 
 test-random:
 	@scripts/setup.sh test
-	go test ./internal/trials -timeout 0 -run Random -topologies 20000
+	go test ./internal/testing/trials -timeout 0 -run Random -topologies 20000
 
 # It builds some hundred kernels, which go in caches of their own.
 SOAK ?= 20m
 soak:
 	@scripts/setup.sh test
 	caches=$$(mktemp -d) && trap 'rm -rf "$$caches"' EXIT && \
-	FLOWRUN_CACHE_DIR=$$caches/flowrun POCL_CACHE_DIR=$$caches/pocl go test ./internal/trials -v -timeout 0 -run Soak -soak $(SOAK)
+	FLOWRUN_CACHE_DIR=$$caches/flowrun POCL_CACHE_DIR=$$caches/pocl go test ./internal/testing/trials -v -timeout 0 -run Soak -soak $(SOAK)
 
 # Every fuzz target, for FUZZTIME each.
 fuzz:

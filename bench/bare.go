@@ -6,7 +6,7 @@ import (
 
 	"github.com/flowrun/flowrun/cl"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/bare"
+	"github.com/flowrun/flowrun/internal/device/bare"
 )
 
 // baseline is OpenCL with no runtime above it, for ceilings and comparisons.

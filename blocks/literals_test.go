@@ -13,7 +13,7 @@ import (
 	"github.com/flowrun/flowrun/blocks/stream"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/flow/flowtest"
-	"github.com/flowrun/flowrun/internal/params"
+	"github.com/flowrun/flowrun/internal/block/params"
 	"github.com/flowrun/flowrun/scheduler"
 )
 

@@ -1,6 +1,6 @@
 package cl
 
-import "github.com/flowrun/flowrun/internal/clhook"
+import "github.com/flowrun/flowrun/internal/device/clhook"
 
 // Context holds the queues, memory and programs of some devices of one platform.
 type Context uintptr

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/flowrun/flowrun/internal/clhook"
+	"github.com/flowrun/flowrun/internal/device/clhook"
 )
 
 // Device is a processor that runs kernels.

@@ -3,7 +3,7 @@ package cl
 import (
 	"slices"
 
-	"github.com/flowrun/flowrun/internal/clhook"
+	"github.com/flowrun/flowrun/internal/device/clhook"
 )
 
 // Event follows one command, or is set by the host.

@@ -3,7 +3,7 @@ package cl
 import (
 	"unsafe"
 
-	"github.com/flowrun/flowrun/internal/clhook"
+	"github.com/flowrun/flowrun/internal/device/clhook"
 )
 
 // ChannelOrder is the channels of a pixel, and their order in memory.

@@ -3,7 +3,7 @@ package cl
 import (
 	"unsafe"
 
-	"github.com/flowrun/flowrun/internal/clhook"
+	"github.com/flowrun/flowrun/internal/device/clhook"
 )
 
 // Kernel is one kernel function and the values of its arguments.

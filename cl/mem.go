@@ -3,7 +3,7 @@ package cl
 import (
 	"unsafe"
 
-	"github.com/flowrun/flowrun/internal/clhook"
+	"github.com/flowrun/flowrun/internal/device/clhook"
 )
 
 // Mem is a buffer, an image or a pipe.

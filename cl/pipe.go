@@ -3,7 +3,7 @@ package cl
 import (
 	"math"
 
-	"github.com/flowrun/flowrun/internal/clhook"
+	"github.com/flowrun/flowrun/internal/device/clhook"
 )
 
 // PipeInfo describes a pipe.

@@ -1,6 +1,6 @@
 package cl
 
-import "github.com/flowrun/flowrun/internal/clhook"
+import "github.com/flowrun/flowrun/internal/device/clhook"
 
 // Queue carries commands to one device.
 type Queue uintptr

@@ -12,7 +12,7 @@ import (
 	"unsafe"
 
 	"github.com/flowrun/flowrun/cl"
-	"github.com/flowrun/flowrun/internal/clhook"
+	"github.com/flowrun/flowrun/internal/device/clhook"
 )
 
 // source is built once for each device, since a build costs about a second.

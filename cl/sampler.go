@@ -1,6 +1,6 @@
 package cl
 
-import "github.com/flowrun/flowrun/internal/clhook"
+import "github.com/flowrun/flowrun/internal/device/clhook"
 
 // Sampler says how a kernel reads an image.
 type Sampler uintptr

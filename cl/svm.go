@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"unsafe"
 
-	"github.com/flowrun/flowrun/internal/clhook"
+	"github.com/flowrun/flowrun/internal/device/clhook"
 )
 
 // The flags of [Context.AllocSVM], where [DeviceInfo.SVM] offers them.

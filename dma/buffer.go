@@ -6,9 +6,9 @@ import (
 	"unsafe"
 
 	"github.com/flowrun/flowrun/cl"
+	"github.com/flowrun/flowrun/dma/shm"
 	"github.com/flowrun/flowrun/internal/hidden"
 	"github.com/flowrun/flowrun/internal/service"
-	"github.com/flowrun/flowrun/internal/shm"
 )
 
 // View is a range of memory. The host sees it as Bytes and a device as Size

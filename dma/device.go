@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"github.com/flowrun/flowrun/cl"
-	"github.com/flowrun/flowrun/internal/clhook"
+	"github.com/flowrun/flowrun/internal/device/clhook"
 )
 
 // Description is an OpenCL device that has not been opened.

@@ -33,7 +33,7 @@ type Launcher interface {
 // Launch is some steps of a block's work. It is lent for the one call.
 type Launch struct {
 	// Queue runs its commands in order, after those that fill the inputs.
-	Queue dma.Queue
+	Queue *dma.Queue
 	// In holds history and then the new items; Out is exactly the room for
 	// the steps. Each may start at any item of its buffer.
 	In, Out []dma.View

@@ -1,6 +1,6 @@
 package flow
 
-import "github.com/flowrun/flowrun/internal/port"
+import "github.com/flowrun/flowrun/internal/block/port"
 
 // MessageIn is an input port for messages: values that arrive in order but
 // have no place in a stream. Any number of outputs may feed it. Its queue is

@@ -1,6 +1,6 @@
 package flow
 
-import "github.com/flowrun/flowrun/internal/params"
+import "github.com/flowrun/flowrun/internal/block/params"
 
 // Param describes a parameter of a block, as its struct tags do.
 type Param struct {

@@ -9,7 +9,7 @@ import (
 	"github.com/flowrun/flowrun/cl"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/flow/flowtest"
-	"github.com/flowrun/flowrun/internal/clhook"
+	"github.com/flowrun/flowrun/internal/device/clhook"
 )
 
 func kernel(gain float32) flow.Block {

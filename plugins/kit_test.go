@@ -16,7 +16,7 @@ import (
 
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/flow/flowtest"
-	"github.com/flowrun/flowrun/internal/leaks"
+	"github.com/flowrun/flowrun/internal/testing/leaks"
 	"github.com/flowrun/flowrun/plugins"
 	"github.com/flowrun/flowrun/scheduler"
 )

@@ -9,10 +9,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/instance"
+	"github.com/flowrun/flowrun/internal/block/instance"
 	"github.com/flowrun/flowrun/internal/plan"
-	"github.com/flowrun/flowrun/internal/pool"
 )
 
 // assembly is a plan made real: its tasks, and the queues and pools they use.
@@ -30,8 +30,8 @@ type assembly struct {
 	tasks    []*task
 	parts    []*part
 	counters map[[2]string]*edgeCounters
-	queues   map[queueKey]*pool.Queue
-	stocks   map[stockKey]*pool.Pool
+	queues   map[queueKey]*dma.Queue
+	stocks   map[stockKey]*dma.Pool
 	writers  map[*plan.Stream]*writer
 	recorded map[string]string // the files that earlier plans wrote, each with its block
 
@@ -49,8 +49,8 @@ func (r *Running) assemble(g *flow.Graph, p *plan.Plan, previous *assembly, kept
 	a := &assembly{
 		run: r, graph: g, plan: p, settled: make(chan struct{}), hurry: make(chan struct{}),
 		blocks: map[string]*block{}, byValue: map[flow.Block]*block{}, models: map[*block]*instance.Instance{}, taskOf: map[*block]*task{},
-		counters: map[[2]string]*edgeCounters{}, queues: map[queueKey]*pool.Queue{}, writers: map[*plan.Stream]*writer{},
-		stocks: map[stockKey]*pool.Pool{},
+		counters: map[[2]string]*edgeCounters{}, queues: map[queueKey]*dma.Queue{}, writers: map[*plan.Stream]*writer{},
+		stocks: map[stockKey]*dma.Pool{},
 	}
 	if a.previous.Store(previous); previous == nil {
 		close(a.settled)

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/instance"
+	"github.com/flowrun/flowrun/internal/block/instance"
 )
 
 // block is a user's block in a run: what belongs to it, and not to the task

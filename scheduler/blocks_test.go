@@ -9,8 +9,8 @@ import (
 	"github.com/flowrun/flowrun/flow/flowtest"
 	"github.com/flowrun/flowrun/internal/folding"
 	"github.com/flowrun/flowrun/internal/fuse"
-	"github.com/flowrun/flowrun/internal/leaks"
-	"github.com/flowrun/flowrun/internal/program"
+	"github.com/flowrun/flowrun/internal/testing/leaks"
+	"github.com/flowrun/flowrun/kernel/program"
 	"github.com/flowrun/flowrun/scheduler"
 )
 

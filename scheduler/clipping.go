@@ -9,7 +9,6 @@ import (
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/folding"
-	"github.com/flowrun/flowrun/internal/pool"
 )
 
 // clipInterval is short enough that a count of 32 bits cannot wrap between two readings.
@@ -28,8 +27,8 @@ type clipCounts struct {
 func (t *task) prepareClips() error {
 	if t.clips == nil && slices.ContainsFunc(t.blocks, func(b *block) bool { return folding.Clips(&b.Setup) }) {
 		c, size := &clipCounts{counted: make([]uint32, len(t.blocks))}, 4*len(t.blocks)
-		for memory, view := range map[pool.Memory]*dma.View{pool.OnDevice: &c.device, pool.Pinned: &c.host} {
-			config := pool.Config{Memory: memory, Device: t.device, Size: 2 * size, Depth: 1, Writer: t.worker}
+		for memory, view := range map[dma.Memory]*dma.View{dma.OnDevice: &c.device, dma.Pinned: &c.host} {
+			config := dma.PoolConfig{Memory: memory, Device: t.device, Size: 2 * size, Depth: 1, Writer: t.worker}
 			own, err := t.newPool(config)
 			if err != nil {
 				return err

@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/compose"
+	"github.com/flowrun/flowrun/internal/block/compose"
+	"github.com/flowrun/flowrun/internal/block/params"
 	"github.com/flowrun/flowrun/internal/hidden"
-	"github.com/flowrun/flowrun/internal/params"
 	"github.com/flowrun/flowrun/internal/plan"
 )
 

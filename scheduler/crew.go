@@ -3,7 +3,7 @@ package scheduler
 import (
 	"sync"
 
-	"github.com/flowrun/flowrun/internal/instance"
+	"github.com/flowrun/flowrun/internal/block/instance"
 )
 
 // alone is Env.Spread for a block with one lane.

@@ -4,9 +4,9 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/flowrun/flowrun/internal/faults"
+	"github.com/flowrun/flowrun/dma"
+	"github.com/flowrun/flowrun/internal/diag/faults"
 	"github.com/flowrun/flowrun/internal/plan"
-	"github.com/flowrun/flowrun/internal/pool"
 )
 
 // queueKey names a queue. A staged region has one each for uploads, kernels
@@ -19,7 +19,7 @@ type queueKey struct {
 
 // equip gives a task its queue and its readers' history.
 func (a *assembly) equip(t *task) (err error) {
-	var inDevice *pool.Queue // where its readers find their items, unless on the host
+	var inDevice *dma.Queue // where its readers find their items, unless on the host
 	switch kind := t.plan.Kind; {
 	case kind == plan.Gate && t.plan.Region != nil:
 		inDevice, err = a.queue(t, t.plan.Region, plan.Kernel)
@@ -36,13 +36,13 @@ func (a *assembly) equip(t *task) (err error) {
 	return err
 }
 
-func (a *assembly) queue(user *task, region *plan.Region, kind plan.Kind) (*pool.Queue, error) {
+func (a *assembly) queue(user *task, region *plan.Region, kind plan.Kind) (*dma.Queue, error) {
 	if region.Device.Mapped || region.Serial {
 		kind = plan.Kernel
 	}
 	key := queueKey{region, kind}
 	if a.queues[key] == nil {
-		q, err := pool.NewQueue(a.run.devices[region.Device.ID], observer{user.part, a, region}, a.run.queueMode(region, kind))
+		q, err := dma.NewQueue(a.run.devices[region.Device.ID], observer{user.part, a, region}, a.run.queueMode(region, kind))
 		if err != nil {
 			return nil, err
 		}
@@ -57,29 +57,29 @@ func (a *assembly) queue(user *task, region *plan.Region, kind plan.Kind) (*pool
 	return a.queues[key], nil
 }
 
-func (r *Running) queueMode(region *plan.Region, kind plan.Kind) (mode pool.QueueMode) {
+func (r *Running) queueMode(region *plan.Region, kind plan.Kind) (mode dma.QueueMode) {
 	// Keeping times costs a CPU device little, so it need not change lanes.
 	if r.options.Trace != nil || r.options.Profile && region.Device.IsCPU() {
-		mode = pool.Timed
+		mode = dma.Timed
 	}
 	if !region.Device.Mapped && kind == plan.Kernel {
-		mode |= pool.Sparing
+		mode |= dma.Sparing
 	}
 	return mode
 }
 
 func (a *assembly) addPool(t *task, w *writer, s *plan.Stream) (err error) {
-	config := pool.Config{Memory: s.Memory, Shared: s.Shared, Fill: pool.ByQueue, Queue: t.queue, Depth: s.Depth, Writer: t.worker, Readers: w}
+	config := dma.PoolConfig{Memory: s.Memory, Shared: s.Shared, Fill: dma.ByQueue, Queue: t.queue, Depth: s.Depth, Writer: t.worker, Readers: w}
 	switch w.capacity = s.Chunk; t.plan.Kind {
 	case plan.Work:
-		config.Fill = pool.ByHost
+		config.Fill = dma.ByHost
 	case plan.Map:
-		config.Fill = pool.ByMapping
+		config.Fill = dma.ByMapping
 	case plan.Gate: // only for its lead
 		const mostZeros = 1 << 20
-		w.capacity, config.Depth, config.Memory = min(t.lead, max(1, mostZeros/w.size)), 1, pool.Host
+		w.capacity, config.Depth, config.Memory = min(t.lead, max(1, mostZeros/w.size)), 1, dma.Host
 		if s.Home != nil {
-			config.Memory = pool.OnDevice
+			config.Memory = dma.OnDevice
 		}
 	}
 	if s.Owner != nil {
@@ -91,7 +91,7 @@ func (a *assembly) addPool(t *task, w *writer, s *plan.Stream) (err error) {
 		}
 	}
 	config.Size, config.Private = w.capacity*w.size, s.Home != nil && (s.Inline || s.Home.Mapped || s.Region().Serial)
-	if !s.Inline || config.Memory != pool.Host && config.Memory != pool.OnDevice {
+	if !s.Inline || config.Memory != dma.Host && config.Memory != dma.OnDevice {
 		w.pool, err = t.newPool(config)
 		return err
 	}
@@ -106,15 +106,15 @@ func (a *assembly) addPool(t *task, w *writer, s *plan.Stream) (err error) {
 // and kernels, and those of several devices.
 type stockKey struct {
 	worker *worker
-	memory pool.Memory
+	memory dma.Memory
 	shared bool
-	queue  *pool.Queue
+	queue  *dma.Queue
 	size   int
 }
 
 // newPool returns a pool that lasts as long as the task's plan.
-func (t *task) newPool(config pool.Config) (*pool.Pool, error) {
-	p, err := pool.New(config)
+func (t *task) newPool(config dma.PoolConfig) (*dma.Pool, error) {
+	p, err := dma.NewPool(config)
 	if err == nil {
 		t.pools = append(t.pools, p)
 	}
@@ -129,7 +129,7 @@ func (w *writer) enlarge(items int) (err error) {
 	if w.chunk != nil {
 		w.chunk.Release()
 	}
-	config := w.pool.Config
+	config := w.pool.PoolConfig
 	w.chunk, w.capacity = nil, max(items, 2*w.capacity)
 	config.Size, config.Beside = w.capacity*w.size, nil
 	w.pool, err = w.task.newPool(config)

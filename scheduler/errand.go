@@ -3,7 +3,7 @@ package scheduler
 import (
 	"sync/atomic"
 
-	"github.com/flowrun/flowrun/internal/instance"
+	"github.com/flowrun/flowrun/internal/block/instance"
 )
 
 // errand is a call that a plugin's process works on while the worker steps its

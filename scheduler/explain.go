@@ -2,7 +2,7 @@ package scheduler
 
 import (
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/compose"
+	"github.com/flowrun/flowrun/internal/block/compose"
 	"github.com/flowrun/flowrun/internal/plan"
 )
 

@@ -3,7 +3,7 @@ package scheduler
 import (
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/internal/plan"
-	"github.com/flowrun/flowrun/internal/tune"
+	"github.com/flowrun/flowrun/scheduler/internal/tune"
 )
 
 // knownFigures is plan.Config.Figures for a plan that must not use the device.

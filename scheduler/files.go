@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/instance"
+	"github.com/flowrun/flowrun/internal/block/instance"
 )
 
 // This file keeps a run from erasing a recording.

@@ -10,7 +10,6 @@ import (
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/fuse"
 	"github.com/flowrun/flowrun/internal/plan"
-	"github.com/flowrun/flowrun/internal/pool"
 )
 
 // A commit replaces every task, in a wave. The old sources end between two
@@ -249,10 +248,10 @@ func (t *task) resume(inputs []carried) error {
 
 // preload makes items the reader's first span.
 func (t *task) preload(r *reader, items []byte) error {
-	config := pool.Config{Memory: pool.Host, Shared: t.shared, Size: len(items), Depth: 1, Writer: t.worker}
+	config := dma.PoolConfig{Memory: dma.Host, Shared: t.shared, Size: len(items), Depth: 1, Writer: t.worker}
 	queue := r.kept.queue
 	if queue != nil {
-		config.Memory, config.Fill, config.Device, config.Queue = pool.OnDevice, pool.ByQueue, queue.Device(), queue
+		config.Memory, config.Fill, config.Device, config.Queue = dma.OnDevice, dma.ByQueue, queue.Device(), queue
 	}
 	own, err := t.newPool(config)
 	if err != nil {

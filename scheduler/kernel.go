@@ -6,10 +6,10 @@ import (
 
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/block/instance"
+	"github.com/flowrun/flowrun/internal/device/sanitize"
 	"github.com/flowrun/flowrun/internal/folding"
 	"github.com/flowrun/flowrun/internal/fuse"
-	"github.com/flowrun/flowrun/internal/instance"
-	"github.com/flowrun/flowrun/internal/sanitize"
 )
 
 // build makes the task's launcher, for its blocks as they are now.

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/leaks"
+	"github.com/flowrun/flowrun/internal/testing/leaks"
 	"github.com/flowrun/flowrun/scheduler"
 )
 

@@ -4,7 +4,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/flowrun/flowrun/internal/pool"
+	"github.com/flowrun/flowrun/dma"
 )
 
 // activity is what a task is doing on the host.
@@ -98,12 +98,12 @@ type sample struct {
 	calls          int           // that were timed
 	timed, untimed int64         // steps
 	took, charged  time.Duration // by the timed steps, and for all
-	watcher        pool.Watcher
+	watcher        dma.Watcher
 }
 
 // watch notes a call that has begun, and returns the watcher for its commands,
 // or nil if they are not to be timed. With all set, each is.
-func (m *meter) watch(steps int, origin time.Time, all bool, also pool.Watcher) pool.Watcher {
+func (m *meter) watch(steps int, origin time.Time, all bool, also dma.Watcher) dma.Watcher {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if period := m.since.Sub(origin) / samplePeriod; m.sample == nil || m.sample.period != period {

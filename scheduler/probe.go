@@ -11,11 +11,10 @@ import (
 
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/instance"
-	"github.com/flowrun/flowrun/internal/limits"
-	"github.com/flowrun/flowrun/internal/pool"
-	"github.com/flowrun/flowrun/internal/reducer"
-	"github.com/flowrun/flowrun/internal/suggest"
+	"github.com/flowrun/flowrun/internal/block/instance"
+	"github.com/flowrun/flowrun/internal/diag/limits"
+	"github.com/flowrun/flowrun/internal/diag/suggest"
+	"github.com/flowrun/flowrun/internal/traces/reducer"
 )
 
 // Snapshot is a run of consecutive items, copied from a stream.
@@ -209,7 +208,7 @@ func (w *writer) appendLabels(labels []flow.Label, n int) []flow.Label {
 }
 
 // outputQueue orders the task's output, and is nil where that is on the host.
-func (t *task) outputQueue() *pool.Queue {
+func (t *task) outputQueue() *dma.Queue {
 	if t.shape.Gate {
 		return t.in[0].kept.queue
 	}

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/flowrun/flowrun/internal/plan"
-	"github.com/flowrun/flowrun/internal/timeline"
+	"github.com/flowrun/flowrun/scheduler/internal/timeline"
 )
 
 // profiler times a run's tasks. A nil one does nothing.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/flowrun/flowrun/blocks/message"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/delays"
+	"github.com/flowrun/flowrun/internal/testing/delays"
 	"github.com/flowrun/flowrun/scheduler"
 )
 

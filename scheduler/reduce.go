@@ -10,13 +10,12 @@ import (
 
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/internal/plan"
-	"github.com/flowrun/flowrun/internal/pool"
 )
 
 // bench is where a probe's items are reduced, beside the stream: all that the
 // stream's own queue does is copy them here.
 type bench struct {
-	queue         *pool.Queue
+	queue         *dma.Queue
 	items, result dma.Buffer
 	fault         atomic.Pointer[error]
 	lent          bool // guarded by benches.mu
@@ -49,7 +48,7 @@ func (s *benches) borrow(d *dma.Device) (_ *bench, err error) {
 		}
 	}
 	b := &bench{lent: true}
-	if b.queue, err = pool.NewQueue(d, b, 0); err != nil {
+	if b.queue, err = dma.NewQueue(d, b, 0); err != nil {
 		return nil, err
 	}
 	s.all = append(s.all, b)

@@ -11,9 +11,9 @@ import (
 
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/compose"
+	"github.com/flowrun/flowrun/internal/block/compose"
+	"github.com/flowrun/flowrun/internal/block/instance"
 	"github.com/flowrun/flowrun/internal/hidden"
-	"github.com/flowrun/flowrun/internal/instance"
 	"github.com/flowrun/flowrun/internal/plan"
 )
 

@@ -2,15 +2,14 @@ package scheduler
 
 import (
 	"github.com/flowrun/flowrun/dma"
-	"github.com/flowrun/flowrun/internal/pool"
 )
 
 // seam is a reader's private run of items, in the reader's own memory. On a
 // device it is only ever touched through the reader's queue, so it needs no events.
 type seam struct {
-	queue      *pool.Queue // nil on the host
-	shared     bool        // a plugin reads it
-	size       int         // bytes in an item
+	queue      *dma.Queue // nil on the host
+	shared     bool       // a plugin reads it
+	size       int        // bytes in an item
 	buffer     dma.Buffer
 	start, end int64 // the stream indices that it holds, from the buffer's first byte
 }
@@ -63,7 +62,7 @@ func (s *seam) allocate(size int) (dma.Buffer, error) {
 		return s.queue.Device().NewBuffer(size)
 	}
 	if s.shared {
-		return pool.NewSharedBuffer(size)
+		return dma.NewSharedBuffer(size)
 	}
 	return dma.NewHostBuffer(size), nil
 }

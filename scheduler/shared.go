@@ -2,7 +2,6 @@ package scheduler
 
 import (
 	"github.com/flowrun/flowrun/dma"
-	"github.com/flowrun/flowrun/internal/pool"
 )
 
 // share tells a plugin's ports which segments hold what they are lent. The plan
@@ -11,32 +10,32 @@ import (
 func (t *task) share() error {
 	for i, r := range t.in {
 		p := t.main.In[i].State
-		if p.Segment = pool.SegmentOf(r.window); p.Segment != nil || len(p.Bytes) == 0 {
+		if p.Segment = dma.SegmentOf(r.window); p.Segment != nil || len(p.Bytes) == 0 {
 			continue
 		}
 		if err := reserve(&r.spare, len(p.Bytes)); err != nil {
 			return err
 		}
 		n := copy(r.spare.Bytes, p.Bytes)
-		p.Bytes, p.Segment = r.spare.Bytes[:n], pool.SegmentOf(r.spare.View)
+		p.Bytes, p.Segment = r.spare.Bytes[:n], dma.SegmentOf(r.spare.View)
 		r.edge.copied.Add(uint64(n))
 	}
 	for i, w := range t.out {
 		p := t.main.Out[i].State
-		if p.Segment = pool.SegmentOf(w.chunk.View()); p.Segment != nil {
+		if p.Segment = dma.SegmentOf(w.chunk.View()); p.Segment != nil {
 			continue
 		}
 		if err := reserve(&w.spare, w.capacity*w.size); err != nil {
 			return err
 		}
-		p.Bytes, p.Segment = w.spare.Bytes[:len(p.Bytes)], pool.SegmentOf(w.spare.View)
+		p.Bytes, p.Segment = w.spare.Bytes[:len(p.Bytes)], dma.SegmentOf(w.spare.View)
 	}
 	return nil
 }
 
 // unshare moves what a plugin wrote to the spare buffer into the chunk.
 func (w *writer) unshare() {
-	if room := w.view(w.made); pool.SegmentOf(room) == nil {
+	if room := w.view(w.made); dma.SegmentOf(room) == nil {
 		if n := copy(room.Bytes, w.spare.Bytes); len(w.readers) > 0 {
 			w.readers[0].edge.copied.Add(uint64(n))
 		}
@@ -49,7 +48,7 @@ func reserve(b *dma.Buffer, size int) (err error) {
 	}
 	size = max(size, 2*b.Size)
 	if err = b.Release(); err == nil {
-		*b, err = pool.NewSharedBuffer(size)
+		*b, err = dma.NewSharedBuffer(size)
 	}
 	return err
 }

@@ -3,15 +3,15 @@ package scheduler
 import (
 	"testing"
 
+	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/instance"
-	"github.com/flowrun/flowrun/internal/pool"
-	"github.com/flowrun/flowrun/internal/port"
+	"github.com/flowrun/flowrun/internal/block/instance"
+	"github.com/flowrun/flowrun/internal/block/port"
 )
 
 // What a source has made when it fails is delivered, so its room must not count.
 func TestASourceThatCannotBeLentItsRoomHasMadeNothing(t *testing.T) {
-	chunks, err := pool.New(pool.Config{Memory: pool.Host, Size: 8, Depth: 1})
+	chunks, err := dma.NewPool(dma.PoolConfig{Memory: dma.Host, Size: 8, Depth: 1})
 	if err != nil {
 		t.Fatal(err)
 	}

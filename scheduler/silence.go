@@ -6,11 +6,10 @@ import (
 
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/pool"
 )
 
 // silence fills dst with silent items, through the queue unless that is nil.
-func (t *task) silence(queue *pool.Queue, dst dma.View, kind flow.Type) error {
+func (t *task) silence(queue *dma.Queue, dst dma.View, kind flow.Type) error {
 	if !kind.IsComplex() && !t.plan.Main.Setup.Samples {
 		kind = flow.I8 // bits and counts start from 0
 	}

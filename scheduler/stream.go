@@ -8,13 +8,12 @@ import (
 
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/fifo"
-	"github.com/flowrun/flowrun/internal/pool"
+	"github.com/flowrun/flowrun/internal/sampleio/fifo"
 )
 
 // span is a run of items in a chunk, and one reference to that chunk.
 type span struct {
-	chunk         *pool.Chunk
+	chunk         *dma.Chunk
 	offset, count int
 }
 
@@ -34,7 +33,7 @@ type writer struct {
 	task    *task
 	readers []*reader
 	live    atomic.Int32 // readers that have not finished
-	pool    *pool.Pool   // nil in a gate with no lead
+	pool    *dma.Pool    // nil in a gate with no lead
 
 	size     int  // bytes in an item
 	capacity int  // items in a chunk
@@ -43,7 +42,7 @@ type writer struct {
 	// a source on a device from queueing work without end.
 	paced bool
 
-	chunk  *pool.Chunk
+	chunk  *dma.Chunk
 	filled int          // items in chunk
 	pos    int64        // stream index of the next item to be written
 	origin int64        // of the first item that these readers get

@@ -10,7 +10,7 @@ import (
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/flow/flowtest"
-	"github.com/flowrun/flowrun/internal/delays"
+	"github.com/flowrun/flowrun/internal/testing/delays"
 	"github.com/flowrun/flowrun/scheduler"
 )
 

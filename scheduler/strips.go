@@ -5,7 +5,7 @@ import (
 	"io"
 
 	"github.com/flowrun/flowrun/dma"
-	"github.com/flowrun/flowrun/internal/instance"
+	"github.com/flowrun/flowrun/internal/block/instance"
 )
 
 // stripBytes lets a strip of the input, two between blocks and one of the

@@ -10,9 +10,8 @@ import (
 
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/limits"
+	"github.com/flowrun/flowrun/internal/diag/limits"
 	"github.com/flowrun/flowrun/internal/plan"
-	"github.com/flowrun/flowrun/internal/pool"
 )
 
 // task is a block, a fused chain of blocks or a transfer, while it runs. This
@@ -34,7 +33,7 @@ type task struct {
 	// than the shape says. io.EOF means that the task has no more to do.
 	act      func(steps int) error
 	device   *dma.Device // of a kernel
-	queue    *pool.Queue // where its commands go
+	queue    *dma.Queue  // where its commands go
 	launcher flow.Launcher
 	launch   flow.Launch
 	launched int    // times, since the launcher was built
@@ -44,7 +43,7 @@ type task struct {
 	crew     *crew
 	strips   dma.Buffer // between fused blocks on the host
 	meter    *meter     // nil unless the run is profiled
-	pools    []*pool.Pool
+	pools    []*dma.Pool
 	uploads  [][]byte // of silence, which must outlive their commands
 
 	context   context.Context // its block's Env.Context

@@ -7,7 +7,6 @@ import (
 
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/pool"
 )
 
 // tally brings back how many items a kernel of a Variable shape has written.
@@ -27,8 +26,8 @@ func (t *task) newTally() (*tally, error) {
 		t.Wake()
 	}
 	// Pinned, because a driver may wait for a transfer to any other memory.
-	for memory, view := range map[pool.Memory]*dma.View{pool.OnDevice: &c.device, pool.Pinned: &c.host} {
-		own, err := t.newPool(pool.Config{Memory: memory, Device: t.device, Size: 4, Depth: 1, Writer: t.worker})
+	for memory, view := range map[dma.Memory]*dma.View{dma.OnDevice: &c.device, dma.Pinned: &c.host} {
+		own, err := t.newPool(dma.PoolConfig{Memory: memory, Device: t.device, Size: 4, Depth: 1, Writer: t.worker})
 		if err != nil {
 			return nil, err
 		}

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/plan"
-	"github.com/flowrun/flowrun/internal/pool"
 )
 
 // The watchdog counts its looks, and not the time, so that a process that was
@@ -26,7 +26,7 @@ const (
 // watchdog looks at a run now and then, from outside, so the stream pays nothing.
 type watchdog struct {
 	run      *Running
-	queues   map[*pool.Queue]*suspect
+	queues   map[*dma.Queue]*suspect
 	stopping int // looks since the run was told to stop
 }
 
@@ -34,11 +34,11 @@ type watchdog struct {
 type suspect struct {
 	assembly *assembly
 	region   *plan.Region
-	ended    int // see pool.Queue.Waiting
+	ended    int // see *dma.Queue.Waiting
 	looks    int // since it last moved
 	warned   int // looks, at the last warning
-	holdup   pool.Holdup
-	answer   chan pool.Holdup // not nil while the driver is being asked
+	holdup   dma.Holdup
+	answer   chan dma.Holdup // not nil while the driver is being asked
 }
 
 func (r *Running) watch() {
@@ -83,7 +83,7 @@ func (w *watchdog) look() {
 // stuck returns the queues that have not moved since the last look.
 func (w *watchdog) stuck() (stuck []*suspect) {
 	before := w.queues
-	w.queues = map[*pool.Queue]*suspect{}
+	w.queues = map[*dma.Queue]*suspect{}
 	running := map[string]bool{}
 	for a := w.run.current.Load(); a != nil; a = a.previous.Load() {
 		for key, q := range a.queues {
@@ -110,9 +110,9 @@ func (w *watchdog) stuck() (stuck []*suspect) {
 }
 
 // ask asks from another goroutine: a driver may answer nothing while a kernel runs.
-func (s *suspect) ask(q *pool.Queue, patience time.Duration) {
+func (s *suspect) ask(q *dma.Queue, patience time.Duration) {
 	if s.answer == nil {
-		answer := make(chan pool.Holdup, 1)
+		answer := make(chan dma.Holdup, 1)
 		s.answer = answer
 		go func() { answer <- q.Holdup() }()
 	}

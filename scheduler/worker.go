@@ -5,7 +5,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/flowrun/flowrun/internal/pool"
+	"github.com/flowrun/flowrun/dma"
 )
 
 // worker is a goroutine that steps its tasks in stream order, and parks when
@@ -14,8 +14,8 @@ type worker struct {
 	run    *Running
 	part   *part
 	tasks  []*task
-	queues []*pool.Queue
-	polled *pool.Queue // of a serial region that it runs
+	queues []*dma.Queue
+	polled *dma.Queue // of a serial region that it runs
 	state  atomic.Int32
 	wake   chan struct{}
 }

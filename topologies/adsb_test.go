@@ -16,7 +16,7 @@ import (
 	"github.com/flowrun/flowrun/blocks"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/flow/flowtest"
-	"github.com/flowrun/flowrun/internal/oclgrind"
+	"github.com/flowrun/flowrun/internal/testing/oclgrind"
 	"github.com/flowrun/flowrun/scheduler"
 	"github.com/flowrun/flowrun/topologies"
 )

@@ -9,8 +9,8 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/document"
-	"github.com/flowrun/flowrun/internal/suggest"
+	"github.com/flowrun/flowrun/internal/diag/suggest"
+	"github.com/flowrun/flowrun/internal/syntax/document"
 )
 
 const (

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/document"
-	"github.com/flowrun/flowrun/internal/limits"
-	"github.com/flowrun/flowrun/internal/variables"
+	"github.com/flowrun/flowrun/internal/diag/limits"
+	"github.com/flowrun/flowrun/internal/syntax/document"
+	"github.com/flowrun/flowrun/internal/syntax/variables"
 )
 
 func isCompositePath(typeName string) bool {

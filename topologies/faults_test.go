@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/flowrun/flowrun/internal/limits"
+	"github.com/flowrun/flowrun/internal/diag/limits"
 )
 
 const two = "blocks:\n  aa: {type: probe}\n  filter: {type: probe}\n"

@@ -11,10 +11,10 @@ import (
 	"unicode"
 
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/address"
-	"github.com/flowrun/flowrun/internal/params"
-	"github.com/flowrun/flowrun/internal/suggest"
-	"github.com/flowrun/flowrun/internal/variables"
+	"github.com/flowrun/flowrun/internal/block/params"
+	"github.com/flowrun/flowrun/internal/diag/suggest"
+	"github.com/flowrun/flowrun/internal/sampleio/address"
+	"github.com/flowrun/flowrun/internal/syntax/variables"
 )
 
 // resolvePath makes a path that was written in dir relative to the working

@@ -9,9 +9,9 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/document"
-	"github.com/flowrun/flowrun/internal/params"
-	"github.com/flowrun/flowrun/internal/suggest"
+	"github.com/flowrun/flowrun/internal/block/params"
+	"github.com/flowrun/flowrun/internal/diag/suggest"
+	"github.com/flowrun/flowrun/internal/syntax/document"
 )
 
 const portsHint = "write  ports: {inputs: {in: BLOCK}, outputs: {out: BLOCK.PORT}}"

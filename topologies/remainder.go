@@ -4,7 +4,7 @@ import (
 	"strconv"
 
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/faults"
+	"github.com/flowrun/flowrun/internal/diag/faults"
 )
 
 // standIn takes the place of a block that did not load. It has a port for

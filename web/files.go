@@ -15,10 +15,10 @@ import (
 
 	"github.com/natefinch/atomic"
 
-	"github.com/flowrun/flowrun/internal/document"
-	"github.com/flowrun/flowrun/internal/faults"
-	"github.com/flowrun/flowrun/internal/limits"
-	"github.com/flowrun/flowrun/internal/plaintext"
+	"github.com/flowrun/flowrun/internal/diag/faults"
+	"github.com/flowrun/flowrun/internal/diag/limits"
+	"github.com/flowrun/flowrun/internal/syntax/document"
+	"github.com/flowrun/flowrun/internal/syntax/plaintext"
 )
 
 const byteOrderMark = "\ufeff"

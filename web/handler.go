@@ -12,9 +12,9 @@ import (
 	"sync"
 
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/faults"
+	"github.com/flowrun/flowrun/internal/diag/faults"
+	"github.com/flowrun/flowrun/internal/diag/limits"
 	"github.com/flowrun/flowrun/internal/hidden"
-	"github.com/flowrun/flowrun/internal/limits"
 	"github.com/flowrun/flowrun/scheduler"
 	"github.com/flowrun/flowrun/topologies"
 	"github.com/flowrun/flowrun/web/internal/scope"

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/params"
+	"github.com/flowrun/flowrun/internal/block/params"
 	"github.com/flowrun/flowrun/scheduler"
 )
 

@@ -5,9 +5,9 @@ import (
 
 	"github.com/flowrun/flowrun/blocks/opencl"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/document"
 	"github.com/flowrun/flowrun/internal/hidden"
 	"github.com/flowrun/flowrun/internal/inspect"
+	"github.com/flowrun/flowrun/internal/syntax/document"
 	"github.com/flowrun/flowrun/topologies"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/flowrun/flowrun/blocks/opencl"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/params"
+	"github.com/flowrun/flowrun/internal/block/params"
 )
 
 // This file decides which live parameters need Options.AllowEdit. A risk is the

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/suggest"
+	"github.com/flowrun/flowrun/internal/diag/suggest"
 )
 
 // routes need the token. Those below /api/page/ are the page's own, and the

@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/flowrun/flowrun/dsp/convert"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/convert"
 	"github.com/flowrun/flowrun/internal/traces"
 	"github.com/flowrun/flowrun/scheduler"
 	"github.com/flowrun/flowrun/web/internal/scope"

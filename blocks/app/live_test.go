@@ -15,7 +15,7 @@ import (
 	"github.com/flowrun/flowrun/blocks/app"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/flow/flowtest"
-	"github.com/flowrun/flowrun/internal/leaks"
+	"github.com/flowrun/flowrun/internal/testing/leaks"
 	"github.com/flowrun/flowrun/scheduler"
 	"github.com/flowrun/flowrun/topologies"
 )

@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"github.com/flowrun/flowrun/blocks/arith"
+	"github.com/flowrun/flowrun/dsp/convert"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/flow/flowtest"
-	"github.com/flowrun/flowrun/internal/convert"
 	"github.com/flowrun/flowrun/scheduler"
 )
 

@@ -3,8 +3,8 @@ package arith
 import (
 	"fmt"
 
+	"github.com/flowrun/flowrun/dsp/simd"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/simd"
 )
 
 // MultiplyConst multiplies each element by a constant.

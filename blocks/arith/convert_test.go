@@ -11,9 +11,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/flowrun/flowrun/dsp/convert"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/flow/flowtest"
-	"github.com/flowrun/flowrun/internal/convert"
 	"github.com/flowrun/flowrun/scheduler"
 )
 

@@ -2,8 +2,8 @@ package arith
 
 import (
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/block/instance"
 	"github.com/flowrun/flowrun/internal/folding"
-	"github.com/flowrun/flowrun/internal/instance"
 )
 
 // loop is a block's work on the host. A block with one input is given no b.

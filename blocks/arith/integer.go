@@ -5,8 +5,8 @@ import (
 	"strings"
 	"unsafe"
 
+	"github.com/flowrun/flowrun/dsp/convert"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/convert"
 )
 
 // operation is arithmetic on two integers, which saturates.

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/flowrun/flowrun/dsp/convert"
+	"github.com/flowrun/flowrun/dsp/simd"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/convert"
-	"github.com/flowrun/flowrun/internal/simd"
 )
 
 // Clamp limits each element, or each part of a complex one, to a range.

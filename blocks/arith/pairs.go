@@ -1,8 +1,8 @@
 package arith
 
 import (
+	"github.com/flowrun/flowrun/dsp/simd"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/simd"
 )
 
 // Add gives a + b, and ends with the shorter input.

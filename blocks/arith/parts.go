@@ -4,9 +4,9 @@ import (
 	"math"
 	"math/cmplx"
 
+	"github.com/flowrun/flowrun/dsp/convert"
+	"github.com/flowrun/flowrun/dsp/simd"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/convert"
-	"github.com/flowrun/flowrun/internal/simd"
 )
 
 // Power gives re² + im², or the square of a real element.

@@ -5,7 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/library"
+	"github.com/flowrun/flowrun/internal/device/library"
 )
 
 // From alsa/pcm.h, and Linux's errno.h.

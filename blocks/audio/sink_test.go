@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/flowrun/flowrun/blocks/internal/live/livetest"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/flow/flowtest"
-	"github.com/flowrun/flowrun/internal/live/livetest"
 )
 
 // ALSA's file plugin writes what it is given, here with a header that says how it was set.

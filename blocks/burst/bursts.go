@@ -5,9 +5,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/flowrun/flowrun/blocks/internal/backlog"
+	"github.com/flowrun/flowrun/dsp/convert"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/backlog"
-	"github.com/flowrun/flowrun/internal/convert"
 )
 
 // Register adds the family's block types to r.

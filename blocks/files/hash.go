@@ -8,7 +8,7 @@ import (
 	"io"
 	"os"
 
-	"github.com/flowrun/flowrun/internal/recording"
+	"github.com/flowrun/flowrun/internal/sampleio/recording"
 )
 
 const hashPiece = 256 << 10

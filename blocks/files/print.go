@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/recording"
-	"github.com/flowrun/flowrun/internal/stdio"
+	"github.com/flowrun/flowrun/internal/sampleio/recording"
+	"github.com/flowrun/flowrun/internal/sampleio/stdio"
 )
 
 // textBatch is how much text is gathered for one write.

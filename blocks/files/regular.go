@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/recording"
+	"github.com/flowrun/flowrun/internal/sampleio/recording"
 )
 
 const (

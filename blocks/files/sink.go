@@ -5,7 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/recording"
+	"github.com/flowrun/flowrun/internal/sampleio/recording"
 )
 
 // Sink writes a raw, WAV or SigMF file, a pipe or standard output.

@@ -7,8 +7,8 @@ import (
 	"os"
 
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/recording"
-	"github.com/flowrun/flowrun/internal/stdio"
+	"github.com/flowrun/flowrun/internal/sampleio/recording"
+	"github.com/flowrun/flowrun/internal/sampleio/stdio"
 )
 
 // Source reads a raw, WAV or SigMF file, a pipe or standard input.

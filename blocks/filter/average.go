@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/flowrun/flowrun/dsp/fir"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/fir"
 	"github.com/flowrun/flowrun/internal/folding"
 )
 

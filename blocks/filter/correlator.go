@@ -4,9 +4,9 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/flowrun/flowrun/dsp/design"
+	"github.com/flowrun/flowrun/dsp/fir"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/design"
-	"github.com/flowrun/flowrun/internal/fir"
 )
 
 const correlatorDoc = `Measures how well the latest items match a pattern.

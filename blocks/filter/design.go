@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/flowrun/flowrun/internal/design"
-	"github.com/flowrun/flowrun/internal/params"
-	"github.com/flowrun/flowrun/internal/window"
+	"github.com/flowrun/flowrun/dsp/design"
+	"github.com/flowrun/flowrun/dsp/window"
+	"github.com/flowrun/flowrun/internal/block/params"
 )
 
 const (

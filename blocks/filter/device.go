@@ -2,10 +2,10 @@ package filter
 
 import (
 	"github.com/flowrun/flowrun/dma"
+	"github.com/flowrun/flowrun/dsp/fir"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/fir"
 	"github.com/flowrun/flowrun/internal/fuse"
-	"github.com/flowrun/flowrun/internal/program"
+	"github.com/flowrun/flowrun/kernel/program"
 )
 
 func limitsOf(d *dma.Device) limits {

@@ -1,9 +1,9 @@
 package filter
 
 import (
+	"github.com/flowrun/flowrun/dsp/design"
+	"github.com/flowrun/flowrun/dsp/fir"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/design"
-	"github.com/flowrun/flowrun/internal/fir"
 )
 
 const firDoc = `Filters by a list of taps or a design, and may decimate or interpolate.

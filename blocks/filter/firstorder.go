@@ -3,8 +3,8 @@ package filter
 import (
 	"time"
 
+	"github.com/flowrun/flowrun/dsp/design"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/design"
 )
 
 const dcBlockerDoc = `Removes a constant offset.

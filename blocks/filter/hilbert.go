@@ -3,10 +3,10 @@ package filter
 import (
 	"fmt"
 
+	"github.com/flowrun/flowrun/dsp/design"
+	"github.com/flowrun/flowrun/dsp/fir"
+	"github.com/flowrun/flowrun/dsp/window"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/design"
-	"github.com/flowrun/flowrun/internal/fir"
-	"github.com/flowrun/flowrun/internal/window"
 )
 
 const hilbertDoc = `Turns a real stream into a complex one with only its positive frequencies.

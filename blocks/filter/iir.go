@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/flowrun/flowrun/dsp/design"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/design"
 )
 
 const recursionDoc = ` Takes f32 or cf32. After a NaN or an infinity it starts again from zero state. Relative RMS error under 1e-6.`

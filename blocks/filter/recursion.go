@@ -3,9 +3,9 @@ package filter
 import (
 	"math"
 
+	"github.com/flowrun/flowrun/dsp/design"
+	"github.com/flowrun/flowrun/dsp/fir"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/design"
-	"github.com/flowrun/flowrun/internal/fir"
 )
 
 const (

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/flowrun/flowrun/dsp/design"
+	"github.com/flowrun/flowrun/dsp/fir"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/design"
-	"github.com/flowrun/flowrun/internal/fir"
 )
 
 const resampleDoc = `Changes the rate, by any ratio.

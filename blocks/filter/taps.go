@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/params"
+	"github.com/flowrun/flowrun/internal/block/params"
 )
 
 // mostTaps is far above real use, so that a slip such as a transition of 1 Hz

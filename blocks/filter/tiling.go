@@ -4,7 +4,7 @@ import (
 	_ "embed"
 	"fmt"
 
-	"github.com/flowrun/flowrun/internal/fir"
+	"github.com/flowrun/flowrun/dsp/fir"
 )
 
 var (

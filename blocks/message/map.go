@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/variables"
+	"github.com/flowrun/flowrun/internal/syntax/variables"
 )
 
 // mostWarnings keeps a stream of bad messages from flooding the log.

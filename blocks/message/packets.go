@@ -6,7 +6,7 @@ import (
 	"maps"
 
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/variables"
+	"github.com/flowrun/flowrun/internal/syntax/variables"
 )
 
 const (

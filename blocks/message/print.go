@@ -7,8 +7,8 @@ import (
 	"math"
 
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/recording"
-	"github.com/flowrun/flowrun/internal/stdio"
+	"github.com/flowrun/flowrun/internal/sampleio/recording"
+	"github.com/flowrun/flowrun/internal/sampleio/stdio"
 )
 
 // Print writes each message as a line.

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/variables"
+	"github.com/flowrun/flowrun/internal/syntax/variables"
 )
 
 // Strobe sends messages by the wall clock.

@@ -7,8 +7,8 @@ import (
 	"net"
 	"time"
 
+	"github.com/flowrun/flowrun/blocks/internal/live"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/live"
 )
 
 // datagrams is a UDP socket as a [live.Holder]. An item may span datagrams.

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/flowrun/flowrun/blocks/internal/live"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/live"
-	"github.com/flowrun/flowrun/internal/params"
+	"github.com/flowrun/flowrun/internal/block/params"
 )
 
 // A command to rtl_tcp is one of these bytes and a big-endian 32-bit value.

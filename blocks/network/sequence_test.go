@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/flowrun/flowrun/blocks/internal/live/livetest"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/live/livetest"
 )
 
 func given(s *sequencer) (numbers []uint64, missed uint64, restarts int) {

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/flowrun/flowrun/blocks/internal/live"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/live"
 )
 
 const (

@@ -11,10 +11,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/flowrun/flowrun/blocks/internal/live/livetest"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/flow/flowtest"
-	"github.com/flowrun/flowrun/internal/leaks"
-	"github.com/flowrun/flowrun/internal/live/livetest"
+	"github.com/flowrun/flowrun/internal/testing/leaks"
 )
 
 func must[T any](value T, err error) T {

@@ -8,8 +8,8 @@ import (
 	"net"
 	"time"
 
+	"github.com/flowrun/flowrun/blocks/internal/live"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/live"
 )
 
 // TCPSource reads raw items from one TCP connection, and ends with it.

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"net"
 
+	"github.com/flowrun/flowrun/blocks/internal/live"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/live"
 )
 
 const (

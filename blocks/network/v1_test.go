@@ -9,9 +9,9 @@ import (
 
 	"github.com/go-zeromq/zmq4"
 
+	"github.com/flowrun/flowrun/blocks/internal/live/livetest"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/flow/flowtest"
-	"github.com/flowrun/flowrun/internal/live/livetest"
 )
 
 // The bytes in this file are what version 1 sends and takes. They never change.

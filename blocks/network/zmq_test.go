@@ -10,10 +10,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/flowrun/flowrun/blocks/internal/live/livetest"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/flow/flowtest"
-	"github.com/flowrun/flowrun/internal/leaks"
-	"github.com/flowrun/flowrun/internal/live/livetest"
+	"github.com/flowrun/flowrun/internal/testing/leaks"
 )
 
 // prelude sends zeros until it is told that they get through, and then its stream.

@@ -6,8 +6,8 @@ import (
 
 	"github.com/go-zeromq/zmq4"
 
+	"github.com/flowrun/flowrun/blocks/network/internal/grtags"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/grtags"
 )
 
 // messageBytes bounds a message, since receivers queue them by number.

@@ -13,7 +13,7 @@ import (
 	"github.com/flowrun/flowrun/cl"
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/program"
+	"github.com/flowrun/flowrun/kernel/program"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 
 	"github.com/flowrun/flowrun/blocks/opencl"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/program/programtest"
+	"github.com/flowrun/flowrun/internal/testing/programtest"
 )
 
 func expectFaults(t *testing.T, err error, wants ...string) {

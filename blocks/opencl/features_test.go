@@ -10,8 +10,8 @@ import (
 	"github.com/flowrun/flowrun/blocks/opencl/internal/clc"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/flow/flowtest"
-	"github.com/flowrun/flowrun/internal/program"
-	"github.com/flowrun/flowrun/internal/program/programtest"
+	"github.com/flowrun/flowrun/internal/testing/programtest"
+	"github.com/flowrun/flowrun/kernel/program"
 	"github.com/flowrun/flowrun/scheduler"
 )
 

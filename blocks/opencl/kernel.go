@@ -7,7 +7,7 @@ import (
 
 	"github.com/flowrun/flowrun/blocks/opencl/internal/clc"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/suggest"
+	"github.com/flowrun/flowrun/internal/diag/suggest"
 )
 
 // Kernel runs a user's OpenCL kernel. Its ports come from the kernel's

@@ -12,9 +12,9 @@ import (
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/flow/flowtest"
-	"github.com/flowrun/flowrun/internal/clhook"
-	"github.com/flowrun/flowrun/internal/oclgrind"
-	"github.com/flowrun/flowrun/internal/program/programtest"
+	"github.com/flowrun/flowrun/internal/device/clhook"
+	"github.com/flowrun/flowrun/internal/testing/oclgrind"
+	"github.com/flowrun/flowrun/internal/testing/programtest"
 	"github.com/flowrun/flowrun/scheduler"
 )
 

@@ -7,7 +7,7 @@ import (
 	"github.com/flowrun/flowrun/cl"
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/program"
+	"github.com/flowrun/flowrun/kernel/program"
 )
 
 type launcher struct {
@@ -72,7 +72,7 @@ func (l *launcher) Launch(launch *flow.Launch) error {
 }
 
 // begin finds a stream's memory for the whole launch.
-func (l *launcher) begin(q dma.Queue, s *stream, steps int) (err error) {
+func (l *launcher) begin(q *dma.Queue, s *stream, steps int) (err error) {
 	if s.step == 0 || s.role == scratch {
 		return nil
 	}
@@ -107,7 +107,7 @@ func (l *launcher) end(launch *flow.Launch, steps int) (err error) {
 	return err
 }
 
-func (l *launcher) launchPiece(q dma.Queue, from, steps int, first uint64) (err error) {
+func (l *launcher) launchPiece(q *dma.Queue, from, steps int, first uint64) (err error) {
 	for i := 0; i < len(l.streams) && err == nil; i++ {
 		if s := &l.streams[i]; s.step > 0 {
 			err = l.give(q, s, from, steps)
@@ -133,7 +133,7 @@ func (l *launcher) launchPiece(q dma.Queue, from, steps int, first uint64) (err 
 }
 
 // give puts a stream's piece where the kernels can reach it.
-func (l *launcher) give(q dma.Queue, s *stream, from, steps int) (err error) {
+func (l *launcher) give(q *dma.Queue, s *stream, from, steps int) (err error) {
 	size := (s.history + steps*s.step) * s.valueSize()
 	if s.role != scratch {
 		s.piece = s.whole.Slice(from*s.step*s.valueSize(), size)
@@ -181,7 +181,7 @@ func (l *launcher) setArguments(st *builtStage, steps int, first uint64) error {
 	return nil
 }
 
-func (st *builtStage) run(q dma.Queue, steps int) error {
+func (st *builtStage) run(q *dma.Queue, steps int) error {
 	over := cl.Range{Dims: st.items.dims, Global: st.items.size, Local: st.group.size}
 	if !st.task {
 		over.Global[over.Dims-1] *= steps

@@ -6,7 +6,7 @@ import (
 	"math"
 
 	"github.com/flowrun/flowrun/dma"
-	"github.com/flowrun/flowrun/internal/program"
+	"github.com/flowrun/flowrun/kernel/program"
 )
 
 //go:embed pack.cl
@@ -40,7 +40,7 @@ func (p *packer) release() {
 }
 
 // scan turns counts of at most slots into running totals, and copies the last to total.
-func (p *packer) scan(q dma.Queue, counts dma.View, slots int, total dma.View) error {
+func (p *packer) scan(q *dma.Queue, counts dma.View, slots int, total dma.View) error {
 	const mostLevels = 8 // each rounds up by less than one sum
 	sums, err := p.sums.take(q.Device(), counts.Size/(run-1)+mostLevels*countSize)
 	if err != nil {
@@ -52,7 +52,7 @@ func (p *packer) scan(q dma.Queue, counts dma.View, slots int, total dma.View) e
 	return q.Copy(total, counts.Slice(counts.Size-countSize, countSize))
 }
 
-func (p *packer) scanLevel(q dma.Queue, counts, room dma.View, slots uint32) error {
+func (p *packer) scanLevel(q *dma.Queue, counts, room dma.View, slots uint32) error {
 	n := counts.Size / countSize
 	runs := (n + run - 1) / run
 	launch := func(kernel *program.Kernel) error {
@@ -76,7 +76,7 @@ func (p *packer) scanLevel(q dma.Queue, counts, room dma.View, slots uint32) err
 }
 
 // pack copies the filled slots of an argument to the start of its output.
-func (p *packer) pack(q dma.Queue, out, slots, totals dma.View, a *argument) error {
+func (p *packer) pack(q *dma.Queue, out, slots, totals dma.View, a *argument) error {
 	args := p.gather.Args(0)
 	args.View(out, 1)
 	args.Mem(slots.Mem)
@@ -88,7 +88,7 @@ func (p *packer) pack(q dma.Queue, out, slots, totals dma.View, a *argument) err
 }
 
 // copySpaced copies n values between views that space them differently.
-func (p *packer) copySpaced(q dma.Queue, to, from dma.View, n int) error {
+func (p *packer) copySpaced(q *dma.Queue, to, from dma.View, n int) error {
 	args := p.respace.Args(0)
 	args.View(to, 1)
 	args.View(from, 1)
@@ -97,7 +97,7 @@ func (p *packer) copySpaced(q dma.Queue, to, from dma.View, n int) error {
 	return runSet(q, p.respace, &args, n)
 }
 
-func runSet(q dma.Queue, kernel *program.Kernel, args *program.Args, n int) error {
+func runSet(q *dma.Queue, kernel *program.Kernel, args *program.Args, n int) error {
 	if err := args.Err(); err != nil {
 		return err
 	}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/flowrun/flowrun/blocks/opencl"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/faults"
+	"github.com/flowrun/flowrun/internal/diag/faults"
 )
 
 // FuzzSignature holds that any source gives a block with ports, or faults that a user could mend.

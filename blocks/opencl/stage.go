@@ -9,8 +9,8 @@ import (
 	"github.com/flowrun/flowrun/blocks/opencl/internal/clc"
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/params"
-	"github.com/flowrun/flowrun/internal/program"
+	"github.com/flowrun/flowrun/internal/block/params"
+	"github.com/flowrun/flowrun/kernel/program"
 )
 
 // Stage is a further kernel of a [Kernel] block. WorkItems and LocalSize are as

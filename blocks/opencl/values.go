@@ -14,7 +14,7 @@ import (
 
 	"github.com/flowrun/flowrun/blocks/opencl/internal/clc"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/suggest"
+	"github.com/flowrun/flowrun/internal/diag/suggest"
 )
 
 var goTypes = map[flow.Type]reflect.Type{

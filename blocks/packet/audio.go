@@ -1,8 +1,8 @@
 package packet
 
 import (
+	"github.com/flowrun/flowrun/dsp/simd"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/simd"
 )
 
 const fmAudioDoc = `Gives an FM channel's audio, from IQ or from audio that is already demodulated.

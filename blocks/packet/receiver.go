@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/flowrun/flowrun/blocks/internal/backlog"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/backlog"
 )
 
 // decoder turns audio at one baud rate into lines.

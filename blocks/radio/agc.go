@@ -5,8 +5,8 @@ import (
 	"math"
 	"time"
 
+	"github.com/flowrun/flowrun/dsp/fir"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/fir"
 )
 
 const agcDoc = `Holds a stream at a steady level.

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/flowrun/flowrun/dsp/fir"
+	"github.com/flowrun/flowrun/dsp/simd"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/fir"
-	"github.com/flowrun/flowrun/internal/simd"
 )
 
 const loopDoc = ` The loop is of second order, with a damping of 0.707, and compares angles, so the input's level does not matter. It pulls in from about 7 bandwidths away, coasts through zeros and NaNs, and in noise stays near the expected frequency. Once locked, a steady offset leaves under 1e-5 radians of error, and noise a variance of bandwidth/rate over the signal-to-noise ratio. Takes cf32.`

@@ -5,11 +5,11 @@ import (
 	"math"
 	"slices"
 
+	"github.com/flowrun/flowrun/dsp/design"
+	"github.com/flowrun/flowrun/dsp/fir"
+	"github.com/flowrun/flowrun/dsp/simd"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/design"
-	"github.com/flowrun/flowrun/internal/fir"
 	"github.com/flowrun/flowrun/internal/folding"
-	"github.com/flowrun/flowrun/internal/simd"
 )
 
 const channelDoc = `Spoils a signal as a radio path and a receiver would.

@@ -3,7 +3,7 @@ package radio
 import (
 	"math"
 
-	"github.com/flowrun/flowrun/internal/fft"
+	"github.com/flowrun/flowrun/dsp/fft"
 )
 
 const (

@@ -2,8 +2,8 @@ package radio
 
 import (
 	"github.com/flowrun/flowrun/blocks/filter"
+	"github.com/flowrun/flowrun/dsp/fir"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/fir"
 )
 
 // convolution is an FIR filter with complex taps inside another block.

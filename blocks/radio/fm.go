@@ -4,10 +4,10 @@ import (
 	_ "embed"
 	"math"
 
+	"github.com/flowrun/flowrun/dsp/simd"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/folding"
-	"github.com/flowrun/flowrun/internal/program"
-	"github.com/flowrun/flowrun/internal/simd"
+	"github.com/flowrun/flowrun/kernel/program"
 )
 
 const fmDemodDoc = `Demodulates FM and FSK.

@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"github.com/flowrun/flowrun/dma"
+	"github.com/flowrun/flowrun/dsp/simd"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/folding"
-	"github.com/flowrun/flowrun/internal/program"
-	"github.com/flowrun/flowrun/internal/simd"
+	"github.com/flowrun/flowrun/kernel/program"
 )
 
 //go:embed follower.cl

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/flowrun/flowrun/dsp/simd"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/params"
-	"github.com/flowrun/flowrun/internal/simd"
+	"github.com/flowrun/flowrun/internal/block/params"
 )
 
 const mixerDoc = `Shifts a stream in frequency.

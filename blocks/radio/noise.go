@@ -3,9 +3,9 @@ package radio
 import (
 	"math"
 
+	"github.com/flowrun/flowrun/dsp/simd"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/fuse"
-	"github.com/flowrun/flowrun/internal/simd"
 )
 
 const noiseDoc = `Adds white Gaussian noise.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/folding"
-	"github.com/flowrun/flowrun/internal/program"
+	"github.com/flowrun/flowrun/kernel/program"
 )
 
 const slicerDoc = `Decides which bits each symbol stands for.

@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"github.com/flowrun/flowrun/blocks/filter"
+	"github.com/flowrun/flowrun/dsp/fir"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/fir"
 	"github.com/flowrun/flowrun/internal/folding"
-	"github.com/flowrun/flowrun/internal/program"
+	"github.com/flowrun/flowrun/kernel/program"
 )
 
 const ssbModDoc = `Modulates single sideband.

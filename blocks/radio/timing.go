@@ -3,8 +3,8 @@ package radio
 import (
 	"fmt"
 
+	"github.com/flowrun/flowrun/dsp/fir"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/fir"
 )
 
 const symbolSyncDoc = `Recovers the symbol clock, and gives one item a symbol.

@@ -6,7 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/library"
+	"github.com/flowrun/flowrun/internal/device/library"
 )
 
 // From SoapySDR/Constants.h and Errors.h.

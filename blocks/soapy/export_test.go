@@ -1,6 +1,6 @@
 package soapy
 
-import "github.com/flowrun/flowrun/internal/library"
+import "github.com/flowrun/flowrun/internal/device/library"
 
 func Bind(name string) error {
 	_, err := bind(name)

@@ -6,10 +6,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/flowrun/flowrun/blocks/internal/live/livetest"
 	"github.com/flowrun/flowrun/blocks/soapy"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/flow/flowtest"
-	"github.com/flowrun/flowrun/internal/live/livetest"
 )
 
 func TestSettingsReachTheRadioAndOutlastANewRate(t *testing.T) {

@@ -11,11 +11,11 @@ import (
 	"time"
 
 	"github.com/flowrun/flowrun/blocks/internal/endpoint"
+	"github.com/flowrun/flowrun/blocks/internal/live/livetest"
 	"github.com/flowrun/flowrun/blocks/soapy"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/flow/flowtest"
-	"github.com/flowrun/flowrun/internal/leaks"
-	"github.com/flowrun/flowrun/internal/live/livetest"
+	"github.com/flowrun/flowrun/internal/testing/leaks"
 )
 
 // TestMain builds the driver, and makes it the only module that the library finds.

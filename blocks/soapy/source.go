@@ -10,8 +10,8 @@ import (
 
 	"github.com/ebitengine/purego"
 
+	"github.com/flowrun/flowrun/blocks/internal/live"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/live"
 )
 
 // Source receives from a radio.

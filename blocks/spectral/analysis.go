@@ -1,9 +1,9 @@
 package spectral
 
 import (
+	"github.com/flowrun/flowrun/dsp/fft"
+	"github.com/flowrun/flowrun/dsp/simd"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/fft"
-	"github.com/flowrun/flowrun/internal/simd"
 )
 
 // analysis turns a stream x of elements, history first, into frames. Frame m is

@@ -5,8 +5,8 @@ import (
 	"math"
 
 	"github.com/flowrun/flowrun/blocks/filter"
+	"github.com/flowrun/flowrun/dsp/fir"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/fir"
 )
 
 // Channelizer splits a band into equal channels with a polyphase filter bank.

@@ -11,7 +11,7 @@ import (
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/flow/flowtest"
-	"github.com/flowrun/flowrun/internal/oclgrind"
+	"github.com/flowrun/flowrun/internal/testing/oclgrind"
 	"github.com/flowrun/flowrun/scheduler"
 )
 

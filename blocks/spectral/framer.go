@@ -1,8 +1,8 @@
 package spectral
 
 import (
+	"github.com/flowrun/flowrun/dsp/fir"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/fir"
 	"github.com/flowrun/flowrun/internal/folding"
 	"github.com/flowrun/flowrun/internal/fuse"
 )

@@ -3,8 +3,8 @@ package spectral
 import (
 	"fmt"
 
+	"github.com/flowrun/flowrun/dsp/window"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/window"
 )
 
 // checkSamples refuses an input that is not f32 or cf32.

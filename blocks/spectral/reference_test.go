@@ -8,9 +8,9 @@ import (
 
 	"gonum.org/v1/gonum/dsp/fourier"
 
+	"github.com/flowrun/flowrun/dsp/window"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/flow/flowtest"
-	"github.com/flowrun/flowrun/internal/window"
 )
 
 const tolerance = 1e-5

@@ -6,11 +6,11 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/flowrun/flowrun/dsp/fft"
+	"github.com/flowrun/flowrun/dsp/fir"
+	"github.com/flowrun/flowrun/dsp/simd"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/fft"
-	"github.com/flowrun/flowrun/internal/fir"
 	"github.com/flowrun/flowrun/internal/folding"
-	"github.com/flowrun/flowrun/internal/simd"
 )
 
 // Spectrum gives the mean power in each frequency bin of some windowed

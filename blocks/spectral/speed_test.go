@@ -11,7 +11,7 @@ import (
 	"github.com/flowrun/flowrun/cl"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/flow/flowtest"
-	"github.com/flowrun/flowrun/internal/program"
+	"github.com/flowrun/flowrun/kernel/program"
 	"github.com/flowrun/flowrun/scheduler"
 )
 

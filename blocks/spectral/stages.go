@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/flowrun/flowrun/internal/fft"
+	"github.com/flowrun/flowrun/dsp/fft"
 )
 
 var (

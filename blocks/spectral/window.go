@@ -3,8 +3,8 @@ package spectral
 import (
 	"fmt"
 
+	"github.com/flowrun/flowrun/dsp/simd"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/simd"
 )
 
 // Window weights each frame of a stream: y[n] = x[n]·w[n mod Size].

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/limits"
+	"github.com/flowrun/flowrun/internal/diag/limits"
 )
 
 // copyCost is the nanoseconds that a byte takes to copy, within the cache.

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/flowrun/flowrun/dsp/convert"
+	"github.com/flowrun/flowrun/dsp/simd"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/convert"
 	"github.com/flowrun/flowrun/internal/folding"
-	"github.com/flowrun/flowrun/internal/simd"
 )
 
 // SignalSource gives an endless test signal. Each element is a function of

@@ -3,9 +3,9 @@ package stream
 import (
 	"math"
 
+	"github.com/flowrun/flowrun/dsp/convert"
+	"github.com/flowrun/flowrun/dsp/simd"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/convert"
-	"github.com/flowrun/flowrun/internal/simd"
 )
 
 // piece is how many elements are made at a time where they take a second

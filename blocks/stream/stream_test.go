@@ -13,7 +13,7 @@ import (
 	"github.com/flowrun/flowrun/blocks/stream"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/flow/flowtest"
-	"github.com/flowrun/flowrun/internal/port"
+	"github.com/flowrun/flowrun/internal/block/port"
 	"github.com/flowrun/flowrun/scheduler"
 )
 

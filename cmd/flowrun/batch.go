@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/flowrun/flowrun/cmd/flowrun/internal/batch"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/batch"
 )
 
 // queuedJobs is how many jobs are offered to nodes at once, unless --jobs says.

@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/flowrun/flowrun/cmd/flowrun/internal/describe"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/describe"
 )
 
 func (a *app) blocksCommand() *cobra.Command {

@@ -10,13 +10,13 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/flowrun/flowrun/cmd/flowrun/internal/describe"
+	"github.com/flowrun/flowrun/cmd/flowrun/internal/examples"
+	"github.com/flowrun/flowrun/cmd/flowrun/internal/schema"
 	"github.com/flowrun/flowrun/dma"
-	"github.com/flowrun/flowrun/internal/describe"
-	"github.com/flowrun/flowrun/internal/document"
-	"github.com/flowrun/flowrun/internal/examples"
-	"github.com/flowrun/flowrun/internal/faults"
-	"github.com/flowrun/flowrun/internal/schema"
-	"github.com/flowrun/flowrun/internal/window"
+	"github.com/flowrun/flowrun/dsp/window"
+	"github.com/flowrun/flowrun/internal/diag/faults"
+	"github.com/flowrun/flowrun/internal/syntax/document"
 )
 
 // A completer gives the shell its choices for a word. On any fault it gives

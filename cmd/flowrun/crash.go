@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/flowrun/flowrun/internal/program"
+	"github.com/flowrun/flowrun/kernel/program"
 )
 
 const crashHint = "\n  a kernel that leaves its buffers can crash a CPU device's driver; --sanitize finds the line"

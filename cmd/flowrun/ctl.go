@@ -15,7 +15,7 @@ import (
 	"github.com/spf13/cobra"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/flowrun/flowrun/internal/document"
+	"github.com/flowrun/flowrun/internal/syntax/document"
 )
 
 // remote is a run that was started with --ui.

@@ -11,11 +11,11 @@ import (
 	"github.com/flowrun/flowrun/blocks/opencl"
 	"github.com/flowrun/flowrun/blocks/stream"
 	"github.com/flowrun/flowrun/cl"
+	"github.com/flowrun/flowrun/cmd/flowrun/internal/describe"
+	"github.com/flowrun/flowrun/cmd/flowrun/internal/devicebench"
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/describe"
-	"github.com/flowrun/flowrun/internal/devicebench"
-	"github.com/flowrun/flowrun/internal/drivers"
+	"github.com/flowrun/flowrun/internal/device/drivers"
 	"github.com/flowrun/flowrun/internal/plan"
 )
 

@@ -8,9 +8,9 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/flowrun/flowrun/cmd/flowrun/internal/console"
+	"github.com/flowrun/flowrun/cmd/flowrun/internal/progress"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/console"
-	"github.com/flowrun/flowrun/internal/progress"
 	"github.com/flowrun/flowrun/scheduler"
 )
 

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/flowrun/flowrun/cmd/flowrun/internal/examples"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/examples"
 )
 
 func (a *app) examplesCommand() *cobra.Command {

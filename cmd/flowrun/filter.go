@@ -11,10 +11,10 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/flowrun/flowrun/blocks/filter"
+	"github.com/flowrun/flowrun/cmd/flowrun/internal/report"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/design/report"
-	"github.com/flowrun/flowrun/internal/document"
-	"github.com/flowrun/flowrun/internal/stdio"
+	"github.com/flowrun/flowrun/internal/sampleio/stdio"
+	"github.com/flowrun/flowrun/internal/syntax/document"
 )
 
 func (a *app) filterCommand() *cobra.Command {

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/recording"
+	"github.com/flowrun/flowrun/internal/sampleio/recording"
 )
 
 // recordingInfo leaves out what the file does not tell.

@@ -10,9 +10,9 @@ import (
 	"github.com/flowrun/flowrun/blocks/opencl"
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/faults"
+	"github.com/flowrun/flowrun/internal/diag/faults"
 	"github.com/flowrun/flowrun/internal/inspect"
-	"github.com/flowrun/flowrun/internal/stdio"
+	"github.com/flowrun/flowrun/internal/sampleio/stdio"
 )
 
 // inspector is the kernel subcommand's flags.

@@ -15,9 +15,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/flowrun/flowrun/blocks"
+	"github.com/flowrun/flowrun/cmd/flowrun/internal/console"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/console"
-	"github.com/flowrun/flowrun/internal/suggest"
+	"github.com/flowrun/flowrun/internal/diag/suggest"
 	"github.com/flowrun/flowrun/plugins"
 )
 

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/flowrun/flowrun/blocks"
-	"github.com/flowrun/flowrun/internal/batch"
+	"github.com/flowrun/flowrun/cmd/flowrun/internal/batch"
 	"github.com/flowrun/flowrun/internal/cluster"
 	"github.com/flowrun/flowrun/internal/cluster/bus"
 	"github.com/flowrun/flowrun/internal/cluster/confine"

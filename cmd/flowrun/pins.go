@@ -9,11 +9,11 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
+	"github.com/flowrun/flowrun/cmd/flowrun/internal/console"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/console"
-	"github.com/flowrun/flowrun/internal/document"
 	"github.com/flowrun/flowrun/internal/hidden"
-	"github.com/flowrun/flowrun/internal/plaintext"
+	"github.com/flowrun/flowrun/internal/syntax/document"
+	"github.com/flowrun/flowrun/internal/syntax/plaintext"
 	"github.com/flowrun/flowrun/topologies"
 )
 

@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/flowrun/flowrun/cmd/flowrun/internal/describe"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/describe"
-	"github.com/flowrun/flowrun/internal/faults"
-	"github.com/flowrun/flowrun/internal/suggest"
+	"github.com/flowrun/flowrun/internal/diag/faults"
+	"github.com/flowrun/flowrun/internal/diag/suggest"
 	"github.com/flowrun/flowrun/scheduler"
 )
 

@@ -13,8 +13,8 @@ import (
 
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/instance"
-	"github.com/flowrun/flowrun/internal/sanitize"
+	"github.com/flowrun/flowrun/internal/block/instance"
+	"github.com/flowrun/flowrun/internal/device/sanitize"
 )
 
 const (

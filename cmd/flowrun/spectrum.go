@@ -16,12 +16,12 @@ import (
 	"github.com/flowrun/flowrun/blocks/arith"
 	"github.com/flowrun/flowrun/blocks/files"
 	"github.com/flowrun/flowrun/blocks/spectral"
+	"github.com/flowrun/flowrun/cmd/flowrun/internal/waterfall"
+	"github.com/flowrun/flowrun/dsp/window"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/faults"
-	"github.com/flowrun/flowrun/internal/recording"
-	"github.com/flowrun/flowrun/internal/stdio"
-	"github.com/flowrun/flowrun/internal/waterfall"
-	"github.com/flowrun/flowrun/internal/window"
+	"github.com/flowrun/flowrun/internal/diag/faults"
+	"github.com/flowrun/flowrun/internal/sampleio/recording"
+	"github.com/flowrun/flowrun/internal/sampleio/stdio"
 	"github.com/flowrun/flowrun/scheduler"
 )
 

@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/params"
-	"github.com/flowrun/flowrun/internal/stdio"
+	"github.com/flowrun/flowrun/internal/block/params"
+	"github.com/flowrun/flowrun/internal/sampleio/stdio"
 	"github.com/flowrun/flowrun/scheduler"
 )
 

@@ -8,9 +8,9 @@ import (
 
 	"github.com/flowrun/flowrun/blocks/opencl"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/faults"
+	"github.com/flowrun/flowrun/internal/diag/faults"
 	"github.com/flowrun/flowrun/internal/hidden"
-	"github.com/flowrun/flowrun/internal/stdio"
+	"github.com/flowrun/flowrun/internal/sampleio/stdio"
 	"github.com/flowrun/flowrun/scheduler"
 	"github.com/flowrun/flowrun/topologies"
 )

@@ -3,7 +3,7 @@ package main
 import (
 	"context"
 
-	"github.com/flowrun/flowrun/internal/stdio"
+	"github.com/flowrun/flowrun/internal/sampleio/stdio"
 )
 
 // traceFile is the file given to --trace. It is created when first written to,

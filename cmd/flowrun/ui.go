@@ -16,11 +16,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/flowrun/flowrun/cmd/flowrun/internal/pothos"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/cluster"
-	"github.com/flowrun/flowrun/internal/document"
 	"github.com/flowrun/flowrun/internal/hidden"
-	"github.com/flowrun/flowrun/internal/pothos"
+	"github.com/flowrun/flowrun/internal/syntax/document"
 	"github.com/flowrun/flowrun/topologies"
 	"github.com/flowrun/flowrun/web"
 )

@@ -18,8 +18,8 @@ import (
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/flow/flowtest"
-	"github.com/flowrun/flowrun/internal/leaks"
-	"github.com/flowrun/flowrun/internal/program/programtest"
+	"github.com/flowrun/flowrun/internal/testing/leaks"
+	"github.com/flowrun/flowrun/internal/testing/programtest"
 	"github.com/flowrun/flowrun/scheduler"
 	"github.com/flowrun/flowrun/topologies"
 )

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/testdevice"
+	"github.com/flowrun/flowrun/internal/testing/testdevice"
 )
 
 // Compare returns an error unless got has the length of want and a relative

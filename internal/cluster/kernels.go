@@ -9,8 +9,8 @@ import (
 
 	"github.com/flowrun/flowrun/blocks/opencl"
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/block/params"
 	"github.com/flowrun/flowrun/internal/inspect"
-	"github.com/flowrun/flowrun/internal/params"
 )
 
 // specOf returns a block as a node can make it. A kernel's files are added to

@@ -12,10 +12,10 @@ import (
 	"time"
 
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/block/instance"
+	"github.com/flowrun/flowrun/internal/block/params"
 	"github.com/flowrun/flowrun/internal/cluster/bus"
 	"github.com/flowrun/flowrun/internal/cluster/confine"
-	"github.com/flowrun/flowrun/internal/instance"
-	"github.com/flowrun/flowrun/internal/params"
 	"github.com/flowrun/flowrun/internal/traces"
 	"github.com/flowrun/flowrun/scheduler"
 )

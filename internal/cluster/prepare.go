@@ -6,10 +6,10 @@ import (
 
 	"github.com/flowrun/flowrun/blocks/opencl"
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/block/compose"
+	"github.com/flowrun/flowrun/internal/block/instance"
+	"github.com/flowrun/flowrun/internal/block/params"
 	"github.com/flowrun/flowrun/internal/cluster/confine"
-	"github.com/flowrun/flowrun/internal/compose"
-	"github.com/flowrun/flowrun/internal/instance"
-	"github.com/flowrun/flowrun/internal/params"
 	"github.com/flowrun/flowrun/scheduler"
 )
 

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/faults"
-	"github.com/flowrun/flowrun/internal/params"
+	"github.com/flowrun/flowrun/internal/block/params"
+	"github.com/flowrun/flowrun/internal/diag/faults"
 	"github.com/flowrun/flowrun/internal/traces"
 	"github.com/flowrun/flowrun/scheduler"
 )

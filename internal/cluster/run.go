@@ -12,9 +12,9 @@ import (
 
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/cluster/bus"
-	"github.com/flowrun/flowrun/internal/faults"
+	"github.com/flowrun/flowrun/internal/diag/faults"
+	"github.com/flowrun/flowrun/internal/diag/suggest"
 	"github.com/flowrun/flowrun/internal/hidden"
-	"github.com/flowrun/flowrun/internal/suggest"
 	"github.com/flowrun/flowrun/scheduler"
 )
 

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/block/params"
 	"github.com/flowrun/flowrun/internal/cluster/confine"
-	"github.com/flowrun/flowrun/internal/params"
 	"github.com/flowrun/flowrun/internal/plan"
 )
 

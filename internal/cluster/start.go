@@ -11,11 +11,11 @@ import (
 	"time"
 
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/block/compose"
 	"github.com/flowrun/flowrun/internal/cluster/bus"
 	"github.com/flowrun/flowrun/internal/cluster/confine"
-	"github.com/flowrun/flowrun/internal/compose"
+	"github.com/flowrun/flowrun/internal/diag/suggest"
 	"github.com/flowrun/flowrun/internal/plan"
-	"github.com/flowrun/flowrun/internal/suggest"
 	"github.com/flowrun/flowrun/scheduler"
 )
 

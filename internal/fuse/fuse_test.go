@@ -10,11 +10,11 @@ import (
 
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/clhook"
+	"github.com/flowrun/flowrun/internal/device/clhook"
 	"github.com/flowrun/flowrun/internal/folding"
-	"github.com/flowrun/flowrun/internal/oclgrind"
-	"github.com/flowrun/flowrun/internal/program"
-	"github.com/flowrun/flowrun/internal/program/programtest"
+	"github.com/flowrun/flowrun/internal/testing/oclgrind"
+	"github.com/flowrun/flowrun/internal/testing/programtest"
+	"github.com/flowrun/flowrun/kernel/program"
 )
 
 func TestCleanUnderOclgrind(t *testing.T) { oclgrind.Rerun(t, "^TestChain|^TestEnds") }

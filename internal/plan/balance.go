@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/limits"
+	"github.com/flowrun/flowrun/internal/diag/limits"
 )
 
 // component is a connected part of the graph. Its blocks' rates are known

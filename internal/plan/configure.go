@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/instance"
+	"github.com/flowrun/flowrun/internal/block/instance"
 )
 
 // configure sends types and rates downstream, through each block's Setup.

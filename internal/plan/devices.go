@@ -8,8 +8,8 @@ import (
 
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/drivers"
-	"github.com/flowrun/flowrun/internal/suggest"
+	"github.com/flowrun/flowrun/internal/device/drivers"
+	"github.com/flowrun/flowrun/internal/diag/suggest"
 )
 
 // The choices of device that name none in particular.

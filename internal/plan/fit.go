@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/pool"
 )
 
 // leastBytes is the chunk below which shrinking would free next to nothing.
@@ -49,7 +49,7 @@ func (p *Plan) largestChunk(d *Device) (bytes int64) {
 // are twice what they hold.
 func (t *Task) need(d *Device) (bytes int64) {
 	for _, s := range t.Out {
-		if s.allocatedBy(d) && s.Memory != pool.Pinned {
+		if s.allocatedBy(d) && s.Memory != dma.Pinned {
 			bytes += s.chunkBytes() * int64(s.Depth)
 		}
 	}

@@ -5,8 +5,8 @@ import (
 
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/block/instance"
 	"github.com/flowrun/flowrun/internal/fuse"
-	"github.com/flowrun/flowrun/internal/instance"
 )
 
 // demanding is a block whose needs do not follow from its item types or its formula.

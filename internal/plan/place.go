@@ -7,8 +7,8 @@ import (
 
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/instance"
-	"github.com/flowrun/flowrun/internal/params"
+	"github.com/flowrun/flowrun/internal/block/instance"
+	"github.com/flowrun/flowrun/internal/block/params"
 )
 
 // What the automatic choice assumes, in nanoseconds.

@@ -6,8 +6,7 @@ import (
 
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/instance"
-	"github.com/flowrun/flowrun/internal/pool"
+	"github.com/flowrun/flowrun/internal/block/instance"
 )
 
 // Config is what a plan depends on besides the graph.
@@ -92,7 +91,7 @@ type Edge struct {
 	Pos       flow.Position
 	Feedback  bool    // it closes a loop
 	Stream    *Stream // the writer's; nil inside a fused kernel
-	Memory    pool.Memory
+	Memory    dma.Memory
 	Transfers []*Task
 	Reason    string
 }
@@ -160,7 +159,7 @@ type Stream struct {
 	// Home is where readers find the items. Owner is the device that allocates
 	// the memory, which for pinned and mapped memory the host sees as well.
 	Home, Owner *Device
-	Memory      pool.Memory
+	Memory      dma.Memory
 	Shared      bool // a plugin's process maps the chunks too
 	// The pool has Depth chunks of Chunk items.
 	Chunk, Depth int

@@ -1,8 +1,8 @@
 package plan
 
 import (
-	"github.com/flowrun/flowrun/internal/instance"
-	"github.com/flowrun/flowrun/internal/pool"
+	"github.com/flowrun/flowrun/dma"
+	"github.com/flowrun/flowrun/internal/block/instance"
 )
 
 // Isolated reports whether the task's Go code runs in another process.
@@ -65,14 +65,14 @@ func (e *Edge) explainShared(read *Stream) {
 	if !read.Shared {
 		read = e.Stream
 	}
-	if !read.Shared || e.Memory == pool.OnDevice {
+	if !read.Shared || e.Memory == dma.OnDevice {
 		return
 	}
 	const otherwise = " (if the driver refuses, it is copied once more, into bytes_copied)"
-	switch e.Memory = pool.Shared; read.Memory {
-	case pool.Pinned:
+	switch e.Memory = dma.Shared; read.Memory {
+	case dma.Pinned:
 		e.Reason += "; a plugin maps that same memory" + otherwise
-	case pool.Mapped:
+	case dma.Mapped:
 		e.Reason += "; a plugin maps it too" + otherwise
 	default:
 		e.Reason += "; a plugin maps the chunks, so nothing is copied"

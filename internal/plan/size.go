@@ -5,7 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/flowrun/flowrun/internal/pool"
+	"github.com/flowrun/flowrun/dma"
 )
 
 // The largest chunks that still pay, in bytes. The sweep benchmarks check them.
@@ -86,7 +86,7 @@ func (p *planner) limits() (map[*Stream]int, map[*component]float64) {
 			bytes = pluginBytes
 		}
 		if d := s.Owner; d != nil {
-			if s.Memory == pool.OnDevice && !d.IsCPU() {
+			if s.Memory == dma.OnDevice && !d.IsCPU() {
 				bytes = int64(d.figures.residentBytes())
 			}
 			bytes = min(bytes, d.MaxAllocation/2) // a chunk may grow to twice its limit

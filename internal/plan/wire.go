@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/flowrun/flowrun/internal/pool"
+	"github.com/flowrun/flowrun/dma"
 )
 
 // wire gives each task its streams, chooses their memory, and adds a transfer
@@ -18,9 +18,9 @@ func (p *planner) wire() {
 	for _, b := range p.Blocks {
 		t := b.Task
 		if b != t.Blocks[0] {
-			b.Inputs[0].Memory, b.Inputs[0].Reason = pool.OnDevice, "fused: the items stay in registers"
+			b.Inputs[0].Memory, b.Inputs[0].Reason = dma.OnDevice, "fused: the items stay in registers"
 			if t.Device == nil {
-				b.Inputs[0].Memory, b.Inputs[0].Reason = pool.Host, "fused: the items stay in the first-level cache"
+				b.Inputs[0].Memory, b.Inputs[0].Reason = dma.Host, "fused: the items stay in the first-level cache"
 			}
 			continue
 		}
@@ -46,19 +46,19 @@ func (p *planner) addStreams(t *Task) {
 		first.Device = t.Device
 	}
 	for i, items := range last.Setup.Out {
-		s := &Stream{Stream: items, Writer: t, Home: t.Device, Memory: pool.Host, origin: last}
+		s := &Stream{Stream: items, Writer: t, Home: t.Device, Memory: dma.Host, origin: last}
 		switch hostReads, device := readersOf(last.Outputs[i]); {
 		case passed != nil:
 			s.Owner, s.Memory = passed.Owner, passed.Memory
 		case t.Kind == Gate:
 		case t.Device != nil && t.Device.Mapped && (hostReads || device != nil && device != t.Device):
-			s.Owner, s.Memory = t.Device, pool.Mapped
+			s.Owner, s.Memory = t.Device, dma.Mapped
 		case t.Device != nil:
-			s.Owner, s.Memory = t.Device, pool.OnDevice
+			s.Owner, s.Memory = t.Device, dma.OnDevice
 		case device != nil && device.Mapped:
-			s.Home, s.Owner, s.Memory = device, device, pool.Mapped
+			s.Home, s.Owner, s.Memory = device, device, dma.Mapped
 		case device != nil:
-			s.Owner, s.Memory = device, pool.Pinned
+			s.Owner, s.Memory = device, dma.Pinned
 		}
 		t.Out, p.Streams = append(t.Out, s), append(p.Streams, s)
 	}
@@ -98,11 +98,11 @@ func (p *planner) transfer(e *Edge, from *Stream, home *Device) *Stream {
 	i := slices.IndexFunc(from.transfers, func(t *Task) bool { return t.Out[0].Home == home })
 	if i < 0 {
 		t := &Task{Kind: Upload, Edge: e, Device: home}
-		to := &Stream{Stream: from.Stream, Writer: t, Home: home, Owner: home, Memory: pool.OnDevice, origin: from.origin}
+		to := &Stream{Stream: from.Stream, Writer: t, Home: home, Owner: home, Memory: dma.OnDevice, origin: from.origin}
 		if home == nil {
-			t.Kind, t.Device, to.Owner, to.Memory = Download, from.Home, from.Home, pool.Pinned
+			t.Kind, t.Device, to.Owner, to.Memory = Download, from.Home, from.Home, dma.Pinned
 			if from.Home.Mapped && from.claimMapping() {
-				t.Kind, to.Memory = Map, pool.Mapped
+				t.Kind, to.Memory = Map, dma.Mapped
 			}
 		}
 		t.In, t.Out = []*Feed{{From: from, Task: t}}, []*Stream{to}
@@ -135,16 +135,16 @@ func (e *Edge) explain(read *Stream) {
 		e.Reason = fmt.Sprintf("from %s to %s, through the host", e.Stream.Home.Name, read.Home.Name)
 	case n == 1 && read.Home != nil:
 		e.Reason = fmt.Sprintf("the writer fills %s memory, which is uploaded", e.Memory)
-	case n == 1 && read.Memory == pool.Pinned:
-		e.Memory, e.Reason = pool.Pinned, "downloaded to pinned memory, where the host reads it"
+	case n == 1 && read.Memory == dma.Pinned:
+		e.Memory, e.Reason = dma.Pinned, "downloaded to pinned memory, where the host reads it"
 	case n == 1:
-		e.Memory, e.Reason = pool.Mapped, "the host reads the device's memory through a mapping"
+		e.Memory, e.Reason = dma.Mapped, "the host reads the device's memory through a mapping"
 	case read.Home == nil:
 		e.Reason = "both ends are on the host"
-	case e.Memory == pool.Mapped && (e.From.Task.Kind != Kernel || e.To.Task.Kind != Kernel):
+	case e.Memory == dma.Mapped && (e.From.Task.Kind != Kernel || e.To.Task.Kind != Kernel):
 		e.Reason = "host and device share the memory, so nothing is copied"
 	default:
-		e.Memory, e.Reason = pool.OnDevice, "it stays on the device"
+		e.Memory, e.Reason = dma.OnDevice, "it stays on the device"
 	}
 	if n := len(e.Transfers); n > 0 && e.Transfers[n-1].Edge != e {
 		_, first := e.Transfers[n-1].Edge.Ends()

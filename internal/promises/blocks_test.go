@@ -8,7 +8,7 @@ import (
 
 	"github.com/flowrun/flowrun/blocks"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/params"
+	"github.com/flowrun/flowrun/internal/block/params"
 )
 
 func TestPromisedBlocks(t *testing.T) {

@@ -17,7 +17,7 @@ import (
 
 	"github.com/flowrun/flowrun/blocks"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/params"
+	"github.com/flowrun/flowrun/internal/block/params"
 	"github.com/flowrun/flowrun/scheduler"
 	"github.com/flowrun/flowrun/topologies"
 )

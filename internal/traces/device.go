@@ -11,9 +11,9 @@ import (
 	"github.com/flowrun/flowrun/blocks/spectral"
 	"github.com/flowrun/flowrun/cl"
 	"github.com/flowrun/flowrun/dma"
+	"github.com/flowrun/flowrun/dsp/convert"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/convert"
-	"github.com/flowrun/flowrun/internal/program"
+	"github.com/flowrun/flowrun/kernel/program"
 )
 
 //go:embed elements.cl
@@ -37,7 +37,7 @@ func (s shape) fromResult(result []byte) [][]float32 {
 	return slices.Collect(slices.Chunk(flow.Cast[float32](result), s.points()))
 }
 
-func (s shape) onDevice(queue dma.Queue, result, items dma.View) error {
+func (s shape) onDevice(queue *dma.Queue, result, items dma.View) error {
 	if !Whole(s.item) && !s.spectrum {
 		return queue.Enqueue(func(q cl.Queue, wait []cl.Event) (cl.Event, error) {
 			to := cl.Layout{Origin: [3]int{result.Offset}, Pitch: cl.Pitch{Row: s.drawn().Size()}}
@@ -142,7 +142,7 @@ func one(condition bool) uint32 {
 	return 0
 }
 
-func (t *tool) run(queue dma.Queue, result, items dma.View) error {
+func (t *tool) run(queue *dma.Queue, result, items dma.View) error {
 	if t.elements != nil {
 		args := t.elements.Args(0)
 		args.View(items, t.item.Elem().Size())
@@ -163,7 +163,7 @@ func (t *tool) run(queue dma.Queue, result, items dma.View) error {
 	return t.analysis.Launch(&flow.Launch{Queue: queue, In: []dma.View{items}, Out: []dma.View{result}, Steps: 1})
 }
 
-func (t *tool) launch(queue dma.Queue, args *program.Args, workItems int) error {
+func (t *tool) launch(queue *dma.Queue, args *program.Args, workItems int) error {
 	if err := args.Err(); err != nil {
 		return err
 	}

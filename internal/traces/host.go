@@ -6,10 +6,10 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/flowrun/flowrun/dsp/convert"
+	"github.com/flowrun/flowrun/dsp/fft"
+	"github.com/flowrun/flowrun/dsp/window"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/convert"
-	"github.com/flowrun/flowrun/internal/fft"
-	"github.com/flowrun/flowrun/internal/window"
 	"github.com/flowrun/flowrun/scheduler"
 )
 

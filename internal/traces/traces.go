@@ -9,7 +9,7 @@ import (
 
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/reducer"
+	"github.com/flowrun/flowrun/internal/traces/reducer"
 	"github.com/flowrun/flowrun/scheduler"
 )
 
@@ -87,7 +87,7 @@ func (t *Taker) Take(ctx context.Context, running Prober, output string, expecte
 	if s.shrinks() {
 		ctx = reducer.With(ctx, &reducer.Reducer{
 			Type: s.item, Size: s.resultBytes(), SkipCPU: !t.asOnGPU,
-			Run: func(queue dma.Queue, result, items dma.View) error {
+			Run: func(queue *dma.Queue, result, items dma.View) error {
 				reduced = true
 				return s.onDevice(queue, result, items)
 			},

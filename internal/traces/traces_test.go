@@ -20,9 +20,9 @@ import (
 	"github.com/flowrun/flowrun/cl"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/flow/flowtest"
-	"github.com/flowrun/flowrun/internal/clhook"
-	"github.com/flowrun/flowrun/internal/delays"
-	"github.com/flowrun/flowrun/internal/leaks"
+	"github.com/flowrun/flowrun/internal/device/clhook"
+	"github.com/flowrun/flowrun/internal/testing/delays"
+	"github.com/flowrun/flowrun/internal/testing/leaks"
 	"github.com/flowrun/flowrun/scheduler"
 )
 

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/flowrun/flowrun/blocks/internal/live/livetest"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/flow/flowtest"
-	"github.com/flowrun/flowrun/internal/leaks"
-	"github.com/flowrun/flowrun/internal/live/livetest"
+	"github.com/flowrun/flowrun/internal/testing/leaks"
 	"github.com/flowrun/flowrun/topologies"
 )
 

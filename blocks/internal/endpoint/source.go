@@ -7,8 +7,8 @@ import (
 
 	"github.com/flowrun/flowrun/blocks/files"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/params"
-	"github.com/flowrun/flowrun/internal/recording"
+	"github.com/flowrun/flowrun/internal/block/params"
+	"github.com/flowrun/flowrun/internal/sampleio/recording"
 )
 
 // Source reads whatever its path names: a file, a radio or a socket. A zero

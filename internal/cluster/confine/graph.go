@@ -11,13 +11,13 @@ import (
 	"github.com/flowrun/flowrun/blocks/opencl"
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/address"
-	"github.com/flowrun/flowrun/internal/compose"
-	"github.com/flowrun/flowrun/internal/faults"
+	"github.com/flowrun/flowrun/internal/block/compose"
+	"github.com/flowrun/flowrun/internal/block/params"
+	"github.com/flowrun/flowrun/internal/diag/faults"
 	"github.com/flowrun/flowrun/internal/inspect"
-	"github.com/flowrun/flowrun/internal/params"
 	"github.com/flowrun/flowrun/internal/plan"
-	"github.com/flowrun/flowrun/internal/recording"
+	"github.com/flowrun/flowrun/internal/sampleio/address"
+	"github.com/flowrun/flowrun/internal/sampleio/recording"
 )
 
 // Graph makes the relative paths in g's blocks start at the root, and refuses

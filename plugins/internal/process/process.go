@@ -19,8 +19,8 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/flowrun/flowrun/dma/shm"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/shm"
 	"github.com/flowrun/flowrun/plugins/internal/pb"
 	"github.com/flowrun/flowrun/plugins/internal/wire"
 )

@@ -6,8 +6,8 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/flowrun/flowrun/dma/shm"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/shm"
 	"github.com/flowrun/flowrun/plugins/internal/pb"
 	"github.com/flowrun/flowrun/plugins/internal/wire"
 	"github.com/flowrun/flowrun/values"

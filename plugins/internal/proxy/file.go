@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/params"
+	"github.com/flowrun/flowrun/internal/block/params"
 	"github.com/flowrun/flowrun/plugins/internal/pb"
 	"github.com/flowrun/flowrun/plugins/internal/process"
 	"github.com/flowrun/flowrun/plugins/internal/wire"

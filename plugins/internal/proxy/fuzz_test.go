@@ -19,7 +19,7 @@ import (
 
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/flow/flowtest"
-	"github.com/flowrun/flowrun/internal/port"
+	"github.com/flowrun/flowrun/internal/block/port"
 	"github.com/flowrun/flowrun/plugins/internal/pb"
 	"github.com/flowrun/flowrun/plugins/internal/process"
 	"github.com/flowrun/flowrun/plugins/internal/server"

@@ -7,8 +7,8 @@ import (
 	"io"
 
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/instance"
-	"github.com/flowrun/flowrun/internal/port"
+	"github.com/flowrun/flowrun/internal/block/instance"
+	"github.com/flowrun/flowrun/internal/block/port"
 	"github.com/flowrun/flowrun/plugins/internal/wire"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/flowrun/flowrun/blocks/opencl"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/instance"
-	"github.com/flowrun/flowrun/internal/params"
+	"github.com/flowrun/flowrun/internal/block/instance"
+	"github.com/flowrun/flowrun/internal/block/params"
 	"github.com/flowrun/flowrun/plugins/internal/pb"
 	"github.com/flowrun/flowrun/plugins/internal/wire"
 	"github.com/flowrun/flowrun/values"

@@ -7,8 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/flowrun/flowrun/dma/shm"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/shm"
 	"github.com/flowrun/flowrun/plugins/internal/wire"
 )
 

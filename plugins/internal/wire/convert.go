@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/faults"
+	"github.com/flowrun/flowrun/internal/diag/faults"
 	"github.com/flowrun/flowrun/plugins/internal/pb"
 	"github.com/flowrun/flowrun/values"
 	"github.com/flowrun/flowrun/values/valuepb"

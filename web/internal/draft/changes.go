@@ -7,7 +7,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/flowrun/flowrun/internal/document"
+	"github.com/flowrun/flowrun/internal/syntax/document"
 )
 
 // Change is one edit. Op is add (Block, Type), remove (Block), set (Block,

@@ -5,8 +5,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/flowrun/flowrun/internal/document"
-	"github.com/flowrun/flowrun/internal/faults"
+	"github.com/flowrun/flowrun/internal/diag/faults"
+	"github.com/flowrun/flowrun/internal/syntax/document"
 )
 
 // Block is an entry under blocks. Params holds each value as it would be typed.

@@ -8,7 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/flowrun/flowrun/internal/document"
+	"github.com/flowrun/flowrun/internal/syntax/document"
 )
 
 // Draft is a topology's text with its nodes.

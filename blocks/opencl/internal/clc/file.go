@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/limits"
-	"github.com/flowrun/flowrun/internal/plaintext"
-	"github.com/flowrun/flowrun/internal/suggest"
+	"github.com/flowrun/flowrun/internal/diag/limits"
+	"github.com/flowrun/flowrun/internal/diag/suggest"
+	"github.com/flowrun/flowrun/internal/syntax/plaintext"
 )
 
 // file is a source file, or the text of a parameter.

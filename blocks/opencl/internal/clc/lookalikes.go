@@ -4,7 +4,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/flowrun/flowrun/internal/plaintext"
+	"github.com/flowrun/flowrun/internal/syntax/plaintext"
 )
 
 // lookalikeIn returns the fault of the first curly quote, dash or odd space

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/flowrun/flowrun/internal/limits"
+	"github.com/flowrun/flowrun/internal/diag/limits"
 )
 
 type macro struct {

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/limits"
+	"github.com/flowrun/flowrun/internal/diag/limits"
 )
 
 const mostStructBytes = 1 << 26

@@ -3,7 +3,7 @@ package clc
 import (
 	"strings"
 
-	"github.com/flowrun/flowrun/internal/limits"
+	"github.com/flowrun/flowrun/internal/diag/limits"
 )
 
 // Kind is a kind of token.

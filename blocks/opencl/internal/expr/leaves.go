@@ -12,7 +12,7 @@ import (
 
 	"github.com/flowrun/flowrun/blocks/opencl/internal/clc"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/params"
+	"github.com/flowrun/flowrun/internal/block/params"
 )
 
 var namesOfPi = []string{"pi", "M_PI", "M_PI_F"}

@@ -1,0 +1,55 @@
+package fft
+
+import (
+	"math/bits"
+
+	"github.com/flowrun/flowrun/dsp/simd"
+)
+
+// ConvolutionSize returns the power of two in which Bluestein's method does a
+// transform of size elements.
+func ConvolutionSize(size int) int { return 1 << bits.Len(uint(2*size-2)) }
+
+// Chirps returns the tables of Bluestein's method. As 2jk = j² + k² − (k−j)²,
+// the transform of x is chirp·Inverse(response·Forward(chirp·x)), where the
+// inner transforms are those of a plan for [ConvolutionSize] elements, and the
+// first one's input is padded with zeros.
+func Chirps(size int, inner *Plan, sign float64) (chirp, response []complex64) {
+	chirp, response = NewBuffer(size), NewBuffer(inner.size)
+	for k := range chirp {
+		chirp[k] = Root(int(int64(k)*int64(k)%int64(2*size)), 2*size, sign)
+		response[k] = scale(complex(real(chirp[k]), -imag(chirp[k])), 1/float32(inner.size))
+		response[(inner.size-k)%inner.size] = response[k]
+	}
+	inner.Forward(response, response, inner.NewScratch())
+	return chirp, response
+}
+
+type bluestein struct {
+	inner           *Plan
+	chirp, response []complex64
+}
+
+func newBluestein(size int, inner *Plan, sign float64) *bluestein {
+	b := &bluestein{inner: inner}
+	b.chirp, b.response = Chirps(size, inner, sign)
+	return b
+}
+
+func (b *bluestein) run(dst, src, scratch []complex64) {
+	size, wide := len(b.chirp), b.inner.size
+	frames := len(src) / size
+	work, scratch := scratch[:frames*wide], scratch[b.inner.batch:]
+	for m := range frames {
+		simd.MultiplyComplex(work[m*wide:][:size], src[m*size:], b.chirp)
+		clear(work[m*wide+size : (m+1)*wide])
+	}
+	b.inner.Forward(work, work, scratch)
+	for m := range frames {
+		simd.MultiplyComplex(work[m*wide:][:wide], work[m*wide:], b.response)
+	}
+	b.inner.Inverse(work, work, scratch)
+	for m := range frames {
+		simd.MultiplyComplex(dst[m*size:][:size], work[m*wide:], b.chirp)
+	}
+}

@@ -1,0 +1,154 @@
+package fir
+
+import (
+	"github.com/flowrun/flowrun/dsp/fft"
+	"github.com/flowrun/flowrun/dsp/simd"
+	"github.com/flowrun/flowrun/flow"
+)
+
+// scatterCost is the nanoseconds to move an item from a phase's row to its place.
+const scatterCost = 0.5
+
+// Filter is a [Spec] made ready to run. Goroutines may share it, each with its
+// own [Scratch].
+type Filter struct {
+	Spec
+	consume, produce int
+	in, out          int // floats in an item
+
+	// Each output of a step is a filter of its own, with some of the taps.
+	// Complex taps are two real filters: y = re∗x + i·(im∗x).
+	re, im     []direct
+	directCost float64 // of a step
+	sizes      []*size // the transforms that can beat that
+}
+
+// Scratch is the working memory of one caller. The zero Scratch is ready to use.
+type Scratch struct{ buffers [3][]complex64 }
+
+func (s *Scratch) buffer(which, n int) []complex64 {
+	if len(s.buffers[which]) < n {
+		s.buffers[which] = fft.NewBuffer(n)
+	}
+	return s.buffers[which][:n]
+}
+
+func (s *Scratch) floats(which, n int) []float32 {
+	return flow.Cast[float32](s.buffer(which, (n+1)/2))[:n]
+}
+
+// New prepares a filter.
+func New(s Spec) *Filter { return newFilter(s, haveVectors()) }
+
+func newFilter(s Spec, vectors bool) *Filter {
+	f := &Filter{Spec: s}
+	f.consume, f.produce = s.Step()
+	f.in, f.out = s.Widths()
+	phases := func(part []float64) (list []direct) {
+		for p := range f.produce {
+			taps, first := s.Phase(part, p)
+			list = append(list, newDirect(taps, first, f.consume, f.in, vectors))
+			if f.directCost += list[p].cost(); f.produce > 1 || s.Im != nil {
+				f.directCost += scatterCost
+			}
+		}
+		return list
+	}
+	if f.re = phases(s.Re); s.Im != nil {
+		f.im = phases(s.Im)
+	}
+	if s.Up == 1 {
+		f.sizes = f.usefulSizes(vectors)
+	}
+	return f
+}
+
+// Cost estimates the nanoseconds of a step, in long calls.
+func (f *Filter) Cost() float64 {
+	cost := f.directCost
+	for _, s := range f.sizes {
+		cost = min(cost, s.cost/float64(s.steps))
+	}
+	return cost
+}
+
+// Run fills dst with whole steps. src holds the history and then those steps.
+// A complex item is two floats.
+func (f *Filter) Run(dst, src []float32, scratch *Scratch) {
+	defer FlushDenormals().Restore()
+	for steps := len(dst) / (f.produce * f.out); steps > 0; {
+		s, n := f.cheapest(steps)
+		// A transform spreads a NaN over its whole block, so that is done again.
+		if s == nil || !f.overlapSave(s, dst, src, n, scratch) {
+			f.runDirect(dst[:n*f.produce*f.out], src, scratch)
+		}
+		if steps -= n; steps > 0 {
+			dst, src = dst[n*f.produce*f.out:], src[n*f.consume*f.in:]
+		}
+	}
+}
+
+// cheapest returns how to do the next of some steps, and how many that does.
+// A nil size means the direct form.
+func (f *Filter) cheapest(steps int) (best *size, n int) {
+	least, n := f.directCost, steps
+	for _, s := range f.sizes {
+		if cost := s.cost / float64(min(steps, s.steps)); cost < least {
+			least, best, n = cost, s, min(steps, s.steps)
+		}
+	}
+	return best, n
+}
+
+func (f *Filter) runDirect(dst, src []float32, scratch *Scratch) {
+	if f.produce == 1 && f.im == nil {
+		f.re[0].run(dst, src)
+		return
+	}
+	// Every phase passes over a piece, which should stay in the cache.
+	piece := leastSlide * max(1, 4096/leastSlide/max(f.consume, f.produce))
+	step := f.produce * f.out
+	for from, steps := 0, len(dst)/step; from < steps; from += piece {
+		n := min(piece, steps-from)
+		for p := range f.produce {
+			f.runPhase(p, dst[from*step:][:n*step], src[from*f.consume*f.in:], n, scratch)
+		}
+	}
+}
+
+// runPhase sets output p of each of n steps.
+func (f *Filter) runPhase(p int, dst, src []float32, n int, scratch *Scratch) {
+	row := scratch.floats(0, n*f.in)
+	if f.re[p].run(row, src); f.im != nil {
+		re, im := row, scratch.floats(1, n*f.in)
+		if f.im[p].run(im, src); f.produce == 1 {
+			combine(dst, re, im)
+			return
+		}
+		row = scratch.floats(2, 2*n)
+		combine(row, re, im)
+	}
+	if f.out == 1 {
+		scatter(dst[p:], row, f.produce)
+	} else {
+		scatter(flow.Cast[uint64](dst)[p:], flow.Cast[uint64](row), f.produce)
+	}
+}
+
+// combine sets dst to a + i·b, where both are real or both complex.
+func combine(dst, a, b []float32) {
+	if len(a) < len(dst) {
+		simd.Complex(flow.Cast[complex64](dst), a, b)
+		return
+	}
+	a, b = a[:len(dst)], b[:len(dst)]
+	for i := 1; i < len(dst); i += 2 {
+		dst[i-1], dst[i] = a[i-1]-b[i], a[i]+b[i-1]
+	}
+}
+
+func scatter[T any](dst, src []T, apart int) {
+	for i, x := range src {
+		dst[i*apart] = x
+	}
+}

@@ -1,0 +1,120 @@
+package instance
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+
+	"github.com/flowrun/flowrun/dma"
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/block/params"
+	"github.com/flowrun/flowrun/internal/block/port"
+)
+
+// Port is a port of a block.
+type Port struct {
+	flow.Port
+	State *port.State[flow.Label]
+}
+
+// Instance is a block whose parameters are valid and whose ports are known.
+type Instance struct {
+	*flow.Node
+	In, Out                 []Port
+	MessagesIn, MessagesOut []Port
+	// Setup is what the block declared, once Configure has succeeded.
+	Setup flow.Setup
+	// Clips is where its kernel counts what it clips: see [folding.Inline].
+	Clips dma.View
+
+	worker  flow.Worker
+	closing bool // Build or Open has succeeded
+}
+
+// New checks the node's parameters and finds its ports.
+func New(node *flow.Node) (*Instance, error) {
+	b := &Instance{Node: node}
+	if v := reflect.ValueOf(node.Block); v.Kind() != reflect.Pointer || v.Elem().Kind() != reflect.Struct {
+		return nil, b.Blame(fmt.Errorf("a block is a pointer to a struct, not %T", node.Block))
+	}
+	b.worker, _ = node.Block.(flow.Worker)
+	if host, device := Implementations(node.Block); !host && !device {
+		return nil, b.Blame(&flow.Error{
+			Message: fmt.Sprintf("%T has no Work, Build or Formula method", node.Block),
+			Hint:    "wrap a block that has a Process method in flow.Map",
+		})
+	}
+	params.SetSeed(node.Block, node.Name)
+	var errs []error
+	for _, fault := range params.Check(node.Block) {
+		errs = append(errs, fault)
+	}
+	if len(errs) > 0 {
+		return nil, b.Blame(errors.Join(errs...))
+	}
+	if err := b.findPorts(); err != nil {
+		return nil, err
+	}
+	return b, nil
+}
+
+func (b *Instance) findPorts() error {
+	if block, ok := As[interface{ Init() error }](b.Block); ok {
+		if err := b.guard(block.Init); err != nil {
+			return err
+		}
+	}
+	b.In, b.Out, b.MessagesIn, b.MessagesOut = nil, nil, nil, nil
+	states := port.Find[flow.Label](b.Block)
+	taken := map[flow.Port]bool{}
+	for i, p := range flow.Ports(b.Block) {
+		side, messages := &b.In, &b.MessagesIn
+		if p.Output {
+			side, messages = &b.Out, &b.MessagesOut
+		}
+		if p.Message {
+			side = messages
+		}
+		name := flow.Port{Name: p.Name, Output: p.Output}
+		if taken[name] {
+			return b.Blame(fmt.Errorf("two ports are named %q", p.Name))
+		}
+		taken[name], *side = true, append(*side, Port{p, states[i].State})
+	}
+	return nil
+}
+
+// As returns the block, or the value that it wraps, as an interface T.
+func As[T any](block flow.Block) (T, bool) {
+	if t, ok := block.(T); ok {
+		return t, true
+	}
+	t, ok := params.Unwrap(block).(T)
+	return t, ok
+}
+
+// Implementations reports where a block can run.
+func Implementations(block flow.Block) (host, device bool) {
+	_, host = block.(flow.Worker)
+	_, builds := As[flow.Builder](block)
+	_, elementwise := As[flow.Elementwise](block)
+	return host, builds || elementwise
+}
+
+// Names returns the names of ports.
+func Names(ports []Port) []string {
+	names := make([]string, len(ports))
+	for i, p := range ports {
+		names[i] = p.Name
+	}
+	return names
+}
+
+// PortNames returns the names of the stream ports of a block that is in no graph.
+func PortNames(block flow.Block) (inputs, outputs []string, err error) {
+	b, err := New(&flow.Node{Block: block})
+	if err != nil {
+		return nil, nil, err
+	}
+	return Names(b.In), Names(b.Out), nil
+}

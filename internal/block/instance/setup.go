@@ -1,0 +1,137 @@
+package instance
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/diag/limits"
+)
+
+// Mismatch is an input that is given items of a type it does not take.
+type Mismatch struct {
+	Input     int
+	Want, Got flow.Type
+}
+
+func (m *Mismatch) Error() string {
+	return fmt.Sprintf("an input takes %s, but is given %s", m.Want, m.Got)
+}
+
+// Configure tells the block its inputs and records what it declares.
+func (b *Instance) Configure(in []flow.Stream) error {
+	for i, p := range b.In {
+		if p.Type != 0 && p.Type.Elem() != in[i].Type.Elem() {
+			return &Mismatch{i, p.Type, in[i].Type}
+		}
+	}
+	s := flow.Setup{In: slices.Clone(in), Out: make([]flow.Stream, len(b.Out)), Index: b.Setup.Index, Shape: flow.Shape{Consume: 1, Produce: 1}}
+	for i, p := range b.Out {
+		if s.Out[i].Type = p.Type; len(in) > 0 {
+			s.Out[i].Frequency, s.Out[i].Spacing = in[0].Frequency, in[0].Spacing
+			if p.Type == 0 {
+				s.Out[i].Type = in[0].Type
+			}
+		}
+	}
+	if block, ok := b.Block.(interface{ Setup(*flow.Setup) error }); ok {
+		if err := b.guard(func() error { return block.Setup(&s) }); err != nil {
+			return err
+		}
+	}
+	s.In = slices.Clone(in)
+	for i, p := range b.In {
+		if p.Type != 0 && p.Type != in[i].Type && !s.Frames {
+			return &Mismatch{i, p.Type, in[i].Type}
+		}
+	}
+	if err := errors.Join(b.checkOutputs(s), checkShape(s)); err != nil {
+		return b.Blame(err)
+	}
+	derive(&s)
+	b.Setup = s
+	return nil
+}
+
+func (b *Instance) checkOutputs(s flow.Setup) error {
+	if len(s.Out) != len(b.Out) {
+		return fmt.Errorf("it declares %d outputs but has %d", len(s.Out), len(b.Out))
+	}
+	for i, p := range b.Out {
+		switch out := s.Out[i]; {
+		case out.Type == 0:
+			return fmt.Errorf("it gives output %q no item type", p.Name)
+		case p.Type != 0 && p.Type.Elem() != out.Type.Elem():
+			return fmt.Errorf("it declares %s on output %q, which is a port of %s", out.Type, p.Name, p.Type)
+		case !(out.Rate >= 0) || math.IsInf(out.Rate, 0):
+			return fmt.Errorf("it gives output %q a rate of %g", p.Name, out.Rate)
+		case math.IsNaN(out.Frequency) || math.IsInf(out.Frequency, 0):
+			return fmt.Errorf("it gives output %q a frequency of %g", p.Name, out.Frequency)
+		}
+	}
+	return nil
+}
+
+func checkShape(s flow.Setup) error {
+	switch {
+	case s.Consume < 1 || s.Produce < 1 || s.History < 0 || s.Lead < 0:
+		return fmt.Errorf("its shape is impossible: consume %d, produce %d, history %d, lead %d", s.Consume, s.Produce, s.History, s.Lead)
+	case !(s.Cost >= 0 && s.Pace >= 0) || math.IsInf(s.Cost+s.Pace, 0):
+		return fmt.Errorf("its shape is impossible: cost %g, pace %g", s.Cost, s.Pace)
+	case !(s.Delay >= 0 && s.Ratio >= 0) || math.IsInf(s.Delay+s.Ratio, 0):
+		return fmt.Errorf("its shape is impossible: delay %g, ratio %g", s.Delay, s.Ratio)
+	case s.Ratio > 0 && (!s.Variable || len(s.In) == 0 || len(s.Out) == 0):
+		return errors.New("only a Variable block with an input and an output can have a ratio")
+	case s.Gate && (len(s.In) != 1 || len(s.Out) > 1 || s.Consume != 1 || s.Produce != 1 || s.History != 0):
+		return errors.New("a gate has one input, at most one output, steps of one item and no history")
+	case s.Gate && len(s.Out) == 1 && s.Out[0].Type.Size() != s.In[0].Type.Size():
+		return errors.New("a gate cannot change the size of an item")
+	case s.Lead > 0 && !s.Gate:
+		return errors.New("only a gate can have a lead")
+	case int64(s.Lead) > limits.DelayItems:
+		return fmt.Errorf("a delay of %d items is over the limit of %d", s.Lead, int64(limits.DelayItems))
+	}
+	tooLarge := func(items float64, streams []flow.Stream) bool {
+		return slices.ContainsFunc(streams, func(s flow.Stream) bool { return items*float64(s.Type.Size()) > limits.StepBytes })
+	}
+	if tooLarge(float64(s.History)+float64(s.Consume), s.In) || tooLarge(float64(s.Produce), s.Out) {
+		return &flow.Error{
+			Message: fmt.Sprintf("a step of %d items in and %d out, with %d of history, is over the limit of 1 GiB a port", s.Consume, s.Produce, s.History),
+			Hint:    "use smaller steps or less history",
+		}
+	}
+	return nil
+}
+
+// derive fills in the rates and lengths that follow from the shape.
+func derive(s *flow.Setup) {
+	for i, out := range s.Out {
+		if out.Type.Len() == 1 { // it has no channels
+			s.Out[i].Spacing = 0
+		}
+	}
+	if len(s.In) == 0 || s.Variable {
+		return
+	}
+	var length uint64 // a block ends with its shortest input
+	for _, in := range s.In {
+		if in.Length != 0 && (length == 0 || in.Length < length) {
+			length = in.Length
+		}
+	}
+	consume := uint64(s.Consume)
+	if s.Pad && length != 0 {
+		length += consume - 1
+	}
+	for i := range s.Out {
+		out := &s.Out[i]
+		if out.Rate == 0 {
+			out.Rate = s.In[0].Rate * float64(s.Produce) / float64(s.Consume)
+		}
+		if out.Length == 0 && length != 0 {
+			out.Length = length/consume*uint64(s.Produce) + uint64(s.Lead)
+		}
+	}
+}

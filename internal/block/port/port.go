@@ -1,0 +1,91 @@
+package port
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+	"unicode"
+
+	"github.com/flowrun/flowrun/dma/shm"
+	"github.com/flowrun/flowrun/internal/hidden"
+)
+
+// State is a port's identity and what is lent to the block for one call.
+type State[L any] struct {
+	Block string // the block's name in its graph
+	Name  string
+	Doc   string
+	Type  uint64 // a flow.Type; 0 takes any
+
+	Bytes  []byte // history, then the new items; or the room for output
+	Len    int    // new items, or room in items
+	Index  uint64 // stream index of the first of them
+	Labels []L    // an input's, or those that the block has put on an output
+
+	Segment *shm.Segment // holds Bytes, where the block is an instance.Isolated
+
+	Messages []any // those that wait at a message input, or that the block has sent
+
+	Count    int // items or messages that the block says it consumed or produced
+	Reported bool
+}
+
+// Holder is a pointer to a port.
+type Holder[L any] = hidden.Holder[State[L]]
+
+// Of returns the state of a port.
+func Of[L any](h Holder[L]) *State[L] { return hidden.Of(h) }
+
+// Found is a port in a block's fields.
+type Found[L any] struct {
+	*State[L]
+	Field Holder[L]
+}
+
+// Find returns the ports among the exported fields of block, and in its
+// slices of ports, in order. It names those that have no name after the
+// field's port tag or else the field: SoftBits is soft_bits, In[1] is in1.
+func Find[L any](block any) []Found[L] {
+	v := reflect.ValueOf(block)
+	if v.Kind() != reflect.Pointer || v.Elem().Kind() != reflect.Struct {
+		return nil
+	}
+	var found []Found[L]
+	holder := reflect.TypeFor[Holder[L]]()
+	add := func(v reflect.Value, f reflect.StructField, suffix string) {
+		h := v.Addr().Interface().(Holder[L])
+		if s := Of(h); s.Name == "" {
+			s.Name, s.Doc = portName(f)+suffix, f.Tag.Get("doc")
+		}
+		found = append(found, Found[L]{Of(h), h})
+	}
+	for _, f := range reflect.VisibleFields(v.Elem().Type()) {
+		switch kind := f.Type.Kind(); {
+		case !f.IsExported() || f.Anonymous:
+		case reflect.PointerTo(f.Type).Implements(holder):
+			add(v.Elem().FieldByIndex(f.Index), f, "")
+		case (kind == reflect.Slice || kind == reflect.Array) && reflect.PointerTo(f.Type.Elem()).Implements(holder):
+			list := v.Elem().FieldByIndex(f.Index)
+			for i := range list.Len() {
+				add(list.Index(i), f, fmt.Sprint(i))
+			}
+		}
+	}
+	return found
+}
+
+func portName(f reflect.StructField) string {
+	if name := f.Tag.Get("port"); name != "" {
+		return name
+	}
+	var name strings.Builder
+	lower := false
+	for _, r := range f.Name {
+		if lower && unicode.IsUpper(r) {
+			name.WriteByte('_')
+		}
+		lower = unicode.IsLower(r)
+		name.WriteRune(unicode.ToLower(r))
+	}
+	return name.String()
+}
