@@ -6,7 +6,7 @@ export CGO_ENABLED := 0
 
 # The packages whose goroutines meet. The race detector would only slow the
 # others' arithmetic down. It needs cgo, though flowrun does not.
-CONCURRENT := /(scheduler|plugins|blocks/(opencl|app|network|files)|internal/(live|pool|program))$$
+CONCURRENT := /(scheduler|plugins|blocks/(opencl|app|network|files)|dma|kernel/program|blocks/internal/live)$$
 # Their tests that it would slow to minutes. make test-race has it watch everything.
 LONG := AThousandReloads|Oclgrind|KernelHistory|KernelWorkSize
 
@@ -34,6 +34,7 @@ test-concurrent:
 
 test-plain:
 	go test -vet=off $$(go list ./... | grep -vE '$(CONCURRENT)')
+	go test -C examples/pulse ./...
 
 test-race:
 	@scripts/setup.sh test

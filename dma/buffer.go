@@ -7,8 +7,6 @@ import (
 
 	"github.com/flowrun/flowrun/cl"
 	"github.com/flowrun/flowrun/dma/shm"
-	"github.com/flowrun/flowrun/internal/hidden"
-	"github.com/flowrun/flowrun/internal/service"
 )
 
 // View is a range of memory. The host sees it as Bytes and a device as Size
@@ -18,10 +16,11 @@ type View struct {
 	Mem          cl.Mem
 	Offset, Size int
 
-	segment //nolint:unused // holds Bytes, if they are in shared memory
+	segment *shm.Segment
 }
 
-type segment = hidden.Field[*shm.Segment] //nolint:unused // reached through package hidden
+// Segment returns the shared memory that holds v, or nil.
+func (v View) Segment() *shm.Segment { return v.segment }
 
 // Slice returns size bytes of v, from offset.
 func (v View) Slice(offset, size int) View {
@@ -59,7 +58,7 @@ func (d *Device) allocate(size int, flags cl.MemFlags, host unsafe.Pointer) (Buf
 		if host != nil {
 			contents = 0
 		}
-		err = service.Of(d.Shared, d.Context, d.Handle).Claim(mem, contents)
+		err = d.claim(mem, contents)
 	}
 	if err != nil {
 		_ = mem.Release() // the first failure is the one to report
@@ -71,7 +70,23 @@ func (d *Device) allocate(size int, flags cl.MemFlags, host unsafe.Pointer) (Buf
 // Release frees the buffer once the commands already queued are done with it.
 // The zero Buffer may be released.
 func (b *Buffer) Release() error {
-	mem, shared := b.Mem, *hidden.Of(b)
+	mem, shared := b.Mem, b.segment
 	*b = Buffer{}
 	return errors.Join(mem.Release(), shared.Close())
+}
+
+// Scratch is device memory for one launch at a time, which grows to the largest.
+type Scratch struct{ Buffer }
+
+// Take returns size bytes of it, with undefined contents.
+func (s *Scratch) Take(d *Device, size int) (v View, err error) {
+	if old := s.Size; size > old {
+		if err := s.Release(); err != nil {
+			return v, err
+		}
+		if s.Buffer, err = d.NewBuffer(max(size, min(old+old/2, int(d.MaxAllocation)))); err != nil {
+			return v, err
+		}
+	}
+	return s.Slice(0, size), nil
 }

@@ -4,7 +4,6 @@ import (
 	"sync/atomic"
 
 	"github.com/flowrun/flowrun/cl"
-	"github.com/flowrun/flowrun/internal/hidden"
 )
 
 // Chunk is a reference-counted buffer of a pool.
@@ -69,7 +68,7 @@ func (c *Chunk) Map(src *Chunk, part View) error {
 	if c.buffer.Bytes != nil {
 		src.Retain()
 		c.mapping, c.buffer.Size = src, part.Size
-		*hidden.Of(&c.buffer) = SegmentOf(part)
+		c.buffer.segment = part.segment
 	}
 	return err
 }
@@ -138,7 +137,7 @@ func (c *Chunk) ReleaseOn(q *Queue) {
 
 // ReleaseAfter drops a reference once the commands now on q are done.
 func (c *Chunk) ReleaseAfter(q *Queue) {
-	if c.pool.Memory != Pinned || !q.ride(c) {
+	if c.pool.Memory != Pinned || !q.deferRelease(c) {
 		q.after(c, (*Chunk).Release)
 	}
 }

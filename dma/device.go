@@ -52,6 +52,9 @@ type Device struct {
 
 	mu     sync.Mutex
 	shared map[any]io.Closer
+
+	serviceMu    sync.Mutex
+	serviceQueue cl.Queue // made when first needed
 }
 
 // Open makes a context on the device.
@@ -85,5 +88,5 @@ func (d *Device) Close() error {
 	for _, object := range d.shared {
 		errs = append(errs, object.Close())
 	}
-	return errors.Join(append(errs, d.Context.Release())...)
+	return errors.Join(append(errs, d.serviceQueue.Release(), d.Context.Release())...)
 }

@@ -20,22 +20,22 @@ func (q *Queue) Watch(w Watcher) (previous Watcher) {
 	return previous
 }
 
-// spares reports whether the next command needs no event. The lock is held.
-func (q *Queue) spares() bool { return q.mode&Sparing != 0 && q.watcher == nil }
+// skipsEvent reports whether the next command needs no event. The lock is held.
+func (q *Queue) skipsEvent() bool { return q.mode&FewEvents != 0 && q.watcher == nil }
 
-// chooseLane sends watched commands to an OpenCL queue that keeps times, which
+// chooseQueue sends watched commands to an OpenCL queue that keeps times, which
 // slows every command on it, and keeps the order by an event. The lock is held.
-func (q *Queue) chooseLane() (err error) {
-	lane, flags := &q.plain, cl.QueueFlags(0)
+func (q *Queue) chooseQueue() (err error) {
+	queue, flags := &q.plain, cl.QueueFlags(0)
 	if q.watcher != nil || q.mode&Timed != 0 {
-		lane, flags = &q.timed, cl.QueueProfiling
+		queue, flags = &q.timed, cl.QueueProfiling
 	}
-	if *lane == 0 {
-		if *lane, err = q.device.Context.NewQueue(q.device.Handle, flags); err != nil {
+	if *queue == 0 {
+		if *queue, err = q.device.Context.NewQueue(q.device.Handle, flags); err != nil {
 			return err
 		}
 	}
-	if q.queue == *lane {
+	if q.queue == *queue {
 		return nil
 	}
 	before, err := q.retainNewest()
@@ -43,18 +43,18 @@ func (q *Queue) chooseLane() (err error) {
 		q.waits, err = append(q.waits, before), q.queue.Flush()
 	}
 	if err == nil {
-		q.queue = *lane
+		q.queue = *queue
 	}
 	return err
 }
 
 func (q *Queue) finish() (err error) {
 	q.mu.Lock()
-	lanes := [...]cl.Queue{q.plain, q.timed}
+	queues := [...]cl.Queue{q.plain, q.timed}
 	q.mu.Unlock()
-	for _, lane := range lanes {
-		if lane != 0 {
-			err = errors.Join(err, lane.Finish())
+	for _, queue := range queues {
+		if queue != 0 {
+			err = errors.Join(err, queue.Finish())
 		}
 	}
 	return err
@@ -63,21 +63,21 @@ func (q *Queue) finish() (err error) {
 // follow takes the event of a new command, which may be 0. The lock is held.
 func (q *Queue) follow(event cl.Event) error {
 	err := q.dropLast()
-	q.trail.queued = true
-	if q.last, q.blind, q.unflushed = event, event == 0, true; !q.blind {
-		q.dropRiders(nil)
+	q.commandLog.queued = true
+	if q.last, q.eventless, q.unflushed = event, event == 0, true; !q.eventless {
+		q.releaseDeferred(nil)
 	}
 	return err
 }
 
 // mark gives the newest command an event, if it has none. The lock is held.
 func (q *Queue) mark() error {
-	if !q.blind {
+	if !q.eventless {
 		return nil
 	}
 	event, err := q.queue.Marker(nil)
 	if err != nil {
-		q.dropRiders(err)
+		q.releaseDeferred(err)
 		return err
 	}
 	return q.follow(event)
@@ -115,24 +115,24 @@ func (q *Queue) after(chunk *Chunk, then func(*Chunk)) {
 	q.await(completion{chunk: chunk, then: then})
 }
 
-// ride has c released with the next event, which is as a rule its download's,
+// deferRelease has c released with the next event, which is as a rule its download's,
 // unless the newest command has one of its own. Flush makes one if need be.
-func (q *Queue) ride(c *Chunk) bool {
+func (q *Queue) deferRelease(c *Chunk) bool {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if q.blind {
+	if q.eventless {
 		q.observer.Pending(+1)
-		q.riders = append(q.riders, c)
+		q.deferred = append(q.deferred, c)
 	}
-	return q.blind
+	return q.eventless
 }
 
-func (q *Queue) dropRiders(failure error) {
-	for _, c := range q.riders {
+func (q *Queue) releaseDeferred(failure error) {
+	for _, c := range q.deferred {
 		q.await(completion{chunk: c, then: (*Chunk).Release, err: failure})
 		q.observer.Pending(-1)
 	}
-	q.riders = q.riders[:0]
+	q.deferred = q.deferred[:0]
 }
 
 // tell gives a watcher its command's times. Only differences between the

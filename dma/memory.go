@@ -6,8 +6,6 @@ import (
 
 	"github.com/flowrun/flowrun/cl"
 	"github.com/flowrun/flowrun/dma/shm"
-	"github.com/flowrun/flowrun/internal/hidden"
-	"github.com/flowrun/flowrun/internal/service"
 )
 
 // Memory is a kind of memory.
@@ -22,9 +20,6 @@ const (
 	Shared   Memory = "shared" // host memory that a plugin's process maps too
 )
 
-// SegmentOf returns the shared memory that holds a view, or nil.
-func SegmentOf(v View) *shm.Segment { return hidden.Read(v) }
-
 // NewSharedBuffer returns zeroed host memory that another process can map.
 // Unlike the Go heap, it must be released.
 func NewSharedBuffer(size int) (b Buffer, err error) {
@@ -33,7 +28,7 @@ func NewSharedBuffer(size int) (b Buffer, err error) {
 		return b, err
 	}
 	b.Bytes, b.Size = s.Bytes[:size:size], size
-	*hidden.Of(&b) = s
+	b.segment = s
 	return b, nil
 }
 
@@ -48,7 +43,7 @@ func newVisibleBuffer(d *Device, size int, shared bool) (b Buffer, err error) {
 		}
 		// All of it: some drivers use memory in place only if it is whole pages.
 		if b.Mem, err = d.Context.NewBuffer(cl.MemReadWrite|cl.MemUseHostPtr, len(s.Bytes), unsafe.Pointer(&s.Bytes[0])); err == nil {
-			*hidden.Of(&b) = s
+			b.segment = s
 			return b, nil
 		}
 		if err := s.Close(); err != nil {
@@ -61,16 +56,14 @@ func newVisibleBuffer(d *Device, size int, shared bool) (b Buffer, err error) {
 	return b, nil
 }
 
-func serviceOf(d *Device) *service.Queue { return service.Of(d.Shared, d.Context, d.Handle) }
-
 // pin maps all of b for the host.
 func pin(d *Device, b *Buffer, flags cl.MapFlags) error {
-	return serviceOf(d).Run(func(q cl.Queue) (event cl.Event, err error) {
+	return d.service(func(q cl.Queue) (event cl.Event, err error) {
 		b.Bytes, event, err = q.Map(b.Mem, flags, 0, b.Size, nil)
 		return event, err
 	})
 }
 
 func unpin(d *Device, b *Buffer) error {
-	return serviceOf(d).Run(func(q cl.Queue) (cl.Event, error) { return q.Unmap(b.Mem, b.Bytes, nil) })
+	return d.service(func(q cl.Queue) (cl.Event, error) { return q.Unmap(b.Mem, b.Bytes, nil) })
 }

@@ -35,28 +35,28 @@ type PoolConfig struct {
 	Size, Depth int
 	// Writer is woken when a chunk is free, and Readers when one is Ready.
 	Writer, Readers Waker
-	// Beside is a pool of the same memory, queue and size to trade chunks with.
+	// ShareWith is a pool of the same memory, queue and size to trade chunks with.
 	// Each still lends at most its Depth, but the next chunk is the last that
 	// any of them got back, so a chain of blocks works in two warm buffers.
-	Beside *Pool
+	ShareWith *Pool
 }
 
 // Pool is a fixed set of chunks.
 type Pool struct {
 	PoolConfig
 	chunks []Chunk
-	*stock
-	lent int // guarded by the stock's lock
+	*freeList
+	lent int // guarded by the freeList's lock
 }
 
-type stock struct {
+type freeList struct {
 	mu   sync.Mutex
 	free []*Chunk // a stack, so that the next chunk is the one still in cache
 }
 
 // NewPool allocates all of a pool's memory.
 func NewPool(config PoolConfig) (*Pool, error) {
-	p := &Pool{PoolConfig: config, chunks: make([]Chunk, config.Depth), stock: &stock{}}
+	p := &Pool{PoolConfig: config, chunks: make([]Chunk, config.Depth), freeList: &freeList{}}
 	for i := range p.chunks {
 		c := &p.chunks[i]
 		c.pool = p
@@ -65,10 +65,10 @@ func NewPool(config PoolConfig) (*Pool, error) {
 		}
 		p.free = append(p.free, c)
 	}
-	if other := config.Beside; other != nil {
+	if other := config.ShareWith; other != nil {
 		other.mu.Lock()
 		defer other.mu.Unlock()
-		other.free, p.stock = append(other.free, p.free...), other.stock
+		other.free, p.freeList = append(other.free, p.free...), other.freeList
 	}
 	return p, nil
 }
@@ -87,7 +87,7 @@ func (p *Pool) allocate(c *Chunk) (err error) {
 			break
 		}
 		if p.Memory == Mapped && !p.Device.IsCPU() {
-			if err := serviceOf(p.Device).Claim(c.buffer.Mem, cl.MigrateContentUndefined); err != nil {
+			if err := p.Device.claim(c.buffer.Mem, cl.MigrateContentUndefined); err != nil {
 				return err
 			}
 		}

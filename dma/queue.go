@@ -7,7 +7,6 @@ import (
 
 	"github.com/flowrun/flowrun/cl"
 	"github.com/flowrun/flowrun/internal/device/clhook"
-	"github.com/flowrun/flowrun/internal/hidden"
 )
 
 // Observer hears what happens on a queue after its calls have returned.
@@ -19,34 +18,33 @@ type Observer interface {
 	Failed(err error)
 }
 
-// Queue is a [Queue], with what the runtime needs besides. No method waits
-// for the device except Finish and Close, and any goroutine may call them.
+// Queue runs commands on a device in order. No method waits for the device
+// except Finish and Close, and any goroutine may call any of them.
 type Queue struct {
-	hidden.Seal
 	device   *Device
 	observer Observer
 	waiter   waiter
 	mode     QueueMode
 
 	mu           sync.Mutex
-	plain, timed cl.Queue   // each made when first needed: see chooseLane
+	plain, timed cl.Queue   // each made when first needed: see chooseQueue
 	queue        cl.Queue   // the one in use
 	waits        []cl.Event // what the next command must wait for
-	last         cl.Event   // the newest command, unless blind
-	blind        bool       // the newest command has no event
-	riders       []*Chunk   // to be released with the next event
+	last         cl.Event   // the newest command, unless eventless
+	eventless    bool       // the newest command has no event
+	deferred     []*Chunk   // to be released with the next event
 	watcher      Watcher
 	unflushed    bool
-	trail        trail
+	commandLog   commandLog
 }
 
 // QueueMode says what a queue learns about its commands.
 type QueueMode uint8
 
 const (
-	// Sparing asks for no event on uploads and launches, and makes one only
+	// FewEvents asks for no event on uploads and launches, and makes one only
 	// where something waits. On a GPU an event costs as much as a short command.
-	Sparing QueueMode = 1 << iota
+	FewEvents QueueMode = 1 << iota
 	// Timed suits a queue on which most commands are watched: see [Queue.Watch].
 	Timed
 )
@@ -54,7 +52,7 @@ const (
 // NewQueue returns an in-order queue.
 func NewQueue(d *Device, observer Observer, mode QueueMode) (*Queue, error) {
 	q := &Queue{device: d, observer: observer, mode: mode}
-	if err := q.chooseLane(); err != nil {
+	if err := q.chooseQueue(); err != nil {
 		return nil, err
 	}
 	q.waiter.start(q)
@@ -75,7 +73,7 @@ func (q *Queue) Enqueue(command func(queue cl.Queue, wait []cl.Event) (cl.Event,
 func (q *Queue) enqueue(watched bool, command func(cl.Queue, []cl.Event) (cl.Event, error)) error {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if err := q.chooseLane(); err != nil {
+	if err := q.chooseQueue(); err != nil {
 		return err
 	}
 	if delay := clhook.Delay(uintptr(q.device.Context)); delay != 0 {
@@ -107,7 +105,7 @@ func (q *Queue) dropWaits() (err error) {
 // Launch queues a kernel whose arguments are set.
 func (q *Queue) Launch(kernel cl.Kernel, over cl.Range) error {
 	return q.Enqueue(func(queue cl.Queue, wait []cl.Event) (cl.Event, error) {
-		if q.spares() {
+		if q.skipsEvent() {
 			return 0, queue.LaunchNoEvent(kernel, over, wait)
 		}
 		return queue.Launch(kernel, over, wait)
@@ -134,7 +132,7 @@ func (q *Queue) Zero(dst View) error {
 // stay as it is until the transfer is done: see [Chunk.ReleaseOn].
 func (q *Queue) Upload(dst, src View) error {
 	return q.Enqueue(func(queue cl.Queue, wait []cl.Event) (cl.Event, error) {
-		if q.spares() {
+		if q.skipsEvent() {
 			return 0, queue.WriteNoEvent(dst.Mem, dst.Offset, src.Bytes, wait)
 		}
 		return queue.Write(dst.Mem, dst.Offset, src.Bytes, wait)
@@ -177,7 +175,7 @@ func (q *Queue) Then(f func()) { q.after(nil, func(*Chunk) { f() }) }
 func (q *Queue) Flush() error {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if len(q.riders) > 0 {
+	if len(q.deferred) > 0 {
 		if err := q.mark(); err != nil {
 			return err
 		}
@@ -204,7 +202,7 @@ func (q *Queue) Finish() error {
 func (q *Queue) Close() error {
 	err := q.Finish()
 	q.waiter.stop()
-	return errors.Join(err, q.dropWaits(), q.dropTrail(), q.plain.Release(), q.timed.Release())
+	return errors.Join(err, q.dropWaits(), q.dropLog(), q.plain.Release(), q.timed.Release())
 }
 
 func (q *Queue) report(err error) {

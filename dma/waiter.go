@@ -161,7 +161,7 @@ func (w *waiter) wait(event cl.Event) error {
 		if waited := time.Since(start); waited < pollFor {
 			runtime.Gosched()
 		} else {
-			nap(min(waited/sleepShare, longestSleep))
+			sleep(min(waited/sleepShare, longestSleep))
 		}
 	}
 }

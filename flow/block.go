@@ -4,23 +4,24 @@ import (
 	"context"
 	"log/slog"
 	"time"
-
-	"github.com/flowrun/flowrun/internal/hidden"
 )
 
 // Block is a pointer to a struct with ports and parameters as fields. It runs
-// on the host if it is a [Worker], and on an OpenCL device if it is a
-// [Builder] or [Elementwise]; where it is both, the planner chooses.
+// on the host if it is a [Worker], and on an OpenCL device if it is
+// [Elementwise], a kernel.Describer or a [Builder]; where it is both, the planner chooses.
 //
 // The runtime calls the methods that a block has, in this order:
 //
 //	Init() error         parameters are set: make the ports that depend on them
 //	Setup(*Setup) error  inputs are known: check them, declare shape and outputs
-//	Build(*Target)       on a device: see Builder
+//	OnDevice() Stage     on a device: see package kernel; or Formula, or Build
 //	Open(*Env) error     the whole graph is valid: open files and radios
 //	Work(*Env) error     many times
 //	Flush(*Env) error    the input has ended, or a source is stopped; called again while it produces
 //	Close() error        always, once Build or Open has succeeded
+//
+// A method with one of these names and another signature is an error, unless a
+// field's tag lists it, as in nothook:"Flush".
 //
 // Init and Setup may read files but must change nothing outside the block.
 // They run again between two calls of Work when a live parameter or an input
@@ -89,14 +90,13 @@ type Setup struct {
 	// Silence in history, padding and a lead is then [Type.Silence], as it is
 	// for every other type, and not 0.
 	Samples bool
+	// Clips says that the block's formula adds to the uint flow_clipped how many
+	// values it saturates. They are counted as [CountClipped].
+	Clips bool
 	// Reads and Writes name the block's files, so that a run never overwrites
 	// its own input and a bad path is found before anything is opened.
 	Reads, Writes []string
-
-	folds //nolint:unused // see package folding
 }
-
-type folds = hidden.Field[uint8] //nolint:unused // reached through package hidden
 
 // Shape says how a block moves through its streams. The runtime does the
 // arithmetic, so that results never depend on how a stream is cut into chunks.
@@ -107,6 +107,10 @@ type Shape struct {
 	// History is how many earlier items precede the new ones in each input.
 	// They are silence at the start of the stream: see Setup.Samples.
 	History int
+	// Consumes, Histories and Produces, where set, have a value for each port in
+	// the place of Consume, History and Produce: a step may take a thousand
+	// samples and one weight.
+	Consumes, Histories, Produces []int
 	// Delay is how many input items later a signal comes out than it went in,
 	// as (taps − 1)/2 in a symmetric filter. Labels are delayed with it.
 	Delay float64
@@ -144,4 +148,20 @@ type Shape struct {
 	// Pace is the items a second to which the block holds its stream, as a
 	// radio or a throttle does. Chunks are sized to keep the latency bound.
 	Pace float64
+}
+
+// ConsumeOn returns the items that a step reads from an input.
+func (s *Shape) ConsumeOn(input int) int { return onPort(s.Consumes, input, s.Consume) }
+
+// HistoryOn returns the earlier items that precede an input's new ones.
+func (s *Shape) HistoryOn(input int) int { return onPort(s.Histories, input, s.History) }
+
+// ProduceOn returns the items that a step writes to an output.
+func (s *Shape) ProduceOn(output int) int { return onPort(s.Produces, output, s.Produce) }
+
+func onPort(each []int, port, all int) int {
+	if port < len(each) {
+		return each[port]
+	}
+	return all
 }

@@ -2,10 +2,10 @@ package flow
 
 import (
 	"github.com/flowrun/flowrun/dma"
-	"github.com/flowrun/flowrun/internal/hidden"
 )
 
-// Builder is a block that can run on an OpenCL device.
+// Builder is a block that makes its own OpenCL calls, and so is never fused.
+// Most blocks describe their work with package kernel instead.
 type Builder interface {
 	// Build prepares the block's kernels, after Setup and again after each
 	// later Setup. What must outlast a Launcher, such as state in device
@@ -16,11 +16,7 @@ type Builder interface {
 // Target is what a block is built for.
 type Target struct {
 	Device *dma.Device
-
-	neighbours //nolint:unused // see package folding
 }
-
-type neighbours = hidden.Field[any] //nolint:unused // reached through package hidden
 
 // Launcher queues a block's work on a device.
 type Launcher interface {
@@ -30,7 +26,8 @@ type Launcher interface {
 	Release()
 }
 
-// Launch is some steps of a block's work. It is lent for the one call.
+// Launch is some steps of a block's work. It is lent for the one call. During
+// that and Then, the block's ports give and take labels and messages as in Work.
 type Launch struct {
 	// Queue runs its commands in order, after those that fill the inputs.
 	Queue *dma.Queue
@@ -47,6 +44,9 @@ type Launch struct {
 	// all its input, and leaves here how many items it wrote to the start of
 	// every output.
 	Count dma.View
+	// Then, if the launcher sets it, is called once the launch's work is done,
+	// and before the next launch.
+	Then func() error
 }
 
 // Elementwise is a block whose one output element depends only on the same

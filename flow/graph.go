@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/flowrun/flowrun/internal/block/hidden"
 	"github.com/flowrun/flowrun/internal/block/params"
 	"github.com/flowrun/flowrun/internal/block/port"
 	"github.com/flowrun/flowrun/internal/diag/suggest"
-	"github.com/flowrun/flowrun/internal/hidden"
 )
 
 // Graph is blocks joined by edges. It is plain data, checked when it is

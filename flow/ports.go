@@ -3,8 +3,8 @@ package flow
 import (
 	"unsafe"
 
+	"github.com/flowrun/flowrun/internal/block/hidden"
 	"github.com/flowrun/flowrun/internal/block/port"
-	"github.com/flowrun/flowrun/internal/hidden"
 )
 
 type handle = hidden.Field[port.State[Label]]

@@ -119,17 +119,18 @@ func (t *task) callFlush() (again bool, err error) {
 
 func (t *task) lend() error {
 	t.lendMail()
+	bytes := !t.shape.Gate && t.device == nil // a kernel has views instead
 	for i, r := range t.in {
 		p := t.main.In[i].State
 		p.Len, p.Index, p.Labels, p.Count, p.Reported = r.used, uint64(r.pos), r.labelsOn(r.used), 0, false
-		if !t.shape.Gate {
-			p.Bytes = r.shownBytes(t.shape.History, r.used)
+		if bytes {
+			p.Bytes = r.shownBytes(t.shape.HistoryOn(i), r.used)
 		}
 	}
 	for i, w := range t.out {
 		p := t.main.Out[i].State
 		p.Len, p.Index, p.Labels, p.Count, p.Reported = w.made, uint64(w.pos), p.Labels[:0], 0, false
-		if !t.shape.Gate {
+		if bytes {
 			p.Bytes = w.bytes(w.made)
 		}
 	}

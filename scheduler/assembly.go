@@ -88,7 +88,7 @@ func (r *Running) assemble(g *flow.Graph, p *plan.Plan, previous *assembly, kept
 }
 
 func (a *assembly) newTask(planned *plan.Task, w *worker) *task {
-	t := &task{worker: w, assembly: a, plan: planned, shape: planned.Shape(), lead: planned.Shape().Lead, interrupt: func() {}}
+	t := &task{worker: w, assembly: a, plan: planned, shape: *planned.Shape(), lead: planned.Shape().Lead, interrupt: func() {}}
 	if t.chooseAction(); planned.Kind == plan.Kernel {
 		t.device = a.run.devices[planned.Device.ID]
 	}
@@ -116,7 +116,7 @@ func (a *assembly) newTask(planned *plan.Task, w *worker) *task {
 	}
 	for _, s := range planned.Out {
 		a.writers[s] = &writer{
-			task: t, size: s.Type.Size(), capacity: s.Chunk, batch: s.Batch,
+			task: t, size: s.Type.Size(), produce: t.shape.ProduceOn(s.Port), capacity: s.Chunk, batch: s.Batch,
 			paced: planned.Kind == plan.Kernel && len(planned.In) == 0,
 		}
 		t.out = append(t.out, a.writers[s])
@@ -131,7 +131,7 @@ func (a *assembly) addReader(t *task, feed *plan.Feed) {
 	}
 	r := &reader{
 		task: t, from: from, edge: a.countersOf(edge), slack: feed.Slack,
-		size: from.size, consume: t.shape.Consume, kept: seam{size: from.size},
+		size: from.size, consume: t.shape.ConsumeOn(feed.Port), kept: seam{size: from.size},
 	}
 	t.in, from.readers = append(t.in, r), append(from.readers, r)
 	from.live.Add(1)

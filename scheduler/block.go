@@ -38,6 +38,7 @@ type block struct {
 	given     *instance.Instance // as the last graph gave it, before any Set; guarded by Running.committing
 	editing   sync.Mutex
 	attention atomic.Bool  // incoming is not empty
+	timed     atomic.Bool  // it has been given a change for a certain item
 	backlog   atomic.Int64 // the length of scheduled
 
 	mu       sync.Mutex

@@ -1,16 +1,16 @@
 package scheduler_test
 
 import (
+	"fmt"
 	"io"
 	"log/slog"
+	"strings"
 	"testing"
 
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/flow/flowtest"
-	"github.com/flowrun/flowrun/internal/folding"
-	"github.com/flowrun/flowrun/internal/fuse"
 	"github.com/flowrun/flowrun/internal/testing/leaks"
-	"github.com/flowrun/flowrun/kernel/program"
+	"github.com/flowrun/flowrun/kernel"
 	"github.com/flowrun/flowrun/scheduler"
 )
 
@@ -31,7 +31,6 @@ type stir struct {
 	History int `param:"history,live"`
 	Pad     bool
 	Cost    float64
-	Fold    bool // it has one input, and takes its neighbours into its kernel
 }
 
 func newStir(inputs, consume, produce, history int) *stir {
@@ -40,9 +39,6 @@ func newStir(inputs, consume, produce, history int) *stir {
 
 func (b *stir) Setup(s *flow.Setup) error {
 	s.Shape = flow.Shape{Consume: b.Consume, Produce: b.Produce, History: b.History, Pad: b.Pad, Cost: b.Cost}
-	if b.Fold {
-		folding.Offer(s, folding.Both)
-	}
 	return nil
 }
 
@@ -85,66 +81,17 @@ func (b *stir) reference(in ...[]uint32) []uint32 {
 	return out
 }
 
-const stirSource = `
-kernel void stir(global const uint *in, ulong in_at, global uint *out, ulong out_at, uint weight, uint c, uint p, uint h) {
-	size_t j = get_global_id(0);
-	global const uint *w = in + in_at + j / p * c;
-	uint y = weight * (w[0] * 3 + w[h] * 5 + w[h + c - 1] * 7 + (uint)(j % p));
-	out[out_at + j] = weight == 1 ? y : out[out_at + j] + y;
-}`
-
-const foldedStirSource = `
-kernel void stir(FLOW_PARAMS, uint c, uint p, uint h) {
-	size_t j = get_global_id(0), n = j / p * c;
-	FLOW_STORE(j, FLOW_LOAD(n) * 3 + FLOW_LOAD(n + h) * 5 + FLOW_LOAD(n + h + c - 1) * 7 + (uint)(j % p));
-}`
-
-type stirLauncher struct {
-	kernel  *program.Kernel
-	ends    *fuse.Ends
-	c, p, h uint32
-}
-
-func (b *stir) Build(t *flow.Target) (_ flow.Launcher, err error) {
-	l := &stirLauncher{c: uint32(b.Consume), p: uint32(b.Produce), h: uint32(b.History)}
-	if !b.Fold {
-		l.kernel, err = program.NewKernel(t.Device, stirSource, "", "stir")
-	} else if l.ends, err = fuse.NewEnds(t, flow.U32, flow.U32, b.History, b.Consume); err == nil {
-		l.kernel, err = l.ends.Kernel(foldedStirSource, "", "stir")
+func (b *stir) OnDevice() kernel.Stage {
+	var sum string
+	for i := range b.In {
+		sum += fmt.Sprintf("+ %d * (FLOW_LOAD%s(n) * 3 + FLOW_LOAD%[2]s(n + h) * 5 + FLOW_LOAD%[2]s(n + h + c - 1) * 7 + (uint)(j %% p))",
+			2*i+1, strings.TrimPrefix(fmt.Sprint(i), "0"))
 	}
-	if err != nil {
-		l.Release()
-		return nil, err
+	return kernel.Kernel{
+		Name:   "stir",
+		Source: "kernel void stir(FLOW_PARAMS) { size_t j = get_global_id(0), n = j / p * c; FLOW_STORE(j, " + sum + "); }",
+		Args:   kernel.Args{"c": uint32(b.Consume), "p": uint32(b.Produce), "h": uint32(b.History)},
 	}
-	return l, nil
-}
-
-func (l *stirLauncher) Launch(launch *flow.Launch) error {
-	for i, in := range launch.In {
-		args := l.kernel.Args(0)
-		if l.ends != nil {
-			args = l.ends.Bind(l.kernel, launch)
-		} else {
-			args.View(in, 4)
-			args.View(launch.Out[0], 4)
-			program.Value(&args, uint32(2*i+1))
-		}
-		program.Value(&args, l.c)
-		program.Value(&args, l.p)
-		program.Value(&args, l.h)
-		if args.Err() != nil {
-			return args.Err()
-		}
-		if err := l.kernel.Run(launch.Queue, launch.Steps*int(l.p)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (l *stirLauncher) Release() {
-	l.kernel.Release()
-	l.ends.Release()
 }
 
 // affine is element-wise: y = a·x + b.

@@ -16,9 +16,9 @@ type change struct {
 	hidden bool
 
 	at         uint64
-	timed      bool // the user chose at
-	history    int  // that the block will have
-	generation int  // of the first plan that may apply it
+	timed      bool        // the user chose at
+	shape      *flow.Shape // that the block will have
+	generation int         // of the first plan that may apply it
 }
 
 // noticeChanges reports whether anything has come up that the next call must
@@ -61,17 +61,18 @@ func (t *task) takeChanges() (took bool, err error) {
 
 func (t *task) schedule(b *block, c change) error {
 	if b == t.main {
-		for _, r := range t.in {
-			if err := r.lengthen(c.history); err != nil {
+		for i, r := range t.in {
+			if err := r.lengthen(c.shape.HistoryOn(i)); err != nil {
 				return err
 			}
 		}
 	}
 	if !c.timed {
 		c.at, _ = b.position()
-		for _, r := range t.in { // the history must be real, not the zeros that lengthened it
+		for i, r := range t.in { // the history must be real, not the zeros that lengthened it
 			if b == t.main && r.trueFrom > 0 {
-				c.at = max(c.at, uint64(r.trueFrom)+uint64(c.history))
+				filled, consume := uint64(r.trueFrom)+uint64(c.shape.HistoryOn(i)), uint64(r.consume)
+				c.at = max(c.at, (filled*uint64(t.shape.Consume)+consume-1)/consume) // as an index of the first input
 			}
 		}
 		for _, earlier := range b.scheduled {
@@ -253,15 +254,16 @@ func (t *task) announceStreams(believed []flow.Stream) {
 
 func (t *task) refit() error {
 	t.shape = t.main.Setup.Shape
-	for _, r := range t.in {
-		r.consume, r.refused = t.shape.Consume, 0
-		if err := r.lengthen(t.shape.History); err != nil {
+	for i, r := range t.in {
+		r.consume, r.refused = t.shape.ConsumeOn(i), 0
+		if err := r.lengthen(t.shape.HistoryOn(i)); err != nil {
 			return err
 		}
 	}
-	for _, w := range t.out {
-		if !t.shape.Gate && w.capacity < t.shape.Produce {
-			if err := w.enlarge(t.shape.Produce); err != nil {
+	for i, w := range t.out {
+		w.produce = t.shape.ProduceOn(i)
+		if !t.shape.Gate && w.capacity < w.produce {
+			if err := w.enlarge(w.produce); err != nil {
 				return err
 			}
 		}

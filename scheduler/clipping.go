@@ -8,7 +8,6 @@ import (
 
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/folding"
 )
 
 // clipInterval is short enough that a count of 32 bits cannot wrap between two readings.
@@ -25,28 +24,15 @@ type clipCounts struct {
 
 // prepareClips gives the task's blocks their counters, if one of them needs it.
 func (t *task) prepareClips() error {
-	if t.clips == nil && slices.ContainsFunc(t.blocks, func(b *block) bool { return folding.Clips(&b.Setup) }) {
-		c, size := &clipCounts{counted: make([]uint32, len(t.blocks))}, 4*len(t.blocks)
-		for memory, view := range map[dma.Memory]*dma.View{dma.OnDevice: &c.device, dma.Pinned: &c.host} {
-			config := dma.PoolConfig{Memory: memory, Device: t.device, Size: 2 * size, Depth: 1, Writer: t.worker}
-			own, err := t.newPool(config)
-			if err != nil {
-				return err
-			}
-			chunk := own.Get()
-			*view = chunk.View() // which lasts as long as the pool
-			chunk.Release()
-		}
-		c.device = c.device.Slice(0, size)
-		t.clips = c
+	if t.clips != nil || !slices.ContainsFunc(t.blocks, func(b *block) bool { return b.Setup.Clips }) {
+		return nil
 	}
-	for i, b := range t.blocks {
-		b.Clips = dma.View{}
-		if t.clips != nil {
-			b.Clips = t.clips.device.Slice(4*i, 4)
-		}
+	size := 4 * len(t.blocks)
+	device, host, err := t.smallBuffers(2 * size)
+	if err == nil {
+		t.clips = &clipCounts{device: device.Slice(0, size), host: host, counted: make([]uint32, len(t.blocks))}
 	}
-	return nil
+	return err
 }
 
 // launchCounting is launchKernel, with a reading of the counts now and then.

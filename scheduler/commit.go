@@ -9,8 +9,8 @@ import (
 
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/block/compose"
+	"github.com/flowrun/flowrun/internal/block/hidden"
 	"github.com/flowrun/flowrun/internal/block/params"
-	"github.com/flowrun/flowrun/internal/hidden"
 	"github.com/flowrun/flowrun/internal/plan"
 )
 
@@ -160,6 +160,7 @@ func (a *assembly) running(node *flow.Node) (*block, error) {
 
 func (e *edit) constrain(b *block) (kept plan.Kept) {
 	t := e.old.taskOf[b]
+	kept.Timed = b.timed.Load()
 	if t.plan.Kind == plan.Kernel {
 		kept.Device = t.plan.Device.ID
 	}
@@ -219,7 +220,7 @@ func (r *Running) switchTo(a *assembly, e *edit) error {
 			b.mu.Lock()
 			b.incoming = append(b.incoming, change{
 				param: d.Name, value: d.Value, apply: func(block flow.Block) error { return d.Apply(block) },
-				hidden: d.Hidden, history: model.Setup.History, generation: a.generation,
+				hidden: d.Hidden, shape: &model.Setup.Shape, generation: a.generation,
 			})
 			b.attention.Store(true)
 			b.mu.Unlock()

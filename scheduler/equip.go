@@ -28,9 +28,9 @@ func (a *assembly) equip(t *task) (err error) {
 			inDevice = t.queue
 		}
 	}
-	for _, r := range t.in {
+	for i, r := range t.in {
 		if r.kept.queue, r.kept.shared = inDevice, t.shared; err == nil && t.phase != waiting {
-			err = r.lengthen(t.shape.History)
+			err = r.lengthen(t.shape.HistoryOn(i))
 		}
 	}
 	return err
@@ -63,7 +63,7 @@ func (r *Running) queueMode(region *plan.Region, kind plan.Kind) (mode dma.Queue
 		mode = dma.Timed
 	}
 	if !region.Device.Mapped && kind == plan.Kernel {
-		mode |= dma.Sparing
+		mode |= dma.FewEvents
 	}
 	return mode
 }
@@ -96,7 +96,7 @@ func (a *assembly) addPool(t *task, w *writer, s *plan.Stream) (err error) {
 		return err
 	}
 	key := stockKey{t.worker, config.Memory, config.Shared, config.Queue, config.Size}
-	config.Beside = a.stocks[key]
+	config.ShareWith = a.stocks[key]
 	w.pool, err = t.newPool(config)
 	a.stocks[key] = w.pool
 	return err
@@ -131,7 +131,7 @@ func (w *writer) enlarge(items int) (err error) {
 	}
 	config := w.pool.PoolConfig
 	w.chunk, w.capacity = nil, max(items, 2*w.capacity)
-	config.Size, config.Beside = w.capacity*w.size, nil
+	config.Size, config.ShareWith = w.capacity*w.size, nil
 	w.pool, err = w.task.newPool(config)
 	return err
 }

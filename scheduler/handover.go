@@ -8,7 +8,6 @@ import (
 
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/fuse"
 	"github.com/flowrun/flowrun/internal/plan"
 )
 
@@ -119,7 +118,7 @@ func (t *task) carryOver(r *reader, kind flow.Type) (c carried, err error) {
 		}
 		defer own.Release() //nolint:errcheck // the download below reports a failed device
 		items = own.View
-		skew := uint64(t.skews()[0])
+		skew := uint64(t.skew(0))
 		for i := range c.labels {
 			c.labels[i].Index -= skew
 		}
@@ -137,11 +136,7 @@ func (t *task) unfolding() bool {
 // unfold runs the folded blocks, on their own, over a reader's seam.
 func (t *task) unfold(r *reader, items dma.View, kind flow.Type) (own dma.Buffer, err error) {
 	n, main := items.Size/r.size, slices.Index(t.blocks, t.main)
-	chain, err := inlines(t.instances()[:main], t.skews())
-	if err != nil {
-		return own, err
-	}
-	launcher, err := fuse.Build(t.device, chain)
+	launcher, err := build(t.device, t.instances()[:main], 0, t.place)
 	if err != nil {
 		return own, err
 	}
@@ -153,7 +148,7 @@ func (t *task) unfold(r *reader, items dma.View, kind flow.Type) (own dma.Buffer
 	first := at - uint64(r.history) // wraps round before the start, where the result is cleared
 	err = launcher.Launch(&flow.Launch{Queue: t.queue, In: []dma.View{items}, Out: []dma.View{own.View}, Steps: n, First: first, FirstOut: first})
 	if early := int64(r.history) - int64(at); early > 0 && err == nil {
-		err = t.queue.Zero(own.Slice(0, int(early)*kind.Size()))
+		err = t.silence(t.queue, own.Slice(0, int(early)*kind.Size()), kind)
 	}
 	if err != nil {
 		return own, errors.Join(err, own.Release())

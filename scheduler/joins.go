@@ -48,7 +48,8 @@ func (t *task) chooseClock() {
 
 // beside returns the labels that another input has at the place of l.
 func (t *task) beside(l flow.Label, in, other int) []flow.Label {
-	r, offset := t.in[other], int(int64(l.Index)-t.in[in].pos)
+	r := t.in[other]
+	offset := int((int64(l.Index) - t.in[in].pos) * int64(r.consume) / int64(t.in[in].consume))
 	return r.labelsOn(offset + 1)[len(r.labelsOn(offset)):]
 }
 

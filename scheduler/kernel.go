@@ -1,15 +1,12 @@
 package scheduler
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/block/instance"
-	"github.com/flowrun/flowrun/internal/device/sanitize"
-	"github.com/flowrun/flowrun/internal/folding"
-	"github.com/flowrun/flowrun/internal/fuse"
+	"github.com/flowrun/flowrun/kernel"
 )
 
 // build makes the task's launcher, for its blocks as they are now.
@@ -17,8 +14,8 @@ func (t *task) build() error {
 	if err := t.prepareClips(); err != nil {
 		return err
 	}
-	launcher, err := sanitize.Wrap(t.run.stopped, t.main.Node, t.main.Setup.Reads, func() (flow.Launcher, error) {
-		return build(t.device, t.instances(), slices.Index(t.blocks, t.main), t.skews())
+	launcher, err := t.run.options.WrapLauncher(t.main.Node, t.main.Setup.Reads, func() (flow.Launcher, error) {
+		return build(t.device, t.instances(), slices.Index(t.blocks, t.main), t.place)
 	})
 	if err != nil {
 		return err
@@ -37,72 +34,45 @@ func (t *task) instances() (chain []*instance.Instance) {
 	return chain
 }
 
-// skews returns how far each block's stream index is ahead of the launch's.
-// They differ where blocks have joined the stream at different times.
-func (t *task) skews() (skews []int64) {
+// skew returns how far a block's stream index is ahead of the launch's. They
+// differ where blocks have joined the stream at different times.
+func (t *task) skew(i int) int64 {
 	base, baseOut := t.main.position()
-	for _, b := range t.blocks {
-		at, _ := b.position()
-		if skews = append(skews, int64(at-base)); b == t.main && !b.Elementwise() {
-			base = baseOut
-		}
+	if i > slices.Index(t.blocks, t.main) {
+		base = baseOut
 	}
-	return skews
+	at, _ := t.blocks[i].position()
+	return int64(at - base)
 }
 
-// build makes one launcher for a chain of blocks, all element-wise but
-// perhaps the main one.
-func build(device *dma.Device, chain []*instance.Instance, main int, skews []int64) (flow.Launcher, error) {
-	var launcher flow.Launcher
-	var err error
-	if chain[main].Elementwise() {
-		var all []folding.Inline
-		if all, err = inlines(chain, skews); err == nil {
-			launcher, err = fuse.Build(device, all)
-		}
-	} else {
-		before, errBefore := inlines(chain[:main], skews)
-		after, errAfter := inlines(chain[main+1:], skews[main+1:])
-		if err = errors.Join(errBefore, errAfter); err == nil {
-			launcher, err = chain[main].Build(folding.With(flow.Target{Device: device}, folding.Neighbours{Before: before, After: after}))
-		}
+// place tells package kernel where one of the task's blocks is in the run.
+func (t *task) place(i int, b *kernel.Block) {
+	b.Skew = t.skew(i)
+	if t.clips != nil {
+		b.Clipped = t.clips.device.Slice(4*i, 4)
 	}
-	return launcher, blame(chain, main, err)
 }
 
-func inlines(chain []*instance.Instance, skews []int64) (list []folding.Inline, err error) {
+// build makes one launcher for a chain of blocks, all element-wise but perhaps
+// the main one. place is nil for a launcher that will not run.
+func build(device *dma.Device, chain []*instance.Instance, main int, place func(int, *kernel.Block)) (launcher flow.Launcher, err error) {
+	if chain[main].Builds() {
+		return chain[main].Build(device)
+	}
+	blocks := make([]kernel.Block, len(chain))
 	for i, b := range chain {
-		inline, err := b.Inline()
-		if err != nil {
+		if blocks[i], err = b.Describe(); err != nil {
 			return nil, err
 		}
-		inline.Skew = skews[i]
-		list = append(list, inline)
+		if place != nil {
+			place(i, &blocks[i])
+		}
 	}
-	return list, nil
-}
-
-func (t *task) launchKernel(steps int) error {
-	if t.shape.Variable {
-		return t.launchVarying(steps)
-	}
-	return t.launchSteps(steps)
-}
-
-func (t *task) launchSteps(steps int) error {
-	l := &t.launch
-	l.Queue, l.Steps, l.Padding, l.In, l.Out = t.queue, steps, 0, l.In[:0], l.Out[:0]
-	for _, w := range t.out {
-		l.Out = append(l.Out, w.view(w.made))
-	}
-	for _, r := range t.in {
-		l.In, l.Padding = append(l.In, r.shown(t.shape.History, r.used)), max(l.Padding, r.padding)
-	}
-	l.First, l.FirstOut = t.main.position()
-	t.launched++
-	err := t.queue.Sign(t.plan, t.launched <= exactLaunches)
-	if err == nil {
-		err = t.main.Launch(t.launcher, l)
-	}
-	return t.unmade(err)
+	defer func() { // a stage is the block's own code
+		if value := recover(); value != nil {
+			err = instance.Panicked(value)
+		}
+		err = blame(chain, main, err)
+	}()
+	return kernel.Build(device, blocks, main)
 }

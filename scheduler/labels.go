@@ -47,7 +47,7 @@ func (t *task) carryLabels() {
 		t.carryOpening(t.in[0])
 		t.ahead += float64(t.out[0].made)/t.shape.Ratio - float64(t.in[0].used)
 	}
-	if kind := t.plan.Kind; kind == plan.Work || kind == plan.Gate {
+	if t.main != nil {
 		for i, w := range t.out {
 			for _, l := range t.main.Out[i].State.Labels {
 				w.label(l)
@@ -111,8 +111,9 @@ func (t *task) mappingOf(in, out int) mapping {
 	s := t.shape
 	m := mapping{
 		from: t.blocks[0].Setup.In[in], to: t.outputs()[out],
-		consume: float64(s.Consume), produce: float64(s.Produce), delay: s.Delay,
+		consume: float64(s.ConsumeOn(in)), produce: float64(s.ProduceOn(out)),
 	}
+	m.delay = s.Delay * m.consume / float64(s.Consume)
 	switch {
 	case s.Gate || !s.Variable:
 	case s.Ratio > 0:
@@ -122,7 +123,7 @@ func (t *task) mappingOf(in, out int) mapping {
 	default:
 		m.produce = 0
 	}
-	m.selects = s.History > 0 || m.from.Spacing != 0
+	m.selects = s.HistoryOn(in) > 0 || m.from.Spacing != 0
 	return m
 }
 

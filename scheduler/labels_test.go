@@ -8,6 +8,7 @@ import (
 
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/flow/flowtest"
+	"github.com/flowrun/flowrun/kernel"
 	"github.com/flowrun/flowrun/scheduler"
 )
 
@@ -33,9 +34,9 @@ func (b *lagging) Setup(s *flow.Setup) error {
 	return err
 }
 
-func (b *lagging) Build(t *flow.Target) (flow.Launcher, error) {
+func (b *lagging) OnDevice() kernel.Stage {
 	b.prepared.Add(1)
-	return b.stir.Build(t)
+	return b.stir.OnDevice()
 }
 
 func labelAt(at uint64, key string, value any) flow.Label {

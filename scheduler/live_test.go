@@ -83,7 +83,7 @@ func TestAChangeBeforeHistoryIsExact(t *testing.T) {
 	everywhere(t, func(t *testing.T, options scheduler.Options) {
 		for _, passed := range []int{0, 23, 1003} {
 			in, filter, out := newMetered(flowtest.Noise[uint32](3000, 1)), newStir(1, 10, 1, 40), watch(passed/10)
-			filter.Fold, options.Chunk = true, 256
+			options.Chunk = 256
 			r := start(t, line(in, newAffine(3, 7), filter, newAffine(5, 1), out), options)
 			if fused := r.Plan().Blocks[1].Fused; options.Transfer != "" && len(fused) != 3 {
 				t.Fatalf("fused: %v", fused)
@@ -166,7 +166,7 @@ func TestRewiringLosesNothing(t *testing.T) {
 	everywhere(t, func(t *testing.T, options scheduler.Options) {
 		random := rand.New(rand.NewPCG(1, 0))
 		filter, join, out := newStir(1, 7, 7, 30), newStir(2, 3, 1, 5), &sink{}
-		filter.Fold, options.Chunk = true, 200
+		options.Chunk = 200
 		g := line(&counter{}, newAffine(3, 1), filter)
 		g.Add("join", join)
 		g.Add("delay", &window{Lead: 11, Stop: 1 << 40})

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/flowrun/flowrun/dma"
+	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/plan"
 )
 
@@ -38,12 +39,20 @@ type Options struct {
 	Devices *Devices
 	// Logger receives the chosen devices and blocks' warnings. Nil means slog.Default().
 	Logger *slog.Logger
+	// WrapLauncher, if not nil, makes each launcher by calling build, so that a
+	// debugger can watch the launches. files are those that the block reads.
+	WrapLauncher func(block *flow.Node, files []string, build func() (flow.Launcher, error)) (flow.Launcher, error)
 
 	look time.Duration // between the watchdog's looks
 }
 
 func (o Options) withDefaults() Options {
 	o.Latency, o.Logger = cmp.Or(o.Latency, 50*time.Millisecond), cmp.Or(o.Logger, slog.Default())
+	if o.WrapLauncher == nil {
+		o.WrapLauncher = func(_ *flow.Node, _ []string, build func() (flow.Launcher, error)) (flow.Launcher, error) {
+			return build()
+		}
+	}
 	o.look = cmp.Or(o.look, usualLook)
 	return o
 }

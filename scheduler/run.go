@@ -12,16 +12,14 @@ import (
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/block/compose"
+	"github.com/flowrun/flowrun/internal/block/hidden"
 	"github.com/flowrun/flowrun/internal/block/instance"
-	"github.com/flowrun/flowrun/internal/hidden"
 	"github.com/flowrun/flowrun/internal/plan"
 )
 
 // Running is a graph that has been started. Its methods may be called from
 // any goroutine but a block's.
 type Running struct {
-	seal //nolint:unused // it makes the run a web.Run
-
 	options     Options
 	listDevices func() ([]dma.Description, error)
 	keeper      *Devices        // the options', or the run's own
@@ -49,8 +47,6 @@ type Running struct {
 	elapsed time.Duration
 	ended   bool
 }
-
-type seal = hidden.Seal //nolint:unused // Running embeds it
 
 // Run runs a graph until its streams end, a block fails or ctx is cancelled.
 func Run(ctx context.Context, g *flow.Graph, options Options) (Stats, error) {
@@ -178,7 +174,7 @@ func (r *Running) buildEach(p *plan.Plan) error {
 	var errs []error
 	for _, b := range p.Blocks {
 		if b.Configured && b.Device != nil {
-			launcher, err := build(r.devices[b.Device.ID], []*instance.Instance{b.Instance}, 0, []int64{0})
+			launcher, err := build(r.devices[b.Device.ID], []*instance.Instance{b.Instance}, 0, nil)
 			if err == nil {
 				launcher.Release()
 			}

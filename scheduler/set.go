@@ -30,7 +30,11 @@ func (r *Running) Set(name, param string, value any) error {
 	if err != nil {
 		return err
 	}
-	if main := b.foldedInto(); main != nil {
+	_, timed := value.(flow.At)
+	if timed {
+		b.timed.Store(true)
+	}
+	if main := b.foldedInto(); main != nil || timed && b.inWideStores() {
 		if err := r.holdingDevices(func() error { _, err := b.try(param, value); return err }); err != nil {
 			return err
 		}
@@ -73,6 +77,13 @@ func (b *block) foldedInto() *block {
 	return nil
 }
 
+// inWideStores reports whether the block runs in the stores of another whose
+// steps give several items, so that it could change only between those.
+func (b *block) inWideStores() bool {
+	t := b.task.Load()
+	return slices.Index(t.blocks, b) > slices.Index(t.blocks, t.main) && t.main.model.Load().Setup.Produce > 1
+}
+
 // set takes its locks in a commit's order: the devices, then the block.
 func (r *Running) set(b *block, param string, value any) error {
 	return r.holdingDevices(func() error { return b.set(param, value) })
@@ -85,7 +96,7 @@ func (b *block) set(param string, value any) error {
 	if err != nil {
 		return err
 	}
-	c := change{param: param, value: value, history: model.Setup.History, generation: b.task.Load().assembly.generation}
+	c := change{param: param, value: value, shape: &model.Setup.Shape, generation: b.task.Load().assembly.generation}
 	if at, ok := value.(flow.At); ok {
 		c.value, c.at, c.timed = at.Value, at.Index, true
 	}
@@ -152,7 +163,7 @@ func (t *task) rehearse(models map[*block]*instance.Instance) error {
 		chain[i] = chain[i].Trial()
 	}
 	main := slices.Index(t.blocks, t.main)
-	launcher, err := build(t.device, chain, main, make([]int64, len(chain)))
+	launcher, err := build(t.device, chain, main, nil)
 	if err == nil {
 		launcher.Release()
 	}

@@ -10,32 +10,32 @@ import (
 func (t *task) share() error {
 	for i, r := range t.in {
 		p := t.main.In[i].State
-		if p.Segment = dma.SegmentOf(r.window); p.Segment != nil || len(p.Bytes) == 0 {
+		if p.Segment = r.window.Segment(); p.Segment != nil || len(p.Bytes) == 0 {
 			continue
 		}
 		if err := reserve(&r.spare, len(p.Bytes)); err != nil {
 			return err
 		}
 		n := copy(r.spare.Bytes, p.Bytes)
-		p.Bytes, p.Segment = r.spare.Bytes[:n], dma.SegmentOf(r.spare.View)
+		p.Bytes, p.Segment = r.spare.Bytes[:n], r.spare.View.Segment()
 		r.edge.copied.Add(uint64(n))
 	}
 	for i, w := range t.out {
 		p := t.main.Out[i].State
-		if p.Segment = dma.SegmentOf(w.chunk.View()); p.Segment != nil {
+		if p.Segment = w.chunk.View().Segment(); p.Segment != nil {
 			continue
 		}
 		if err := reserve(&w.spare, w.capacity*w.size); err != nil {
 			return err
 		}
-		p.Bytes, p.Segment = w.spare.Bytes[:len(p.Bytes)], dma.SegmentOf(w.spare.View)
+		p.Bytes, p.Segment = w.spare.Bytes[:len(p.Bytes)], w.spare.View.Segment()
 	}
 	return nil
 }
 
 // unshare moves what a plugin wrote to the spare buffer into the chunk.
 func (w *writer) unshare() {
-	if room := w.view(w.made); dma.SegmentOf(room) == nil {
+	if room := w.view(w.made); room.Segment() == nil {
 		if n := copy(room.Bytes, w.spare.Bytes); len(w.readers) > 0 {
 			w.readers[0].edge.copied.Add(uint64(n))
 		}

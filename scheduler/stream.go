@@ -36,6 +36,7 @@ type writer struct {
 	pool    *dma.Pool    // nil in a gate with no lead
 
 	size     int  // bytes in an item
+	produce  int  // items in a step
 	capacity int  // items in a chunk
 	batch    bool // collect several calls in one chunk
 	// paced holds each chunk until its kernel has run. Nothing else would stop

@@ -187,7 +187,6 @@ func TestAPartialStepIsCountedAndReported(t *testing.T) {
 		var log strings.Builder
 		options.Logger, options.Chunk = textLogger(&log), 1024
 		frames, out := newStir(1, 4097, 1, 0), &sink{}
-		frames.Fold = true
 		stats := run(t, line(&source{Items: ramp(8200)}, newAffine(1, 0), frames, out), options)
 		same(t, "frames", out.Items, frames.reference(ramp(8200)))
 		before, got := stats.Blocks["b"], stats.Blocks["c"]

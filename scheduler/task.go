@@ -36,8 +36,8 @@ type task struct {
 	queue    *dma.Queue  // where its commands go
 	launcher flow.Launcher
 	launch   flow.Launch
-	launched int    // times, since the launcher was built
-	tally    *tally // of a kernel with a Variable shape
+	launched int // times, since the launcher was built
+	pending  pendingLaunch
 	clips    *clipCounts
 	errand   *errand // of a plugin
 	crew     *crew
@@ -80,8 +80,8 @@ func (t *task) step() (moved bool, err error) {
 	switch {
 	case t.phase == waiting:
 		return t.takeOver()
-	case t.tally.open():
-		return t.settle()
+	case t.pending.open():
+		return t.finishLaunch()
 	case t.errand.open():
 		return t.collect()
 	case t.run.aborted.Load() || t.unwanted():
@@ -112,7 +112,7 @@ func (t *task) work() (moved bool, err error) {
 		return true, err
 	}
 	mail := false
-	if t.main != nil && len(t.main.MessagesIn) > 0 {
+	if t.main != nil && len(t.main.MessagesIn) > 0 && t.plan.Kind != plan.Kernel { // a launch needs items
 		var over bool
 		if mail, over = t.main.mail.news(); t.messageDriven() && !mail && !t.productive {
 			steps, ended = 0, over
@@ -141,16 +141,16 @@ func (t *task) work() (moved bool, err error) {
 
 func (t *task) call(steps int) error {
 	for _, r := range t.in {
-		r.used = steps * t.shape.Consume
+		r.used = steps * r.consume
 	}
 	for _, w := range t.out {
-		w.made = steps * t.shape.Produce
+		w.made = steps * w.produce
 	}
 	return t.account(steps, t.act(steps))
 }
 
 // inCall reports whether a device or a plugin is still at the last call.
-func (t *task) inCall() bool { return t.tally.open() || t.errand.open() }
+func (t *task) inCall() bool { return t.pending.open() || t.errand.open() }
 
 // account moves on after a call that has returned err.
 func (t *task) account(steps int, err error) error {
@@ -200,11 +200,11 @@ func (t *task) room() (steps int, err error) {
 		return steps, nil
 	}
 	for _, w := range t.out {
-		items, err := w.room(t.shape.Produce)
+		items, err := w.room(w.produce)
 		if err != nil {
 			return 0, err
 		}
-		steps = min(steps, items/t.shape.Produce)
+		steps = min(steps, items/w.produce)
 	}
 	if t.blocked.Load() != (steps == 0) { // a store is a locked instruction
 		t.blocked.Store(steps == 0)

@@ -37,8 +37,8 @@ type suspect struct {
 	ended    int // see *dma.Queue.Waiting
 	looks    int // since it last moved
 	warned   int // looks, at the last warning
-	holdup   dma.Holdup
-	answer   chan dma.Holdup // not nil while the driver is being asked
+	holdup   dma.Progress
+	answer   chan dma.Progress // not nil while the driver is being asked
 }
 
 func (r *Running) watch() {
@@ -112,9 +112,9 @@ func (w *watchdog) stuck() (stuck []*suspect) {
 // ask asks from another goroutine: a driver may answer nothing while a kernel runs.
 func (s *suspect) ask(q *dma.Queue, patience time.Duration) {
 	if s.answer == nil {
-		answer := make(chan dma.Holdup, 1)
+		answer := make(chan dma.Progress, 1)
 		s.answer = answer
-		go func() { answer <- q.Holdup() }()
+		go func() { answer <- q.Progress() }()
 	}
 	select {
 	case now := <-s.answer:

@@ -7,7 +7,7 @@ cd "$(dirname "$0")/.."
 out=$(mktemp -d)
 trap 'rm -rf "$out"' EXIT
 
-for gen in internal/*/gen; do
+for gen in dsp/*/gen; do
 	package=$(dirname "$gen")
 	copy=$out/$package
 	mkdir -p "$copy"

@@ -11,10 +11,10 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/block/instance"
 	"github.com/flowrun/flowrun/internal/block/params"
 	"github.com/flowrun/flowrun/internal/diag/faults"
 	"github.com/flowrun/flowrun/internal/diag/limits"
-	"github.com/flowrun/flowrun/internal/hidden"
 	"github.com/flowrun/flowrun/internal/syntax/document"
 	"github.com/flowrun/flowrun/internal/syntax/variables"
 )
@@ -116,14 +116,14 @@ func place(places map[string]flow.Position, name string, key flow.Position, v *v
 // build makes the node's block, unless there is a fault in it.
 func (u *use) build(node *flow.Node, typeName string, settings []setting) {
 	t, err := u.options.Registry.Lookup(typeName)
-	if tell := hidden.Of(&u.options).OnNode; node.Node != "" && tell != nil {
+	if tell := u.options.OnNode; node.Node != "" && tell != nil {
 		if tell(node.Name, asWritten(t, settings)); err != nil {
 			node.Type, node.Block = typeName, &standIn{}
 			return
 		}
 	}
 	if err != nil {
-		if tell := hidden.Of(&u.options).OnUnknown; tell != nil {
+		if tell := u.options.OnUnknown; tell != nil {
 			tell(node, asWritten(t, settings))
 			return
 		}
@@ -183,11 +183,9 @@ func asWritten(t flow.BlockType, settings []setting) map[string]any {
 }
 
 func runsOnDevice(block flow.Block) bool {
-	switch params.Unwrap(block).(type) {
-	case flow.Builder, flow.Elementwise, flow.Composite:
-		return true
-	}
-	return false
+	_, device := instance.Implementations(block)
+	_, composite := block.(flow.Composite)
+	return device || composite
 }
 
 // reportParams reports the faults in a block's parameters, except that one is

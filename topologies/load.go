@@ -9,8 +9,6 @@ import (
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/diag/faults"
 	"github.com/flowrun/flowrun/internal/diag/limits"
-	"github.com/flowrun/flowrun/internal/hidden"
-	"github.com/flowrun/flowrun/internal/loading"
 	"github.com/flowrun/flowrun/internal/syntax/document"
 	"github.com/flowrun/flowrun/internal/syntax/variables"
 )
@@ -26,11 +24,17 @@ type Options struct {
 	// OnRead, if set, is told of each topology file before it is read, so that
 	// a program can watch them all, a missing or broken one included.
 	OnRead func(path string)
-
-	hooks //nolint:unused // see package loading
+	// Read, if set, stands in for the disk, as an editor's unsaved texts do.
+	Read func(path string) ([]byte, error)
+	// OnNode, if set, is told of each block that names a node, with its
+	// parameters as they were written, so that it can be made there. Its type
+	// may then be one that the registry lacks, and its Block only a placeholder.
+	OnNode func(block string, values map[string]any)
+	// OnUnknown, if set, is told of each other block whose type the registry
+	// lacks, with its parameters as they were written. That is then no fault,
+	// and the graph is not for running.
+	OnUnknown func(block *flow.Node, values map[string]any)
 }
-
-type hooks = hidden.Field[loading.Hooks] //nolint:unused // reached through package hidden
 
 // Load reads the topology file at path. The error joins a [*flow.Error] for
 // each fault, in the order of the file.
@@ -84,7 +88,7 @@ func (o Options) read(path string) ([]byte, error) {
 	if o.OnRead != nil {
 		o.OnRead(path)
 	}
-	if read := hidden.Of(&o).Read; read != nil {
+	if read := o.Read; read != nil {
 		return read(path)
 	}
 	return document.Read(path)

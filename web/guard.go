@@ -9,8 +9,6 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-
-	"github.com/flowrun/flowrun/internal/hidden"
 )
 
 const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
@@ -79,9 +77,9 @@ func (s *server) editor(next route) route {
 }
 
 func (s *server) whyReadOnly() error {
-	switch why := *hidden.Of(&s.Options); {
-	case why != nil:
-		return why
+	switch {
+	case s.ReadOnly != nil:
+		return s.ReadOnly
 	case s.File == "":
 		return errors.New("this run has no topology file to edit")
 	case !s.AllowEdit:

@@ -14,7 +14,6 @@ import (
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/diag/faults"
 	"github.com/flowrun/flowrun/internal/diag/limits"
-	"github.com/flowrun/flowrun/internal/hidden"
 	"github.com/flowrun/flowrun/scheduler"
 	"github.com/flowrun/flowrun/topologies"
 	"github.com/flowrun/flowrun/web/internal/scope"
@@ -39,17 +38,12 @@ type Options struct {
 	AllowEdit bool
 	// Accept, if set, sees each edited graph before it runs, and may refuse it.
 	Accept func(*flow.Graph) error
-
-	// readOnly, if not nil, is why File cannot be edited.
-	readOnly //nolint:unused // reached through hidden.Of
+	// ReadOnly, if not nil, is why File cannot be edited.
+	ReadOnly error
 }
 
-type readOnly = hidden.Field[error] //nolint:unused // Options embeds it
-
-// Run is a [*scheduler.Running]. Other modules cannot implement it, so it may
-// gain methods.
+// Run is a [*scheduler.Running], or the command's run across nodes. It may gain methods.
 type Run interface {
-	hidden.Sealed
 	Plan() *scheduler.Plan
 	Stats() scheduler.Stats
 	Graph() *flow.Graph

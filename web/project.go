@@ -5,8 +5,6 @@ import (
 
 	"github.com/flowrun/flowrun/blocks/opencl"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/hidden"
-	"github.com/flowrun/flowrun/internal/inspect"
 	"github.com/flowrun/flowrun/internal/syntax/document"
 	"github.com/flowrun/flowrun/topologies"
 )
@@ -34,7 +32,7 @@ func (s *server) open(edits []sourceFile) (*project, error) {
 	}
 	options := s.Topology
 	options.OnRead = nil
-	hidden.Of(&options).Read = func(path string) ([]byte, error) {
+	options.Read = func(path string) ([]byte, error) {
 		if f, err := p.reach(path, topologyFile, true); err == nil && f.Unsaved {
 			return []byte(f.Text), nil
 		}
@@ -56,10 +54,10 @@ func (p *project) readKernel(k *opencl.Kernel) {
 	for again := true; again; {
 		err := k.Init()
 		again = false
-		for _, path := range inspect.Of(k).Files() {
+		for _, path := range opencl.SourcesOf(k).Files() {
 			// Most paths with no file are only places where a header was looked for.
 			if f, err := p.reach(path, kernelFile, path == string(k.Source)); err == nil && f.Unsaved && !given[path] {
-				inspect.Of(k).Substitute(path, f.Text)
+				opencl.SourcesOf(k).Substitute(path, f.Text)
 				given[path], again = true, true
 			}
 		}

@@ -17,7 +17,7 @@ type Source[T flow.Element] struct {
 	Rate      float64 `param:"rate" unit:"Hz" min:"0" doc:"Items a second; 0 is unknown. A rate label changes it."`
 	Frequency float64 `param:"frequency" unit:"Hz" doc:"Centre frequency. A frequency label changes it."`
 
-	inlet *inlet
+	inlet *inlet `nothook:"Flush"`
 }
 
 // inlet holds the room that Work lends to the program.

@@ -5,8 +5,7 @@ import (
 
 	"github.com/flowrun/flowrun/dsp/convert"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/folding"
-	"github.com/flowrun/flowrun/internal/fuse"
+	"github.com/flowrun/flowrun/kernel"
 )
 
 // Convert changes the type of a stream's elements. Integers are fractions of
@@ -14,8 +13,6 @@ import (
 type Convert struct {
 	unary
 	To flow.Type `param:"to,required" doc:"The element type to give, such as cf32 or i16."`
-
-	from flow.Type
 }
 
 // Setup chooses the code for the two types.
@@ -53,16 +50,13 @@ func (b *Convert) Setup(s *flow.Setup) error {
 			*v.clipped += convert.Clipped(to, from, src)
 		}
 	}
-	b.from = in
 	b.adopt(s, v)
 	s.Out[0].Type, s.Cost = out, cost*float64(length)
 	return nil
 }
 
-// Build serves I and Q, where the runtime cannot use the formula because two
-// elements become one. To this kernel the output is a vector of two parts.
-func (b *Convert) Build(target *flow.Target) (flow.Launcher, error) {
-	return fuse.Build(target.Device, []folding.Inline{{
-		Formula: b.Formula(), In: []flow.Type{b.from}, Out: b.To.Part().Vector(2), Clips: folding.Of(target).Clips,
-	}})
+// OnDevice serves I and Q, where the runtime cannot use the formula because two
+// elements become one. It converts each, and views the pairs.
+func (b *Convert) OnDevice() kernel.Stage {
+	return kernel.Chain{kernel.Formula{Code: b.chosen.code, Out: b.To.Part()}, kernel.View(b.To)}
 }

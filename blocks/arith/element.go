@@ -2,8 +2,6 @@ package arith
 
 import (
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/block/instance"
-	"github.com/flowrun/flowrun/internal/folding"
 )
 
 // loop is a block's work on the host. A block with one input is given no b.
@@ -32,10 +30,7 @@ func (e *element) Formula() flow.Formula {
 }
 
 func (e *element) adopt(s *flow.Setup, v variant) {
-	e.chosen, s.Baseband = v, true
-	if v.clipped != nil {
-		folding.MayClip(s)
-	}
+	e.chosen, s.Baseband, s.Clips = v, true, v.clipped != nil
 }
 
 func (e *element) work(env *flow.Env, dst, a, b []byte) {
@@ -70,7 +65,7 @@ func refuse(input int, given flow.Type, takes variants) error {
 	if takesComplex && (given.IsComplex() || !takesReal) {
 		want = flow.CF32
 	}
-	return &instance.Mismatch{Input: input, Want: want.Vector(given.Len()), Got: given}
+	return &flow.TypeError{Input: input, Want: want.Vector(given.Len()), Got: given}
 }
 
 // unary is the ports and work of a block with one input.
@@ -110,9 +105,9 @@ func (e *element) choosePair(s *flow.Setup, takes variants) error {
 	case a == b:
 		return nil
 	case ok && b.IsComplex() && !a.IsComplex(), ok && b.IsComplex() == a.IsComplex() && b.IsFloat() && !a.IsFloat():
-		return &instance.Mismatch{Input: 0, Want: b, Got: a} // converting this way loses nothing
+		return &flow.TypeError{Input: 0, Want: b, Got: a} // converting this way loses nothing
 	}
-	return &instance.Mismatch{Input: 1, Want: a, Got: b}
+	return &flow.TypeError{Input: 1, Want: a, Got: b}
 }
 
 // slices1 and slices2 make a loop of a function on slices. The slices may be

@@ -6,9 +6,9 @@
 #define BATCH 256 // items to a partial sum, which keeps the rounding small
 
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
-void average(FLOW_PARAMS, global const float *restrict scale, uint steps) {
+void average(FLOW_PARAMS) {
   local FLOW_IN before[OUTPUTS], after[OUTPUTS], early[GROUP], late[GROUP];
-  const uint id = get_local_id(0), first = get_group_id(0) * OUTPUTS, last = steps + LENGTH - 2;
+  const uint id = get_local_id(0), first = get_group_id(0) * OUTPUTS, last = FLOW_STEPS + LENGTH - 2;
   for (uint i = id; i < OUTPUTS; i += GROUP) {
     before[i] = FLOW_LOAD(first + i);
     after[i] = FLOW_LOAD(min(first + LENGTH + i, last)); // past the last, only for outputs that are not stored
@@ -41,5 +41,5 @@ void average(FLOW_PARAMS, global const float *restrict scale, uint steps) {
   }
   for (uint k = 0; k < EACH; k++) down[k] += up[k] + others;
   barrier(CLK_LOCAL_MEM_FENCE);
-  for (uint i = id; i < OUTPUTS && first + i < steps; i += GROUP) FLOW_STORE(first + i, before[i] * *scale);
+  for (uint i = id; i < OUTPUTS && first + i < FLOW_STEPS; i += GROUP) FLOW_STORE(first + i, before[i] * scale);
 }

@@ -2,12 +2,12 @@ package filter
 
 import (
 	_ "embed"
-	"fmt"
 	"slices"
 
 	"github.com/flowrun/flowrun/dsp/fir"
+	"github.com/flowrun/flowrun/dsp/simd"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/folding"
+	"github.com/flowrun/flowrun/kernel"
 )
 
 const averageDoc = `Averages the latest items.
@@ -32,23 +32,23 @@ type MovingAverage struct {
 
 	Length int `param:"length,required,live" min:"1" max:"16777216" doc:"How many items are averaged."`
 
-	convolver convolver
-	width     int // floats in an item
+	filter *fir.Filter
+	width  int // floats in an item
 }
 
 // Setup declares the history.
 func (m *MovingAverage) Setup(s *flow.Setup) error {
-	complexItems, err := isComplex(s.In[0].Type)
-	if m.width = 1 + bit(complexItems); err != nil {
+	err := s.RequirePlainFloats()
+	if err != nil {
 		return err
 	}
+	m.width = width(s)
 	if m.Length <= shortOnDevice {
-		err = m.convolver.setup(s, fir.Spec{Re: slices.Repeat([]float64{1 / float64(m.Length)}, m.Length), Up: 1, Down: 1})
+		err = declare(&m.filter, s, fir.Spec{Re: slices.Repeat([]float64{1 / float64(m.Length)}, m.Length), Up: 1, Down: 1})
 	}
 	if m.Length > shortOnHost {
 		s.History, s.Cost, s.Parallel = m.Length-1, 2*float64(m.width), false
 		s.Delay, s.Baseband = float64(m.Length-1)/2, true
-		folding.Offer(s, folding.Both)
 	}
 	return err
 }
@@ -56,9 +56,9 @@ func (m *MovingAverage) Setup(s *flow.Setup) error {
 // Work averages on the host.
 func (m *MovingAverage) Work(env *flow.Env) error {
 	if m.Length <= shortOnHost {
-		return m.convolver.work(env, &m.In, &m.Out)
+		return m.filter.Work(env, &m.Out, &m.In)
 	}
-	defer fir.FlushDenormals().Restore()
+	defer simd.FlushDenormals().Restore()
 	dst, src, span := flow.Cast[float32](m.Out.Bytes()), flow.Cast[float32](m.In.Bytes()), m.Length*m.width
 	for at := 0; at < len(dst); at += span {
 		for part := range m.width {
@@ -85,25 +85,26 @@ func average(dst, src []float32, length, width int) {
 	}
 }
 
-// Build makes the kernel.
-func (m *MovingAverage) Build(target *flow.Target) (flow.Launcher, error) {
+// OnDevice returns a filter, or for a long average the kernel of partial sums.
+func (m *MovingAverage) OnDevice() kernel.Stage {
 	if m.Length <= shortOnDevice {
-		return m.convolver.build(target)
+		return m.filter
 	}
-	return m.build(target, limitsOf(target.Device))
+	return partialSums{m.Length, m.width}
 }
 
-func (m *MovingAverage) build(target *flow.Target, within limits) (flow.Launcher, error) {
-	shape := kernelShape{in: m.width, out: m.width, history: m.Length - 1, consume: 1, produce: 1}
-	return newLauncher(target, shape, within, func(l limits) tiling {
-		group := l.group
-		if l.serial {
-			group = 1
-		}
-		each := (min(m.Length, l.local/(8*m.width)-group)/group - 1) | 1 // odd, for the banks' sake
-		return tiling{
-			name: "average", source: averageSource, group: group, outputs: group * each, table: []float32{1 / float32(m.Length)},
-			defines: fmt.Sprintf("-DLENGTH=%d -DGROUP=%d -DEACH=%d", m.Length, group, each),
-		}
-	})
+type partialSums struct{ length, width int }
+
+func (p partialSums) Kernels(within kernel.Limits) []kernel.Kernel {
+	const usualGroup, largestTile = 64, 26 << 10 // so that a GPU holds several groups
+	group, tile := min(within.Group, usualGroup), min(within.Local, largestTile)
+	if within.CPU {
+		group = 1
+	}
+	each := (min(p.length, tile/(8*p.width)-group)/group - 1) | 1 // odd, for the banks' sake
+	return []kernel.Kernel{{
+		Name: "average", Source: averageSource, Args: kernel.Args{"scale": 1 / float32(p.length)},
+		Defines: map[string]any{"LENGTH": p.length, "GROUP": group, "EACH": each},
+		Group:   group, Groups: func(steps int) int { return (steps-1)/(group*each) + 1 },
+	}}
 }

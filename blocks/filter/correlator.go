@@ -7,6 +7,7 @@ import (
 	"github.com/flowrun/flowrun/dsp/design"
 	"github.com/flowrun/flowrun/dsp/fir"
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/kernel"
 )
 
 const correlatorDoc = `Measures how well the latest items match a pattern.
@@ -23,7 +24,7 @@ type Correlator struct {
 	Pattern Taps `param:"pattern,required,live" doc:"The real or complex items to look for, first to last, or a design."`
 	Raw     bool `param:"raw,live" default:"false" doc:"Give the plain sum, not divided by the pattern's energy."`
 
-	convolver convolver
+	filter *fir.Filter
 }
 
 // Setup makes the pattern's matched filter.
@@ -44,13 +45,11 @@ func (c *Correlator) Setup(s *flow.Setup) error {
 	}
 	slices.Reverse(re)
 	slices.Reverse(im)
-	return c.convolver.setup(s, fir.Spec{Re: design.Scale(re, 1/energy), Im: design.Scale(im, -1/energy), Up: 1, Down: 1})
+	return declare(&c.filter, s, fir.Spec{Re: design.Scale(re, 1/energy), Im: design.Scale(im, -1/energy), Up: 1, Down: 1})
 }
 
 // Work correlates on the host.
-func (c *Correlator) Work(env *flow.Env) error { return c.convolver.work(env, &c.In, &c.Out) }
+func (c *Correlator) Work(env *flow.Env) error { return c.filter.Work(env, &c.Out, &c.In) }
 
-// Build makes the kernel.
-func (c *Correlator) Build(target *flow.Target) (flow.Launcher, error) {
-	return c.convolver.build(target)
-}
+// OnDevice returns the filter.
+func (c *Correlator) OnDevice() kernel.Stage { return c.filter }

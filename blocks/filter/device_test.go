@@ -10,34 +10,40 @@ import (
 
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/flow/flowtest"
+	"github.com/flowrun/flowrun/kernel"
 	"github.com/flowrun/flowrun/scheduler"
 )
 
 var shapes = flag.Int("shapes", 0, "how many random shapes of kernel to test as well; each is a build")
 
-// limited is an FIR built as for another device, so that a CPU tests a GPU's kernels.
+// limited is a stage laid out as for another device, so that a CPU tests a GPU's kernels.
 type limited struct {
-	FIR
-	limits limits
+	kernel.Stage
+	within kernel.Limits
 }
 
-func (l *limited) Build(target *flow.Target) (flow.Launcher, error) {
-	return buildFilter(target, l.convolver.spec, l.limits)
+func (l limited) Kernels(kernel.Limits) []kernel.Kernel { return l.Stage.Kernels(l.within) }
+
+type limitedFIR struct {
+	FIR
+	within kernel.Limits
 }
+
+func (l *limitedFIR) OnDevice() kernel.Stage { return limited{l.FIR.OnDevice(), l.within} }
 
 type limitedAverage struct {
 	MovingAverage
-	limits limits
+	within kernel.Limits
 }
 
-func (l *limitedAverage) Build(target *flow.Target) (flow.Launcher, error) {
-	return l.build(target, l.limits)
+func (l *limitedAverage) OnDevice() kernel.Stage {
+	return limited{l.MovingAverage.OnDevice(), l.within}
 }
 
 type shape struct {
 	taps, up, down            int
 	complexItems, complexTaps bool
-	limits                    limits
+	limits                    kernel.Limits
 }
 
 func onDevice[I, O item](t *testing.T, c flowtest.Case[I, O], block func() flow.Block) {
@@ -53,22 +59,22 @@ func checkShape[I, O item](t *testing.T, s shape) {
 	x := flowtest.Noise[I](s.taps/s.up+701*s.down/s.up+7, 1)
 	flow.Cast[float32](x)[3] = float32(math.NaN()) // shows a product too many
 	c := firCase[I, O](x, s.taps, s.complexTaps, s.up, s.down)
-	onDevice(t, c, func() flow.Block { return &limited{*c.New().(*FIR), s.limits} })
+	onDevice(t, c, func() flow.Block { return &limitedFIR{*c.New().(*FIR), s.limits} })
 }
 
 func TestKernelShapes(t *testing.T) {
-	gpu, small := limits{group: 32, each: 5, local: 16 << 10}, limits{group: 8, each: 3, local: 1800}
+	gpu, small := kernel.Limits{Group: 32, Local: 16 << 10}, kernel.Limits{Group: 8, Local: 1800}
 	list := []shape{
 		{101, 1, 10, true, false, gpu},
 		{75, 1, 1, false, true, gpu},
 		{64*19 + 5, 1, 19, true, true, small}, // passes over rows and columns; the last has only the odd taps
-		{300, 1, 3, true, false, limits{serial: true, local: 2000}},
+		{300, 1, 3, true, false, kernel.Limits{CPU: true, Local: 2000}},
 		{1403, 3, 40, true, false, small},
 	}
 	random := rand.New(rand.NewPCG(1, 1))
 	upTo := func(order int) int { return 1 + random.IntN(1<<random.IntN(order+1)) }
 	for range *shapes {
-		l := limits{serial: random.IntN(5) == 0, group: 1 << random.IntN(8), each: 1 + 2*random.IntN(5), local: 1024 << random.IntN(5)}
+		l := kernel.Limits{CPU: random.IntN(5) == 0, Group: 1 << random.IntN(8), Local: 1024 << random.IntN(5)}
 		list = append(list, shape{upTo(11), max(1, upTo(6)*bit(random.IntN(3) == 0)), upTo(7), random.IntN(2) == 0, random.IntN(3) == 0, l})
 	}
 	for _, s := range list {

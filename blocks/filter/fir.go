@@ -4,6 +4,7 @@ import (
 	"github.com/flowrun/flowrun/dsp/design"
 	"github.com/flowrun/flowrun/dsp/fir"
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/kernel"
 )
 
 const firDoc = `Filters by a list of taps or a design, and may decimate or interpolate.
@@ -11,6 +12,9 @@ const firDoc = `Filters by a list of taps or a design, and may decimate or inter
 y[k] = Σ h[j]·x[kD − j] from zero state, which gives ceil(N/D) items. With interpolate, L − 1 zeros first follow each item; a design is then made for L times the rate, with L times the gain, while a list is used as it is. A design whose pass band the decimation would fold is refused. Takes f32 or cf32, and gives cf32 if the items or the taps are complex. A NaN reaches only the outputs whose taps cover it. Relative RMS error under 1e-5.
 
     {type: fir, taps: {lowpass: 100k, transition: 20k}, decimate: 10}`
+
+// Taps is a list of taps or a design.
+type Taps = design.Taps
 
 // FIR filters by a list of taps or a design, and may decimate or interpolate.
 type FIR struct {
@@ -21,7 +25,7 @@ type FIR struct {
 	Decimate    int  `param:"decimate,live" default:"1" min:"1" max:"16777216" doc:"Keep one output in this many."`
 	Interpolate int  `param:"interpolate" default:"1" min:"1" max:"65536" doc:"Raise the rate by this factor before filtering."`
 
-	convolver convolver
+	filter *fir.Filter
 }
 
 // Setup makes the taps for the input's rate.
@@ -35,7 +39,28 @@ func (f *FIR) Setup(s *flow.Setup) error {
 		return err
 	}
 	s.Out[0].Frequency += centre
-	return f.convolver.setup(s, spec)
+	return declare(&f.filter, s, spec)
+}
+
+// declare makes a block a filter of its input's type.
+func declare(filter **fir.Filter, s *flow.Setup, spec fir.Spec) error {
+	if err := s.RequirePlainFloats(); err != nil {
+		return err
+	}
+	spec.Complex = s.In[0].Type.IsComplex()
+	*filter = fir.New(spec)
+	(*filter).Declare(s)
+	return nil
+}
+
+// width returns the floats in an item of the input.
+func width(s *flow.Setup) int { return s.In[0].Type.Size() / flow.F32.Size() }
+
+func bit(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
 }
 
 // specOf gives a design the gain that makes up for the inserted zeros.
@@ -48,7 +73,7 @@ func specOf(taps Taps, rate float64, up, down int) (fir.Spec, error) {
 }
 
 // Work filters on the host.
-func (f *FIR) Work(env *flow.Env) error { return f.convolver.work(env, &f.In, &f.Out) }
+func (f *FIR) Work(env *flow.Env) error { return f.filter.Work(env, &f.Out, &f.In) }
 
-// Build makes the kernel.
-func (f *FIR) Build(target *flow.Target) (flow.Launcher, error) { return f.convolver.build(target) }
+// OnDevice returns the filter.
+func (f *FIR) OnDevice() kernel.Stage { return f.filter }

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/flowrun/flowrun/dsp/design"
+	"github.com/flowrun/flowrun/dsp/iir"
 	"github.com/flowrun/flowrun/flow"
 )
 
@@ -20,22 +21,22 @@ type DCBlocker struct {
 
 	Cutoff float64 `param:"cutoff,live" unit:"Hz" min:"0" doc:"Where it is 3 dB down; by default a ten-thousandth of the rate, which then need not be known."`
 
-	recursion recursion
+	filter iir.Filter
 }
 
 // Setup places the pole.
 func (d *DCBlocker) Setup(s *flow.Setup) (err error) {
 	cutoff := 1e-4
 	if d.Cutoff != 0 {
-		if cutoff, err = share("cutoff", d.Cutoff, s.In[0].Rate); err != nil {
+		if cutoff, err = share(s, "cutoff", d.Cutoff); err != nil {
 			return err
 		}
 	}
-	return d.recursion.setup(s, design.Butterworth(1, cutoff, true)...)
+	return declareSections(&d.filter, s, design.Butterworth(1, cutoff, true)...)
 }
 
 // Work runs the filter.
-func (d *DCBlocker) Work(*flow.Env) error { return d.recursion.work(&d.In, &d.Out) }
+func (d *DCBlocker) Work(*flow.Env) error { return runSections(&d.filter, &d.In, &d.Out) }
 
 const deemphasisDoc = `Undoes the treble boost of an FM transmitter.
 
@@ -50,19 +51,19 @@ type Deemphasis struct {
 
 	Tau time.Duration `param:"tau,live" default:"75us" min:"1us" max:"100ms" doc:"The time constant: 75us in the Americas and South Korea, and 50us elsewhere."`
 
-	recursion recursion
+	filter iir.Filter
 }
 
 // Setup designs the filter for the input's rate.
 func (d *Deemphasis) Setup(s *flow.Setup) error {
-	if err := needRate("tau", s.In[0].Rate); err != nil {
+	if _, err := s.RequireRate("tau"); err != nil {
 		return err
 	}
-	return d.recursion.setup(s, design.Deemphasis(d.Tau.Seconds()*s.In[0].Rate))
+	return declareSections(&d.filter, s, design.Deemphasis(d.Tau.Seconds()*s.In[0].Rate))
 }
 
 // Work runs the filter.
-func (d *Deemphasis) Work(*flow.Env) error { return d.recursion.work(&d.In, &d.Out) }
+func (d *Deemphasis) Work(*flow.Env) error { return runSections(&d.filter, &d.In, &d.Out) }
 
 const preemphasisDoc = `Boosts the treble for an FM transmitter.
 
@@ -75,11 +76,11 @@ type Preemphasis Deemphasis
 
 // Setup designs the filter for the input's rate.
 func (p *Preemphasis) Setup(s *flow.Setup) error {
-	if err := needRate("tau", s.In[0].Rate); err != nil {
+	if _, err := s.RequireRate("tau"); err != nil {
 		return err
 	}
-	return p.recursion.setup(s, design.Deemphasis(p.Tau.Seconds()*s.In[0].Rate).Inverse())
+	return declareSections(&p.filter, s, design.Deemphasis(p.Tau.Seconds()*s.In[0].Rate).Inverse())
 }
 
 // Work runs the filter.
-func (p *Preemphasis) Work(*flow.Env) error { return p.recursion.work(&p.In, &p.Out) }
+func (p *Preemphasis) Work(*flow.Env) error { return runSections(&p.filter, &p.In, &p.Out) }

@@ -7,6 +7,7 @@ import (
 	"github.com/flowrun/flowrun/dsp/fir"
 	"github.com/flowrun/flowrun/dsp/window"
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/kernel"
 )
 
 const hilbertDoc = `Turns a real stream into a complex one with only its positive frequencies.
@@ -23,7 +24,7 @@ type Hilbert struct {
 	Count       int     `param:"count,live" default:"65" min:"3" max:"1048575" doc:"An odd number of taps; more reach nearer to 0 Hz and half the rate."`
 	Attenuation float64 `param:"attenuation,live" default:"60" unit:"dB" min:"21" max:"200" doc:"How far negative frequencies are lowered."`
 
-	convolver convolver
+	filter *fir.Filter
 }
 
 // Setup designs the filter.
@@ -36,11 +37,11 @@ func (h *Hilbert) Setup(s *flow.Setup) error {
 		return err
 	}
 	re, im := design.Analytic(w)
-	return h.convolver.setup(s, fir.Spec{Re: re, Im: im, Up: 1, Down: 1})
+	return declare(&h.filter, s, fir.Spec{Re: re, Im: im, Up: 1, Down: 1})
 }
 
 // Work filters on the host.
-func (h *Hilbert) Work(env *flow.Env) error { return h.convolver.work(env, &h.In.Input, &h.Out.Output) }
+func (h *Hilbert) Work(env *flow.Env) error { return h.filter.Work(env, &h.Out.Output, &h.In.Input) }
 
-// Build makes the kernel.
-func (h *Hilbert) Build(target *flow.Target) (flow.Launcher, error) { return h.convolver.build(target) }
+// OnDevice returns the filter.
+func (h *Hilbert) OnDevice() kernel.Stage { return h.filter }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/flowrun/flowrun/dsp/design"
+	"github.com/flowrun/flowrun/dsp/iir"
 	"github.com/flowrun/flowrun/flow"
 )
 
@@ -29,19 +30,19 @@ type IIR struct {
 	Order     int          `param:"order" min:"1" max:"64" doc:"Of lowpass or highpass; by default 2."`
 	Bandwidth float64      `param:"bandwidth,live" unit:"Hz" min:"0" doc:"Between the 3 dB points of notch or peak; by default a thirtieth of the frequency."`
 
-	recursion recursion
+	filter iir.Filter
 }
 
 // Setup designs or checks the sections.
 func (f *IIR) Setup(s *flow.Setup) error {
-	sections, err := f.design(s.In[0].Rate)
+	sections, err := f.design(s)
 	if err != nil {
 		return err
 	}
-	return f.recursion.setup(s, sections...)
+	return declareSections(&f.filter, s, sections...)
 }
 
-func (f *IIR) design(rate float64) ([]design.Biquad, error) {
+func (f *IIR) design(s *flow.Setup) ([]design.Biquad, error) {
 	kind, given := "sections", bit(len(f.Sections) > 0)
 	for name, v := range map[string]float64{"lowpass": f.Lowpass, "highpass": f.Highpass, "notch": f.Notch, "peak": f.Peak} {
 		if v != 0 {
@@ -59,14 +60,14 @@ func (f *IIR) design(rate float64) ([]design.Biquad, error) {
 	case kind == "sections":
 		return normalised(f.Sections)
 	}
-	frequency, err := share(kind, f.Lowpass+f.Highpass+f.Notch+f.Peak, rate)
+	frequency, err := share(s, kind, f.Lowpass+f.Highpass+f.Notch+f.Peak)
 	if err != nil {
 		return nil, err
 	}
 	if butterworth {
 		return design.Butterworth(cmp.Or(f.Order, 2), frequency, f.Highpass != 0), nil
 	}
-	width, err := share("bandwidth", cmp.Or(f.Bandwidth, frequency*rate/30), rate)
+	width, err := share(s, "bandwidth", cmp.Or(f.Bandwidth, frequency*s.In[0].Rate/30))
 	if f.Peak != 0 {
 		return []design.Biquad{design.Peak(frequency, width)}, err
 	}
@@ -87,23 +88,28 @@ func normalised(rows [][6]float64) (sections []design.Biquad, err error) {
 	return sections, nil
 }
 
-func needRate(param string, rate float64) error {
-	if rate > 0 {
-		return nil
-	}
-	return &flow.Error{Param: param, Message: param + " needs the stream's rate, which is unknown", Hint: "state the rate at the source; a receiver takes it as --set rate=2.4M"}
+func declareSections(filter *iir.Filter, s *flow.Setup, sections ...design.Biquad) error {
+	filter.Set(s.In[0].Type.IsComplex(), sections...)
+	s.Cost, s.Baseband = filter.Cost(), true
+	return s.RequirePlainFloats()
+}
+
+func runSections(filter *iir.Filter, in *flow.Input, out *flow.Output) error {
+	filter.Run(flow.Cast[float32](out.Bytes()), flow.Cast[float32](in.Bytes()))
+	return nil
 }
 
 // share returns a parameter in hertz as a share of the rate.
-func share(param string, frequency, rate float64) (float64, error) {
-	if err := needRate(param, rate); err != nil {
+func share(s *flow.Setup, param string, frequency float64) (float64, error) {
+	rate, err := s.RequireRate(param)
+	if err != nil {
 		return 0, err
 	}
 	if !(frequency > 0 && frequency < rate/2) {
-		return 0, &flow.Error{Param: param, Message: fmt.Sprintf("%s at %s must lie between 0 and half the rate, %s", param, hertz(frequency), hertz(rate/2))}
+		return 0, &flow.Error{Param: param, Message: fmt.Sprintf("%s at %s must lie between 0 and half the rate, %s", param, flow.Hertz(frequency), flow.Hertz(rate/2))}
 	}
 	return frequency / rate, nil
 }
 
 // Work runs the sections.
-func (f *IIR) Work(*flow.Env) error { return f.recursion.work(&f.In, &f.Out) }
+func (f *IIR) Work(*flow.Env) error { return runSections(&f.filter, &f.In, &f.Out) }

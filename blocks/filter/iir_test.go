@@ -85,8 +85,4 @@ func TestRecursionForgets(t *testing.T) {
 	if !math.IsNaN(float64(y[5])) || y[6] != 1 || y[7] != 0.9 {
 		t.Errorf("around a NaN it gives %v", y[4:8])
 	}
-	// 0.9 times the least denormal rounds to itself, so this needs the flush.
-	if s := block.recursion.states[0][0]; s != (state{}) {
-		t.Errorf("after silence the state is %v", s)
-	}
 }

@@ -2,13 +2,13 @@ package filter
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math"
 
 	"github.com/flowrun/flowrun/dsp/design"
 	"github.com/flowrun/flowrun/dsp/fir"
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/kernel"
 )
 
 const resampleDoc = `Changes the rate, by any ratio.
@@ -39,10 +39,10 @@ type Resample struct {
 	Attenuation float64 `param:"attenuation,live" default:"80" unit:"dB" min:"21" max:"200" doc:"How far aliases and images are lowered."`
 	Arbitrary   bool    `param:"arbitrary" default:"false" doc:"Blend phases whatever the ratio, so that it can be steered finely while running."`
 
-	convolver convolver
-	bank      *fir.Bank // nil where the ratio is exact
-	ratio     float64
-	step      fir.Time
+	filter *fir.Filter
+	bank   *fir.Bank // nil where the ratio is exact
+	ratio  float64
+	step   fir.Time
 
 	next fir.Time // of the next output, from the first new item
 }
@@ -50,7 +50,7 @@ type Resample struct {
 // Setup chooses the method, and designs the filter.
 func (r *Resample) Setup(s *flow.Setup) (err error) {
 	in := s.In[0]
-	if r.ratio, err = r.wantedRatio(in.Rate); err != nil {
+	if r.ratio, err = r.wantedRatio(s); err != nil {
 		return err
 	}
 	s.Out[0].Rate = cmp.Or(r.wantedRate(in.Rate), in.Rate*r.ratio)
@@ -58,14 +58,13 @@ func (r *Resample) Setup(s *flow.Setup) (err error) {
 	if exact && !r.Arbitrary {
 		r.bank = nil
 		if up == down {
-			return r.convolver.setup(s, fir.Spec{Re: []float64{1}, Up: 1, Down: 1})
+			return declare(&r.filter, s, fir.Spec{Re: []float64{1}, Up: 1, Down: 1})
 		}
 		if taps, err := r.lowpass(up); err == nil { // else blending needs fewer phases
-			return r.convolver.setup(s, fir.Spec{Re: taps, Up: up, Down: down})
+			return declare(&r.filter, s, fir.Spec{Re: taps, Up: up, Down: down})
 		}
 	}
-	complexItems, err := isComplex(in.Type)
-	if err != nil {
+	if err := s.RequirePlainFloats(); err != nil {
 		return err
 	}
 	phases := int(math.Ceil(bankPhases * min(1, r.ratio)))
@@ -73,8 +72,7 @@ func (r *Resample) Setup(s *flow.Setup) (err error) {
 	if err != nil {
 		return err
 	}
-	whole, fraction := math.Modf(1 / r.ratio)
-	r.bank, r.step = fir.NewBank(taps, phases, 1+bit(complexItems)), fir.Time{Item: int(whole), Fraction: uint64(fraction * (1 << 64))}
+	r.bank, r.step = fir.NewBank(taps, phases, width(s)), fir.Period(r.ratio)
 	s.Variable, s.Ratio, s.History, s.Cost = true, r.ratio, r.bank.History(), r.bank.Cost()*r.ratio
 	s.Delay, s.Baseband = float64(len(taps)+1)/2/float64(phases), true // a bank delays its taps by one
 	s.Out[0].Length = uint64(math.Ceil(float64(in.Length) * r.ratio))
@@ -89,13 +87,14 @@ func (r *Resample) wantedRate(rate float64) float64 {
 	return max(1, math.Round(rate/r.Multiple)) * r.Multiple
 }
 
-func (r *Resample) wantedRatio(rate float64) (float64, error) {
-	param, ratio, wanted := "ratio", r.Ratio, r.wantedRate(rate)
+func (r *Resample) wantedRatio(s *flow.Setup) (float64, error) {
+	param, ratio, wanted := "ratio", r.Ratio, r.wantedRate(s.In[0].Rate)
 	switch {
 	case bit(wanted != 0)+bit(r.Ratio != 0)+bit(r.Interpolate+r.Decimate != 0) != 1:
 		return 0, &flow.Error{Message: "it takes exactly one of rate, ratio, and interpolate with decimate", Hint: "write it like {type: resample, rate: 48k}"}
 	case wanted != 0:
-		if err := needRate("rate", rate); err != nil {
+		rate, err := s.RequireRate("rate")
+		if err != nil {
 			return 0, err
 		}
 		param, ratio = "rate", wanted/rate
@@ -115,7 +114,7 @@ func (r *Resample) lowpass(up int) ([]float64, error) {
 	taps, _, err := wanted.At(float64(up))
 	if err != nil { // every other figure is in range
 		return nil, &flow.Error{
-			Message: fmt.Sprintf("a ratio of %g with a passband of %g needs over %d taps", r.ratio, r.Passband, mostTaps),
+			Message: fmt.Sprintf("a ratio of %g with a passband of %g needs over %d taps", r.ratio, r.Passband, design.MaxTaps),
 			Hint:    "resample in two stages, or lower the passband",
 		}
 	}
@@ -125,7 +124,7 @@ func (r *Resample) lowpass(up int) ([]float64, error) {
 // Work resamples on the host.
 func (r *Resample) Work(env *flow.Env) error {
 	if r.bank == nil {
-		return r.convolver.work(env, &r.In, &r.Out)
+		return r.filter.Work(env, &r.Out, &r.In)
 	}
 	made, next := r.bank.Run(flow.Cast[float32](r.Out.Bytes()), flow.Cast[float32](r.In.Bytes()), r.next, r.step)
 	used := min(next.Item, r.In.Len())
@@ -135,10 +134,10 @@ func (r *Resample) Work(env *flow.Env) error {
 	return nil
 }
 
-// Build makes the kernel.
-func (r *Resample) Build(target *flow.Target) (flow.Launcher, error) {
+// OnDevice returns the filter, unless the ratio needs blending.
+func (r *Resample) OnDevice() kernel.Stage {
 	if r.bank != nil {
-		return nil, errors.New("this ratio needs blending, which runs only on the host")
+		return nil
 	}
-	return r.convolver.build(target)
+	return r.filter
 }

@@ -36,7 +36,9 @@ type argument struct {
 	// step is the values for each step of a port, of scratch or of counts, and
 	// history those before an input's first.
 	step, history int
-	picture       picture // of a table that is an image
+	view          flow.Type // the stream's items, where they are not the kernel's values
+	ownShape      bool      // the port is named in Ports
+	picture       picture   // of a table that is an image
 	sampling      sampling
 }
 

@@ -64,13 +64,16 @@ func (k *Kernel) assign(s *signature) error {
 		case input:
 			a.step, a.history = max(1, k.Consume), k.History
 		}
-		if a.role == input && a.Type.Dims() > 0 && a.history%a.step != 0 {
-			err = &flow.Error{
+		errs = append(errs, err)
+	}
+	errs = append(errs, k.assignPorts(s)...)
+	for _, a := range s.withRole(input) {
+		if a.Type.Dims() > 0 && a.history%a.step != 0 {
+			errs = append(errs, &flow.Error{
 				Param: "history", Message: fmt.Sprintf("the image %q has a row for each step, so history must be whole rows", a.Name),
 				Hint: fmt.Sprintf("make it a multiple of consume, which is %d", a.step),
-			}
+			})
 		}
-		errs = append(errs, err)
 	}
 	err := errors.Join(errs...)
 	if kernel := s.stages[0].kernel; err == nil && len(s.ports()) == 0 {

@@ -34,10 +34,7 @@ func (k *Kernel) Build(target *flow.Target) (flow.Launcher, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &launcher{frame: k.frame, consume: max(1, k.Consume), produce: max(1, k.Produce), most: math.MaxInt32, prints: s.prints()}
-	if len(k.In) == 0 {
-		l.consume = l.produce
-	}
+	l := &launcher{frame: k.frame, produce: max(1, k.Produce), most: math.MaxInt32, prints: s.prints()}
 	for i := 0; i < len(s.stages) && err == nil; i++ {
 		err = k.buildStage(l, s, s.stages[i], d)
 	}

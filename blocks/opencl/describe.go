@@ -13,8 +13,11 @@ import (
 	"github.com/flowrun/flowrun/flow"
 )
 
-// describe is Describe of inspect.Kernel.
-func (k *Kernel) describe(d *dma.Device) (text string, binary []byte, err error) {
+// Describe returns a text for people on every kernel of k's source: the ports
+// and parameters that it would get, and its limits on a device. It also returns
+// the compiled program. Without a device there are no limits and no program.
+// Only the source and what it is built with need be set.
+func Describe(k *Kernel, d *dma.Device) (text string, binary []byte, err error) {
 	var macros map[string]string
 	if d != nil {
 		macros = deviceMacros(d)

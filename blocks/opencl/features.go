@@ -10,7 +10,7 @@ import (
 	"github.com/flowrun/flowrun/blocks/opencl/internal/clc"
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/fuse"
+	"github.com/flowrun/flowrun/kernel"
 )
 
 const otherDevice = "give the block another device"
@@ -38,7 +38,7 @@ func (s *signature) offeredBy(d *dma.Device) error {
 		}
 	}
 	if doubles && !d.Has("cl_khr_fp64") {
-		errs = append(errs, fuse.NoDouble(d, ""))
+		errs = append(errs, kernel.CheckTypes(d, flow.F64))
 	}
 	return errors.Join(errs...)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/flowrun/flowrun/blocks/opencl/internal/clc"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/diag/suggest"
+	"github.com/flowrun/flowrun/kernel"
 )
 
 // Kernel runs a user's OpenCL kernel. Its ports come from the kernel's
@@ -35,13 +36,14 @@ type Kernel struct {
 	Consume int            `param:"consume" default:"1" min:"1" max:"1Gi" doc:"Items that one step reads from each input."`
 	Produce int            `param:"produce" default:"1" min:"1" max:"1Gi" doc:"Items that one step writes to each output."`
 	// WorkItems and LocalSize are an int, or a []int with one for each dimension.
-	WorkItems any            `param:"work_items" default:"1" doc:"Work-items that one step runs: a number, a list with one for each dimension, or task for one work-item a launch."`
-	History   int            `param:"history" min:"0" max:"1Gi" doc:"Earlier items that precede the new ones in each input; zeros at the start."`
-	Tail      string         `param:"tail" default:"drop" choices:"drop|pad" doc:"Whether a last, partial step is dropped with a warning or padded with zeros."`
-	LocalSize any            `param:"local_size" doc:"Work-items in a work-group, as a number or a list; chosen for the device when absent."`
-	Defines   map[string]any `param:"defines,live" doc:"Macros by name, as with -D. A value is a number, a name or an expression."`
-	Options   string         `param:"options,live" doc:"Build options, such as -cl-fast-relaxed-math."`
-	Include   []flow.Path    `param:"include" doc:"Folders searched for an #include, after the including file's own."`
+	WorkItems any             `param:"work_items" default:"1" doc:"Work-items that one step runs: a number, a list with one for each dimension, or task for one work-item a launch."`
+	History   int             `param:"history" min:"0" max:"1Gi" doc:"Earlier items that precede the new ones in each input; zeros at the start."`
+	Ports     map[string]Port `param:"ports" doc:"By port name, what a port has in the place of the block's own: {consume, produce, history, type}. With type, the kernel views the bytes of such a stream as its own type."`
+	Tail      string          `param:"tail" default:"drop" choices:"drop|pad" doc:"Whether a last, partial step is dropped with a warning or padded with zeros."`
+	LocalSize any             `param:"local_size" doc:"Work-items in a work-group, as a number or a list; chosen for the device when absent."`
+	Defines   map[string]any  `param:"defines,live" doc:"Macros by name, as with -D. A value is a number, a name or an expression."`
+	Options   string          `param:"options,live" doc:"Build options, such as -cl-fast-relaxed-math."`
+	Include   []flow.Path     `param:"include" doc:"Folders searched for an #include, after the including file's own."`
 
 	// folder is searched last for an #include in Code. A topology sets it to its own.
 	folder string `param:"folder,live,hidden"`
@@ -51,11 +53,10 @@ type Kernel struct {
 	// compiled is what Init found in Binary.
 	compiled string `param:"compiled,live,hidden"`
 
-	handle
 	guard     clc.Guard
 	signature *signature
 	frame     frame
-	resident  *resident // from the first Build until Close
+	memory    *kernel.Memory // from the first Build until Close
 }
 
 // Local is the value, in [Kernel.Args], of an argument that points to local
@@ -83,7 +84,7 @@ func (k *Kernel) Init() error {
 		}
 	}
 	if ports := s.ports(); k.signature == nil || !slices.Equal(ports, k.signature.ports()) {
-		if k.resident != nil {
+		if k.memory != nil {
 			return s.stages[0].kernel.Fault("the kernel's ports cannot change while it runs", "keep the names, types and order of its inputs and outputs")
 		}
 		k.In, k.Out = nil, nil
@@ -166,8 +167,8 @@ func (k *Kernel) sourceParam() string {
 func (s *signature) ports() []flow.Port {
 	var ports []flow.Port
 	for _, a := range s.arguments {
-		if a.role == input || a.role == output {
-			ports = append(ports, flow.Port{Name: a.Name, Type: a.Type.Item(), Output: a.role == output})
+		if a.isPort() {
+			ports = append(ports, flow.Port{Name: a.Name, Type: a.item(), Output: a.role == output})
 		}
 	}
 	return ports
@@ -175,7 +176,7 @@ func (s *signature) ports() []flow.Port {
 
 // Close frees the block's state and tables.
 func (k *Kernel) Close() error {
-	err := k.resident.release()
-	k.resident = nil
+	err := k.memory.Close()
+	k.memory = nil
 	return err
 }

@@ -2,7 +2,6 @@ package opencl
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/flowrun/flowrun/cl"
 	"github.com/flowrun/flowrun/dma"
@@ -18,7 +17,6 @@ type launcher struct {
 	held     []cl.Mem
 	samplers []cl.Sampler
 	frame    frame
-	consume  int // what n_items counts for a step: in a source, its output
 	produce  int
 	most     int  // steps in a piece, which is what the kernels see as a launch
 	plain    bool // the kernels take no offsets
@@ -40,19 +38,20 @@ type stream struct {
 	piece dma.View // the part of whole for the piece
 	given dma.View // what the kernels get: the piece, or a copy of it
 
-	standIn, copied spare
+	standIn, copied dma.Scratch
 	images          canvases
 }
 
 func (l *launcher) Launch(launch *flow.Launch) error {
-	q, steps, first := launch.Queue, launch.Steps*l.frame.steps, launch.First*uint64(l.frame.values)
+	q, steps := launch.Queue, launch.Steps*l.frame.steps
+	first := launch.First * uint64(l.frame.item) / uint64(l.frame.value)
 	in, out := launch.In, launch.Out
 	for i := range l.streams {
 		s := &l.streams[i]
 		switch s.role {
 		case input:
-			skip := l.frame.surplus * s.Type.Item().Size()
-			s.port, in = in[0].Slice(skip, in[0].Size-skip), in[1:]
+			size := s.streamBytes(s.history + steps*s.step) // the runtime's history is whole items
+			s.port, in = in[0].Slice(in[0].Size-size, size), in[1:]
 		case output:
 			s.port, out = out[0], out[1:]
 		}
@@ -61,7 +60,7 @@ func (l *launcher) Launch(launch *flow.Launch) error {
 		}
 	}
 	for from := 0; from < steps; from += l.most {
-		if err := l.launchPiece(q, from, min(l.most, steps-from), first+uint64(from*l.consume)); err != nil {
+		if err := l.launchPiece(q, from, min(l.most, steps-from), first+uint64(from*l.frame.consume)); err != nil {
 			return err
 		}
 	}
@@ -80,7 +79,7 @@ func (l *launcher) begin(q *dma.Queue, s *stream, steps int) (err error) {
 		return nil
 	}
 	values := s.history + steps*s.step
-	switch s.whole, err = s.standIn.take(q.Device(), values*s.valueSize()); {
+	switch s.whole, err = s.standIn.Take(q.Device(), values*s.valueSize()); {
 	case err == nil && s.role == input:
 		return l.packer.copySpaced(q, s.whole, s.port, values)
 	case err == nil && s.role == counts:
@@ -145,12 +144,10 @@ func (l *launcher) give(q *dma.Queue, s *stream, from, steps int) (err error) {
 				return queue.CopyBufferToImage(s.given.Mem, cl.Region{Size: s.rows(steps).size}, s.piece.Mem, s.piece.Offset, wait)
 			})
 		}
-	case s.role == scratch || l.plain && s.piece.Offset != 0:
-		if s.given, err = s.copied.take(q.Device(), size); err == nil && (s.role == input || s.role == counts) {
+	case s.role == scratch || l.plain && s.piece.Offset != 0 || s.piece.Offset%s.valueSize() != 0:
+		if s.given, err = s.copied.Take(q.Device(), size); err == nil && (s.role == input || s.role == counts) {
 			return q.Copy(s.given, s.piece)
 		}
-	case s.piece.Offset%s.valueSize() != 0:
-		return fmt.Errorf("the port %q starts at byte %d, which is not aligned to a %s", s.Name, s.piece.Offset, s.Type.Name)
 	default:
 		s.given = s.piece
 	}
@@ -167,7 +164,7 @@ func (l *launcher) setArguments(st *builtStage, steps int, first uint64) error {
 		case s.step > 0:
 			args.Mem(s.given.Mem)
 		case s.role == itemCount:
-			args.Bytes(countBytes(&room, s.Type.Part, uint64(steps*l.consume)))
+			args.Bytes(countBytes(&room, s.Type.Part, uint64(steps*l.frame.consume)))
 		case s.role == firstItem:
 			args.Bytes(countBytes(&room, s.Type.Part, first))
 		}
@@ -209,8 +206,7 @@ func (l *launcher) Release() {
 	}
 	for i := range l.streams {
 		s := &l.streams[i]
-		s.standIn.release()
-		s.copied.release()
+		_, _ = s.standIn.Release(), s.copied.Release()
 		for _, image := range s.images {
 			_ = image.mem.Release()
 		}

@@ -3,7 +3,6 @@ package opencl
 import (
 	"github.com/flowrun/flowrun/blocks/opencl/internal/expr"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/folding"
 )
 
 // Map applies one expression to each element of a stream, on a device. It is
@@ -30,10 +29,7 @@ func (m *Map) Setup(setup *flow.Setup) error {
 	if err != nil {
 		return err
 	}
-	setup.Baseband = true
-	if !out.IsFloat() {
-		folding.MayClip(setup)
-	}
+	setup.Baseband, setup.Clips = true, !out.IsFloat()
 	m.formula, setup.Out[0].Type = formula, out.Vector(in.Len())
 	return nil
 }

@@ -20,7 +20,7 @@ const (
 // packer moves items between a kernel's slots and a stream, which has no gaps.
 type packer struct {
 	sum, spread, gather, respace *program.Kernel
-	sums                         spare
+	sums                         dma.Scratch
 }
 
 func (p *packer) build(d *dma.Device) (err error) {
@@ -36,13 +36,13 @@ func (p *packer) release() {
 	for _, kernel := range []*program.Kernel{p.sum, p.spread, p.gather, p.respace} {
 		kernel.Release()
 	}
-	p.sums.release()
+	_ = p.sums.Release() // fails only for a handle that is not a buffer
 }
 
 // scan turns counts of at most slots into running totals, and copies the last to total.
 func (p *packer) scan(q *dma.Queue, counts dma.View, slots int, total dma.View) error {
 	const mostLevels = 8 // each rounds up by less than one sum
-	sums, err := p.sums.take(q.Device(), counts.Size/(run-1)+mostLevels*countSize)
+	sums, err := p.sums.Take(q.Device(), counts.Size/(run-1)+mostLevels*countSize)
 	if err != nil {
 		return err
 	}
@@ -103,18 +103,3 @@ func runSet(q *dma.Queue, kernel *program.Kernel, args *program.Args, n int) err
 	}
 	return kernel.Run(q, n)
 }
-
-// spare is device memory for one launch at a time, which grows to the largest.
-type spare struct{ buffer dma.Buffer }
-
-func (s *spare) take(d *dma.Device, size int) (view dma.View, err error) {
-	if old := s.buffer.Size; size > old {
-		s.release()
-		if s.buffer, err = d.NewBuffer(max(size, min(old+old/2, int(d.MaxAllocation)))); err != nil {
-			return view, err
-		}
-	}
-	return s.buffer.Slice(0, size), nil
-}
-
-func (s *spare) release() { _ = s.buffer.Release() } // fails only for a handle that is not a buffer

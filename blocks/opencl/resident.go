@@ -1,73 +1,54 @@
 package opencl
 
 import (
-	"bytes"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/flowrun/flowrun/cl"
 	"github.com/flowrun/flowrun/dma"
+	"github.com/flowrun/flowrun/kernel"
 )
 
-// resident is the device memory that belongs to the block, and so outlasts a
-// launcher. Each launcher holds references of its own: an old one may run on
-// after a new one was built, if the change that asked for it is given up.
-type resident struct {
-	device  *dma.Device
-	buffers map[string]buffer // by argument
-}
-
-type buffer struct {
-	mem     cl.Mem
-	size    int    // of state
-	value   []byte // of a table
+// contents identifies what a table holds, so that one which has not changed is
+// not uploaded again.
+type contents struct {
+	digest  [sha256.Size]byte
 	picture picture
 }
 
-func (r *resident) release() (err error) {
-	if r != nil {
-		for _, b := range r.buffers {
-			err = errors.Join(err, b.mem.Release())
+// reference returns a new reference to the block's buffer for an argument.
+func (k *Kernel) reference(a argument, d *dma.Device) (cl.Mem, error) {
+	if a.role == state {
+		return k.memory.State(d, a.Name, a.size)
+	}
+	return k.memory.Keep(d, a.Name, contents{sha256.Sum256(a.value), a.picture}, func() (cl.Mem, error) {
+		if a.picture.dims > 0 {
+			return a.picture.create(d, a.value)
 		}
+		fresh, err := d.NewBufferOf(a.value)
+		return fresh.Mem, err
+	})
+}
+
+// load gives the launcher its state and tables, and sets the arguments that
+// are the same in every launch.
+func (k *Kernel) load(l *launcher, d *dma.Device) (err error) {
+	first := k.memory == nil
+	if first {
+		k.memory = &kernel.Memory{}
+	}
+	for i := 0; i < len(l.streams) && err == nil; i++ {
+		err = k.loadOne(l, d, i, *l.streams[i].argument)
+	}
+	if err != nil && first { // Close is owed only after a Build that succeeds
+		return errors.Join(err, k.Close())
 	}
 	return err
 }
 
-// reference returns a new reference to an argument's buffer: the one that r
-// has, if that is still right, or else a fresh one.
-func (r *resident) reference(a argument, d *dma.Device) (cl.Mem, error) {
-	if r != nil && r.device == d {
-		if b, ok := r.buffers[a.Name]; ok && b.size == a.size && b.picture == a.picture && bytes.Equal(b.value, a.value) {
-			return b.mem, b.mem.Retain()
-		}
-	}
-	if a.picture.dims > 0 {
-		return a.picture.create(d, a.value)
-	}
-	data := a.value
-	if a.role == state {
-		data = make([]byte, a.size)
-	}
-	fresh, err := d.NewBufferOf(data)
-	return fresh.Mem, err
-}
-
-// load gives the launcher its state and tables, and sets the arguments that
-// are the same in every launch. On failure the block keeps what it had.
-func (k *Kernel) load(l *launcher, d *dma.Device) error {
-	next := &resident{device: d, buffers: map[string]buffer{}}
-	for i, s := range l.streams {
-		if err := k.loadOne(l, next, i, *s.argument); err != nil {
-			return errors.Join(err, next.release())
-		}
-	}
-	old := k.resident
-	k.resident = next
-	return old.release()
-}
-
-func (k *Kernel) loadOne(l *launcher, next *resident, index int, a argument) error {
+func (k *Kernel) loadOne(l *launcher, d *dma.Device, index int, a argument) error {
 	var set func(kernel cl.Kernel, i int) error
 	switch a.role {
 	case scalar:
@@ -75,19 +56,15 @@ func (k *Kernel) loadOne(l *launcher, next *resident, index int, a argument) err
 	case local:
 		set = func(kernel cl.Kernel, i int) error { return kernel.SetLocal(i, a.size) }
 	case sampler:
-		s, err := a.sampling.create(next.device)
+		s, err := a.sampling.create(d)
 		if err != nil {
 			return err
 		}
 		l.samplers = append(l.samplers, s)
 		set = func(kernel cl.Kernel, i int) error { return kernel.SetSampler(i, s) }
 	case table, state:
-		mem, err := k.resident.reference(a, next.device)
+		mem, err := k.reference(a, d)
 		if err != nil {
-			return err
-		}
-		next.buffers[a.Name] = buffer{mem, a.size, a.value, a.picture}
-		if err := mem.Retain(); err != nil {
 			return err
 		}
 		l.held = append(l.held, mem)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/flowrun/flowrun/dsp/fir"
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/kernel"
 )
 
 const agcDoc = `Holds a stream at a steady level.
@@ -61,7 +62,7 @@ func (a *AGC) Work(*flow.Env) error {
 	return nil
 }
 
-// Build makes the kernel.
-func (a *AGC) Build(target *flow.Target) (flow.Launcher, error) {
-	return a.build(target, "AGC", [4]float64{a.attack, a.decay, a.least, a.Target})
+// OnDevice returns the kernel.
+func (a *AGC) OnDevice() kernel.Stage {
+	return following{"AGC", a.channels, [4]float64{a.attack, a.decay, a.least, a.Target}}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/flowrun/flowrun/dsp/fir"
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/kernel"
 )
 
 const amModDoc = `Modulates AM.
@@ -98,7 +99,7 @@ func (a *AMDemod) Work(*flow.Env) error {
 	return nil
 }
 
-// Build makes the kernel.
-func (a *AMDemod) Build(target *flow.Target) (flow.Launcher, error) {
-	return a.build(target, "AM", [4]float64{a.weight, leastCarrier})
+// OnDevice returns the kernel.
+func (a *AMDemod) OnDevice() kernel.Stage {
+	return following{"AM", a.channels, [4]float64{a.weight, leastCarrier}}
 }

@@ -29,7 +29,7 @@ type loop struct {
 
 func (l *loop) setup(s *flow.Setup, frequency, bandwidth, reach float64) error {
 	for i, hertz := range []float64{frequency, bandwidth, reach} {
-		if _, err := rateFor(s, []string{"frequency", "bandwidth", "range"}[i]); err != nil && hertz != 0 {
+		if _, err := s.RequireRate([]string{"frequency", "bandwidth", "range"}[i]); err != nil && hertz != 0 {
 			return err
 		}
 	}
@@ -110,7 +110,7 @@ func (p *PLL) Setup(s *flow.Setup) (err error) {
 	switch p.Output {
 	case "frequency":
 		s.Out[0].Type = flow.F32
-		p.rate, err = rateFor(s, "output")
+		p.rate, err = s.RequireRate("output")
 	case "baseband":
 		s.Out[0].Frequency += p.Frequency
 	}

@@ -7,9 +7,9 @@ import (
 
 	"github.com/flowrun/flowrun/dsp/design"
 	"github.com/flowrun/flowrun/dsp/fir"
-	"github.com/flowrun/flowrun/dsp/simd"
+	"github.com/flowrun/flowrun/dsp/signal"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/folding"
+	"github.com/flowrun/flowrun/kernel"
 )
 
 const channelDoc = `Spoils a signal as a radio path and a receiver would.
@@ -38,11 +38,11 @@ type ChannelModel struct {
 
 	seeded bool `given:"seed"` //nolint:unused // package params sets it
 
-	paths      convolution
+	paths      *fir.Filter
 	bank       *fir.Bank // nil with no clock offset
 	step       fir.Time
-	oscillator simd.Oscillator
-	hiss       hiss
+	oscillator signal.Oscillator
+	noise      signal.Noise
 
 	next     fir.Time // of the next output, from the first new item
 	made     uint64
@@ -74,7 +74,7 @@ func (c *ChannelModel) response(s *flow.Setup) (re, im []float64, err error) {
 		taps = []complex128{1}
 	}
 	if c.Delay != 0 {
-		if items, err = rateFor(s, "delay"); err != nil {
+		if items, err = s.RequireRate("delay"); err != nil {
 			return nil, nil, err
 		}
 		items *= c.Delay
@@ -107,11 +107,10 @@ func (c *ChannelModel) Setup(s *flow.Setup) error {
 	if err != nil {
 		return err
 	}
-	if err := c.paths.setup(s, re, im); err != nil {
-		return err
-	}
-	c.hiss.set(c.Noise, c.Seed, 2)
-	s.Cost += 2 * noiseCost
+	c.paths = fir.New(fir.Spec{Re: re, Im: im, Up: 1, Down: 1, Complex: true})
+	c.paths.Declare(s)
+	c.noise = noiseOf(c.Noise, c.Seed, flow.CF32)
+	s.Parallel, s.Cost = false, s.Cost+2*signal.NoiseCost
 	if c.bank = nil; c.PPM == 0 {
 		return tune(&c.oscillator, s, s.Index, c.Frequency)
 	}
@@ -119,8 +118,7 @@ func (c *ChannelModel) Setup(s *flow.Setup) error {
 	for j := range taps {
 		taps[j] = sinc(float64(j+1)/sincPhases - sincLag) // a bank delays its taps by one
 	}
-	whole, fraction := math.Modf(1 / c.ratio())
-	c.bank, c.step = fir.NewBank(taps, sincPhases, 2), fir.Time{Item: int(whole), Fraction: uint64(fraction * 0x1p64)}
+	c.bank, c.step = fir.NewBank(taps, sincPhases, 2), fir.Period(c.ratio())
 	s.Variable, s.Ratio, s.Delay, s.Out[0].Rate = true, c.ratio(), s.Delay+sincLag, s.In[0].Rate
 	s.History, s.Cost = s.History+c.bank.History(), s.Cost+c.bank.Cost()
 	return tune(&c.oscillator, s, c.made, c.Frequency)
@@ -132,13 +130,13 @@ func (c *ChannelModel) ratio() float64 { return 1 + c.PPM/1e6 }
 func (c *ChannelModel) Work(*flow.Env) error {
 	dst := c.Out.Items()
 	if c.bank == nil {
-		c.paths.run(dst, flow.Cast[float32](c.In.Bytes()))
+		c.paths.Run(flow.Cast[float32](dst), flow.Cast[float32](c.In.Bytes()))
 	} else {
 		dst = c.resample(dst)
 	}
 	c.oscillator.Mix(dst, dst, c.Out.Index())
 	if floats := flow.Cast[float32](dst); c.Noise != 0 {
-		c.hiss.add(floats, floats, c.Out.Index())
+		c.noise.Add(floats, floats, c.Out.Index())
 	}
 	c.made = c.Out.Index() + uint64(len(dst))
 	return nil
@@ -148,7 +146,7 @@ func (c *ChannelModel) Work(*flow.Env) error {
 func (c *ChannelModel) resample(dst []complex64) []complex64 {
 	n := c.bank.History() + min(c.In.Len(), 2*len(dst)+2) // no more can be used
 	c.filtered = slices.Grow(c.filtered[:0], n)[:n]
-	c.paths.run(c.filtered, flow.Cast[float32](c.In.Items()[:c.paths.host.History()+n]))
+	c.paths.Run(flow.Cast[float32](c.filtered), flow.Cast[float32](c.In.Items()[:c.paths.History()+n]))
 	made, next := c.bank.Run(flow.Cast[float32](dst), flow.Cast[float32](c.filtered), c.next, c.step)
 	used := min(next.Item, n-c.bank.History())
 	c.next = fir.Time{Item: next.Item - used, Fraction: next.Fraction}
@@ -157,12 +155,10 @@ func (c *ChannelModel) resample(dst []complex64) []complex64 {
 	return dst[:made]
 }
 
-// Build folds the mixer and the noise into the filter's stores.
-func (c *ChannelModel) Build(target *flow.Target) (flow.Launcher, error) {
-	inline := func(f flow.Formula) folding.Inline {
-		return folding.Inline{Formula: f, In: []flow.Type{flow.CF32}, Out: flow.CF32}
+// OnDevice returns the echoes, the mixer and the noise, unless the clock is off.
+func (c *ChannelModel) OnDevice() kernel.Stage {
+	if c.bank != nil {
+		return nil
 	}
-	own := folding.Of(target)
-	own.After = append([]folding.Inline{inline(mixing(&c.oscillator, "y = cmul(x, phasor);")), inline(c.hiss.formula())}, own.After...)
-	return c.paths.device.Build(folding.With(*target, own))
+	return kernel.Chain{c.paths, kernel.FormulaOf(c.oscillator.Formula("y = cmul(x, phasor);")), kernel.FormulaOf(c.noise.Formula())}
 }

@@ -6,8 +6,7 @@ import (
 
 	"github.com/flowrun/flowrun/dsp/simd"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/folding"
-	"github.com/flowrun/flowrun/kernel/program"
+	"github.com/flowrun/flowrun/kernel"
 )
 
 const fmDemodDoc = `Demodulates FM and FSK.
@@ -39,7 +38,7 @@ func (f *FMDemod) Setup(s *flow.Setup) error {
 	case f.Gain != nil && f.Deviation != 0:
 		return &flow.Error{Param: "deviation", Message: "gain and deviation both set the scale", Hint: "keep one of them"}
 	case f.Deviation != 0:
-		rate, err := rateFor(s, "deviation")
+		rate, err := s.RequireRate("deviation")
 		if err != nil {
 			return err
 		}
@@ -51,7 +50,6 @@ func (f *FMDemod) Setup(s *flow.Setup) error {
 	}
 	f.channels, f.part = takeFrames(s), f.run
 	s.History, s.Cost, s.Parallel = 1, 0.8*float64(f.channels), true
-	folding.Offer(s, folding.Both)
 	return nil
 }
 
@@ -80,10 +78,9 @@ func (f *FMDemod) run(lane, from, to int) {
 	}
 }
 
-// Build makes the kernel.
-func (f *FMDemod) Build(target *flow.Target) (flow.Launcher, error) {
-	l := launcher{in: flow.CF32.Vector(f.channels), out: flow.F32.Vector(f.channels), history: 1}
-	return l.build(target, fmSource, "", "fm_demod", func(args *program.Args) { program.Value(args, f.gain) })
+// OnDevice returns the kernel.
+func (f *FMDemod) OnDevice() kernel.Stage {
+	return kernel.Kernel{Name: "fm_demod", Source: fmSource, Args: kernel.Args{"channels": uint32(f.channels), "gain": f.gain}}
 }
 
 const fmModDoc = `Modulates FM and FSK.
@@ -107,7 +104,7 @@ type FMMod struct {
 
 // Setup scales the deviation to the rate.
 func (f *FMMod) Setup(s *flow.Setup) error {
-	rate, err := rateFor(s, "deviation")
+	rate, err := s.RequireRate("deviation")
 	f.turns, s.Cost = f.Deviation/rate, 5
 	return err
 }

@@ -38,11 +38,14 @@ FLOW_INLINE FLOW_OUT follow(State *s, FLOW_IN x, float even, float4 k) {
 // Loading a batch first keeps many loads in flight.
 #define BATCH 16
 
-kernel void follower(FLOW_PARAMS, uint steps, ulong first, uint channels, global State *states, float4 k) {
+kernel void follower(FLOW_PARAMS) {
   const size_t channel = get_global_id(0);
   if (channel >= channels) return;
-  State s = states[channel];
-  const float count = first + 1;
+  global State *kept = (global State *)states + channel;
+  State s = *kept;
+  const uint steps = FLOW_STEPS;
+  const float count = FLOW_FIRST + 1;
+  const float4 k = (float4)(k01, k23);
   uint at = 0;
   for (; at + BATCH <= steps; at += BATCH) {
     FLOW_IN x[BATCH];
@@ -55,5 +58,5 @@ kernel void follower(FLOW_PARAMS, uint steps, ulong first, uint channels, global
     const size_t i = (size_t)at * channels + channel;
     FLOW_STORE(i, follow(&s, FLOW_LOAD(i), 1 / (count + at), k));
   }
-  states[channel] = s;
+  *kept = s;
 }

@@ -6,42 +6,34 @@ import (
 	"slices"
 	"time"
 
-	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/dsp/simd"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/folding"
-	"github.com/flowrun/flowrun/kernel/program"
+	"github.com/flowrun/flowrun/kernel"
 )
 
 //go:embed follower.cl
 var followerSource string
 
-// stateSize is that of State in follower.cl.
-const stateSize = 12
-
 // follower is what blocks share that follow the level of each channel.
 type follower struct {
-	in, out  flow.Type
+	in       flow.Type
 	channels int
 
-	levels []float64 // on the host
+	levels []float64
 	powers []float32
-	states dma.Buffer // on a device
 }
 
 // setup declares the shape, for a cost in nanoseconds an element.
 func (f *follower) setup(s *flow.Setup, cost float64) error {
-	_, err := partsOf(s.In[0].Type)
 	f.channels = takeFrames(s)
-	f.in, f.out = s.In[0].Type, s.Out[0].Type
+	f.in = s.In[0].Type
 	s.Cost = cost * float64(f.channels)
-	folding.Offer(s, folding.Both)
-	return err
+	return s.RequireFloats()
 }
 
 // weightOf returns a new item's weight in an average with this time constant.
 func weightOf(s *flow.Setup, param string, constant time.Duration) (float64, error) {
-	rate, err := rateFor(s, param)
+	rate, err := s.RequireRate(param)
 	return -math.Expm1(-1 / (constant.Seconds() * rate)), err
 }
 
@@ -61,26 +53,25 @@ func (f *follower) hostLevels() []float64 {
 	return f.levels
 }
 
-// build makes one of follower.cl's kernels, with its constants k.
-func (f *follower) build(target *flow.Target, kind string, k [4]float64) (_ flow.Launcher, err error) {
-	if f.states.Size == 0 {
-		if f.states, err = target.Device.NewBufferOf(make([]byte, stateSize*f.channels)); err != nil {
-			return nil, err
-		}
-	}
-	l := launcher{in: f.in, out: f.out, serial: true}
-	built, err := l.build(target, followerSource, "-D"+kind, "follower", func(args *program.Args) {
-		args.Mem(f.states.Mem)
-		args.Bytes(flow.Cast[byte]([]float32{float32(k[0]), float32(k[1]), float32(k[2]), float32(k[3])}))
-	})
-	if err != nil {
-		_ = f.Close() // the run ends here, and Close is owed only after a Build that succeeds
-	}
-	return built, err
+// following is one of follower.cl's kernels, with its constants.
+type following struct {
+	kind     string
+	channels int
+	k        [4]float64
 }
 
-// Close frees the state on a device.
-func (f *follower) Close() error { return f.states.Release() }
+func (f following) Kernels(within kernel.Limits) []kernel.Kernel {
+	const stateWords = 3           // in follower.cl's State
+	group := min(32, within.Group) // there are few work-items, so spread them over the compute units
+	return []kernel.Kernel{{
+		Name: "follower", Source: followerSource, Defines: map[string]any{f.kind: true},
+		Group: group, Groups: func(int) int { return (f.channels + group - 1) / group },
+		Args: kernel.Args{
+			"channels": uint32(f.channels), "states": kernel.State{Type: flow.U32, Len: stateWords * f.channels},
+			"k01": complex64(complex(f.k[0], f.k[1])), "k23": complex64(complex(f.k[2], f.k[3])),
+		},
+	}}
+}
 
 // powersOf returns the power of each element, until the next call.
 func (f *follower) powersOf(in *flow.Input) []float32 {

@@ -1,13 +1,11 @@
 package radio
 
 import (
-	_ "embed"
 	"fmt"
 	"math"
 
-	"github.com/flowrun/flowrun/dsp/simd"
+	"github.com/flowrun/flowrun/dsp/signal"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/block/params"
 )
 
 const mixerDoc = `Shifts a stream in frequency.
@@ -15,9 +13,6 @@ const mixerDoc = `Shifts a stream in frequency.
 y[n] = x[n]·e^(2πi·frequency·n/rate). The phase is a 64-bit integer, so it does not drift, and it is continuous when the frequency changes. To tune to a signal 250 kHz above the centre, mix by −250 kHz: the stream's centre frequency then rises by as much. A frequency beyond half the rate is refused. Takes cf32 or f32, and gives cf32. Relative RMS error under 1e-6.
 
     {type: mixer, frequency: -250k}`
-
-//go:embed phasor.cl
-var phasorCode string
 
 // Mixer shifts a stream in frequency.
 type Mixer struct {
@@ -27,12 +22,13 @@ type Mixer struct {
 	Frequency float64 `param:"frequency,required,live" unit:"Hz" doc:"How far the spectrum moves up; negative moves it down."`
 
 	parts      int
-	oscillator simd.Oscillator
+	oscillator signal.Oscillator
 }
 
 // Setup tunes the oscillator and moves the centre frequency.
 func (m *Mixer) Setup(s *flow.Setup) (err error) {
-	if m.parts, err = plainPartsOf(s.In[0].Type); err != nil {
+	m.parts = partsOf(s)
+	if err := s.RequirePlainFloats(); err != nil {
 		return err
 	}
 	s.Out[0].Frequency -= m.Frequency
@@ -42,22 +38,22 @@ func (m *Mixer) Setup(s *flow.Setup) (err error) {
 }
 
 // tune sets an oscillator's frequency from one item on.
-func tune(o *simd.Oscillator, s *flow.Setup, from uint64, frequency float64) error {
+func tune(o *signal.Oscillator, s *flow.Setup, from uint64, frequency float64) error {
 	var step uint64
 	if frequency != 0 {
-		rate, err := rateFor(s, "frequency")
+		rate, err := s.RequireRate("frequency")
 		if err != nil {
 			return err
 		}
 		if !(math.Abs(frequency) <= rate/2) {
 			return &flow.Error{
 				Param: "frequency",
-				Message: fmt.Sprintf("an offset of %sHz is outside the band, which ends %sHz from its centre",
-					params.Format(math.Abs(frequency)), params.Format(rate/2)),
+				Message: fmt.Sprintf("an offset of %s is outside the band, which ends %s from its centre",
+					flow.Hertz(math.Abs(frequency)), flow.Hertz(rate/2)),
 				Hint: "give the distance from the centre frequency, and check the rate",
 			}
 		}
-		step = simd.PhaseStep(frequency, rate)
+		step = signal.PhaseStep(frequency, rate)
 	}
 	o.Tune(step, from)
 	return nil
@@ -80,12 +76,7 @@ func (m *Mixer) Work(*flow.Env) error {
 // Formula returns the block's work on a device.
 func (m *Mixer) Formula() flow.Formula {
 	if m.parts == 1 {
-		return mixing(&m.oscillator, "y = x * phasor;")
+		return m.oscillator.Formula("y = x * phasor;")
 	}
-	return mixing(&m.oscillator, "y = cmul(x, phasor);")
-}
-
-// mixing returns a formula whose code may use the oscillator's phasor.
-func mixing(o *simd.Oscillator, code string) flow.Formula {
-	return flow.Formula{Code: phasorCode + code, Args: map[string]any{"offset": o.Phase(0), "stride": o.Phase(1) - o.Phase(0)}}
+	return m.oscillator.Formula("y = cmul(x, phasor);")
 }

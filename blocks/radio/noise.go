@@ -1,11 +1,8 @@
 package radio
 
 import (
-	"math"
-
-	"github.com/flowrun/flowrun/dsp/simd"
+	"github.com/flowrun/flowrun/dsp/signal"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/fuse"
 )
 
 const noiseDoc = `Adds white Gaussian noise.
@@ -24,62 +21,28 @@ type Noise struct {
 
 	seeded   bool `given:"seed"` //nolint:unused // package params sets it
 	channels int
-	hiss     hiss
+	noise    signal.Noise
 }
 
 // Setup declares the shape.
 func (n *Noise) Setup(s *flow.Setup) error {
-	parts, err := partsOf(s.In[0].Type)
-	n.hiss.set(n.RMS, n.Seed, parts)
+	n.noise = noiseOf(n.RMS, n.Seed, s.In[0].Type)
 	n.channels, s.Baseband = takeFrames(s), true
-	s.Cost = noiseCost * float64(parts*n.channels)
-	return err
+	s.Cost = signal.NoiseCost * float64(partsOf(s)*n.channels)
+	return s.RequireFloats()
 }
 
 // Work adds the noise on the host.
 func (n *Noise) Work(*flow.Env) error {
-	n.hiss.add(flow.Cast[float32](n.Out.Bytes()), flow.Cast[float32](n.In.Bytes()), n.In.Index()*uint64(n.channels))
+	n.noise.Add(flow.Cast[float32](n.Out.Bytes()), flow.Cast[float32](n.In.Bytes()), n.In.Index()*uint64(n.channels))
 	return nil
 }
 
 // Formula returns the block's work on a device.
-func (n *Noise) Formula() flow.Formula { return n.hiss.formula() }
+func (n *Noise) Formula() flow.Formula { return n.noise.Formula() }
 
-const noiseCost = 2 // nanoseconds a float
-
-// hiss is a stream of complex noise, whose parts serve a real stream in turn.
-type hiss struct {
-	rms   float32
-	seed  uint32
-	parts int
-	noise []complex64
-}
-
-func (h *hiss) set(rms float64, seed uint32, parts int) {
-	// Another key than signal_source's, whose noise would otherwise be the same.
+// noiseOf has another key than signal_source's, whose noise would otherwise be the same.
+func noiseOf(rms float64, seed uint32, t flow.Type) signal.Noise {
 	const apart = 0x6A09E667
-	if parts == 1 {
-		rms *= math.Sqrt2
-	}
-	h.rms, h.seed, h.parts = float32(rms), seed^apart, parts
-}
-
-// add is given the floats of the elements from first on.
-func (h *hiss) add(dst, src []float32, first uint64) {
-	if h.noise == nil {
-		h.noise = make([]complex64, piece/2+1)
-	}
-	for at := 0; at < len(dst); at += piece {
-		y, float := dst[at:min(at+piece, len(dst))], first*uint64(h.parts)+uint64(at)
-		simd.Noise(h.noise[:len(y)/2+1], float/2, h.seed, h.rms)
-		simd.Add(y, src[at:], flow.Cast[float32](h.noise)[float%2:])
-	}
-}
-
-func (h *hiss) formula() flow.Formula {
-	code := "const ulong counter = n;\n" + fuse.Noise + "y = x + rms * noise;"
-	if h.parts == 1 {
-		code = "const ulong counter = n / 2;\n" + fuse.Noise + "y = x + rms * (n % 2 ? noise.y : noise.x);"
-	}
-	return flow.Formula{Code: code, Args: map[string]any{"rms": h.rms, "seed": h.seed}}
+	return signal.Noise{RMS: rms, Seed: seed ^ apart, Complex: t.IsComplex()}
 }

@@ -1,10 +1,10 @@
-kernel void slicer(FLOW_PARAMS, uint channels, float level, float outer) {
+kernel void slicer(FLOW_PARAMS) {
   const size_t i = get_global_id(0);
   const float2 x = (float2)(FLOW_LOAD(i)) - level;
-#if defined qpsk
+#if QPSK
   FLOW_STORE(2 * i, (uchar)(x.x > 0));
   FLOW_STORE(2 * i + 1, (uchar)(x.y > 0));
-#elif defined pam4
+#elif PAM4
   FLOW_STORE(2 * i, (uchar)(x.x > 0));
   FLOW_STORE(2 * i + 1, (uchar)(fabs(x.x) < outer));
 #else

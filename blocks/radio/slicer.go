@@ -1,12 +1,10 @@
 package radio
 
 import (
-	"cmp"
 	_ "embed"
 
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/folding"
-	"github.com/flowrun/flowrun/kernel/program"
+	"github.com/flowrun/flowrun/kernel"
 )
 
 const slicerDoc = `Decides which bits each symbol stands for.
@@ -34,12 +32,12 @@ type Slicer struct {
 
 // Setup declares the bits in a symbol.
 func (c *Slicer) Setup(s *flow.Setup) (err error) {
-	if c.parts, err = plainPartsOf(s.In[0].Type); err == nil && c.Modulation == "qpsk" && c.parts == 1 {
+	c.parts, err = partsOf(s), s.RequirePlainFloats()
+	if err == nil && c.Modulation == "qpsk" && c.parts == 1 {
 		err = &flow.Error{Param: "modulation", Message: "qpsk needs cf32, but it is given f32", Hint: "for four real levels, use pam4"}
 	}
 	s.Produce = 1 + int(bit(c.Modulation == "qpsk" || c.Modulation == "pam4"))
 	s.Cost = float64(s.Produce)
-	folding.Offer(s, folding.Both)
 	return err
 }
 
@@ -62,14 +60,10 @@ func (c *Slicer) Work(*flow.Env) error {
 	return nil
 }
 
-// Build makes the kernel.
-func (c *Slicer) Build(target *flow.Target) (flow.Launcher, error) {
-	l := launcher{in: flow.F32, out: flow.U8}
-	if c.parts == 2 {
-		l.in = flow.CF32
+// OnDevice returns the kernel.
+func (c *Slicer) OnDevice() kernel.Stage {
+	return kernel.Kernel{
+		Name: "slicer", Source: slicerSource, WorkItems: 1, Args: kernel.Args{"level": c.Level, "outer": outerEdge},
+		Defines: map[string]any{"QPSK": c.Modulation == "qpsk", "PAM4": c.Modulation == "pam4"},
 	}
-	return l.build(target, slicerSource, "-D"+cmp.Or(c.Modulation, "binary"), "slicer", func(args *program.Args) {
-		program.Value(args, c.Level)
-		program.Value(args, outerEdge)
-	})
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/flowrun/flowrun/dsp/fir"
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/kernel"
 )
 
 const squelchDoc = `Silences a stream while it is weak.
@@ -76,7 +77,7 @@ func gate[Bits uint32 | uint64](q *Squelch) {
 	}
 }
 
-// Build makes the kernel.
-func (q *Squelch) Build(target *flow.Target) (flow.Launcher, error) {
-	return q.build(target, "SQUELCH", [4]float64{q.weight, q.edges[0], q.edges[1], leastPower})
+// OnDevice returns the kernel.
+func (q *Squelch) OnDevice() kernel.Stage {
+	return following{"SQUELCH", q.channels, [4]float64{q.weight, q.edges[0], q.edges[1], leastPower}}
 }

@@ -46,10 +46,11 @@ type SymbolSync struct {
 
 // Setup sets the loop's gains.
 func (y *SymbolSync) Setup(s *flow.Setup) (err error) {
-	if y.parts, err = plainPartsOf(s.In[0].Type); err != nil {
+	y.parts = partsOf(s)
+	if err := s.RequirePlainFloats(); err != nil {
 		return err
 	}
-	rate, err := rateFor(s, "baud")
+	rate, err := s.RequireRate("baud")
 	if err != nil {
 		return err
 	}

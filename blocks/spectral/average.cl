@@ -1,17 +1,17 @@
-// Writes count output elements, from first: each is the mean of a bin over the
-// segments of a step. A group has ACROSS bins, and PARTS work-items for each.
+// Each output element is the mean power of a bin over the segments of a step.
+// A group has ACROSS bins, and PARTS work-items for each.
 kernel __attribute__((reqd_work_group_size(ACROSS * PARTS, 1, 1)))
-void average(FLOW_PARAMS, global const float *restrict powers, uint segments, uint first, uint count) {
-  const uint id = get_local_id(0), part = id / ACROSS;
+void average(FLOW_PARAMS) {
+  const uint id = get_local_id(0), part = id / ACROSS, count = FLOW_STEPS * BINS;
   const uint i = get_group_id(0) * ACROSS + id % ACROSS;
   const uint step = min(i, count - 1) / BINS, bin = min(i, count - 1) % BINS;
-  powers += (size_t)step * segments * SIZE + (REAL ? bin : (bin + SIZE - SIZE / 2) % SIZE);
+  const size_t first = (size_t)step * segments * SIZE + (REAL ? bin : (bin + SIZE - SIZE / 2) % SIZE);
 
   // Sums of short runs keep the rounding of a long average small.
   float sum = 0, lost = 0;
   for (uint from = part; from < segments; from += 16 * PARTS) {
     float run = -lost;
-    for (uint s = from; s < min(segments, from + 16 * PARTS); s += PARTS) run += powers[(size_t)s * SIZE];
+    for (uint s = from; s < min(segments, from + 16 * PARTS); s += PARTS) run += FLOW_LOAD(first + (size_t)s * SIZE);
     const float next = sum + run;
     lost = isfinite(next) ? (next - sum) - run : 0;
     sum = next;
@@ -26,5 +26,5 @@ void average(FLOW_PARAMS, global const float *restrict powers, uint segments, ui
 
   float mean = sum * (bin != 0 && 2 * bin != SIZE ? 1 + 3 * REAL : 1) / segments;
   if (DB) mean = 10 * log10(mean < LEAST ? LEAST : mean);
-  if (part == 0 && i < count) FLOW_STORE((size_t)first + i, mean);
+  if (part == 0 && i < count) FLOW_STORE(i, mean);
 }

@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/flowrun/flowrun/blocks/filter"
+	"github.com/flowrun/flowrun/dsp/design"
+	"github.com/flowrun/flowrun/dsp/fft"
 	"github.com/flowrun/flowrun/dsp/fir"
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/kernel"
 )
 
 // Channelizer splits a band into equal channels with a polyphase filter bank.
@@ -20,10 +22,10 @@ type Channelizer struct {
 
 	Channels   int          `param:"channels" min:"1" max:"1048576" doc:"How many channels, each rate/channels wide."`
 	Spacing    float64      `param:"spacing" unit:"Hz" min:"0" doc:"Instead of channels: the width of each, which must divide the rate."`
-	Taps       *filter.Taps `param:"taps,live" doc:"The real low-pass filter of every channel, at the input's rate. By default 16 taps a channel: flat to 0.34 of the spacing, −6 dB at 0.5 and −79 dB from 0.66."`
+	Taps       *design.Taps `param:"taps,live" doc:"The real low-pass filter of every channel, at the input's rate. By default 16 taps a channel: flat to 0.34 of the spacing, −6 dB at 0.5 and −79 dB from 0.66."`
 	Oversample int          `param:"oversample" default:"1" min:"1" doc:"A channel's rate in channel spacings, which must divide channels: 1 is critically sampled, and 2 keeps signals at a channel's edge free of aliases."`
 
-	framer
+	bank *fft.Transform
 }
 
 const (
@@ -34,7 +36,7 @@ const (
 
 // Setup declares a step of one frame.
 func (c *Channelizer) Setup(s *flow.Setup) error {
-	if err := checkPlainSamples(s.In[0].Type); err != nil {
+	if err := s.RequirePlainFloats(); err != nil {
 		return err
 	}
 	size, err := c.channels(s.In[0].Rate)
@@ -51,20 +53,19 @@ func (c *Channelizer) Setup(s *flow.Setup) error {
 	if err != nil {
 		return err
 	}
-	rows := ceilDiv(len(h), size)
-	rows = ceilDiv(rows, depthOf(rows)) * depthOf(rows)
+	weights := make([]float32, fft.Rows(len(h), size)*size)
+	for j, tap := range h {
+		weights[len(weights)-1-j] = float32(tap)
+	}
 	// The newest element of a frame's window is x[mD], so the element that
 	// folds into k has the stream index mD + k + 1, modulo the size. Turning
 	// the frame by that much makes the mixer a plain transform.
-	a := analysis{
-		size: size, hop: size / c.Oversample, taps: make([]float32, rows*size),
-		rotateIn: size - 1, turns: c.Oversample, real: !s.In[0].Type.IsComplex(),
-	}
-	for j, tap := range h {
-		a.taps[len(a.taps)-1-j] = float32(tap)
-	}
-	s.Consume, s.History, s.Pad = a.hop, len(a.taps)-1, true
-	c.declare(s, a)
+	c.bank = fft.NewTransform(fft.Spec{
+		Size: size, Hop: size / c.Oversample, Weights: weights, History: len(weights) - 1,
+		RotateIn: size - 1, Coherent: true, Real: !s.In[0].Type.IsComplex(),
+	})
+	c.bank.Declare(s)
+	s.Pad = true
 	s.Delay, s.Out[0].Spacing = fir.Spec{Re: h, Up: 1}.Delay(), s.In[0].Rate/float64(size)
 	return nil
 }
@@ -125,9 +126,7 @@ func defaultPrototype(channels int) ([]float64, error) {
 }
 
 // Work filters and transforms on the host.
-func (c *Channelizer) Work(env *flow.Env) error { return c.work(env, &c.In, &c.Out) }
+func (c *Channelizer) Work(env *flow.Env) error { return c.bank.Work(env, &c.Out.Output, &c.In) }
 
-// Build prepares the filter bank on a device.
-func (c *Channelizer) Build(target *flow.Target) (flow.Launcher, error) {
-	return c.build(target, limitsOf(target.Device))
-}
+// OnDevice returns the filter bank.
+func (c *Channelizer) OnDevice() kernel.Stage { return c.bank }

@@ -12,6 +12,7 @@ import (
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/flow/flowtest"
 	"github.com/flowrun/flowrun/internal/testing/oclgrind"
+	"github.com/flowrun/flowrun/kernel"
 	"github.com/flowrun/flowrun/scheduler"
 )
 
@@ -21,34 +22,38 @@ func TestCleanUnderOclgrind(t *testing.T) { oclgrind.Rerun(t, "^TestLayouts|^Tes
 type (
 	limitedFFT struct {
 		FFT
-		within limits
+		within kernel.Limits
 	}
 	limitedChannelizer struct {
 		Channelizer
-		within limits
+		within kernel.Limits
 	}
 	limitedSpectrum struct {
 		Spectrum
-		within limits
+		within kernel.Limits
 	}
 )
 
-func (b *limitedFFT) Build(t *flow.Target) (flow.Launcher, error) { return b.build(t, b.within) }
-
-func (b *limitedChannelizer) Build(t *flow.Target) (flow.Launcher, error) {
-	return b.build(t, b.within)
+type limited struct {
+	kernel.Stage
+	within kernel.Limits
 }
 
-func (b *limitedSpectrum) Build(t *flow.Target) (flow.Launcher, error) {
-	return newAverager(&b.Spectrum, t, b.within)
+func (l limited) Kernels(kernel.Limits) []kernel.Kernel { return l.Stage.Kernels(l.within) }
+
+func (b *limitedFFT) OnDevice() kernel.Stage { return limited{b.FFT.OnDevice(), b.within} }
+
+func (b *limitedChannelizer) OnDevice() kernel.Stage {
+	return limited{b.Channelizer.OnDevice(), b.within}
 }
+
+func (b *limitedSpectrum) OnDevice() kernel.Stage { return limited{b.Spectrum.OnDevice(), b.within} }
 
 var (
-	likeGPU = limits{group: 256, local: 4000, radix: 16, tile: 2048, columns: 8, run: 8, scratch: 1 << 20}
-	// cramped has 1 KiB of local memory, and scratch for a few frames.
-	cramped = limits{group: 8, local: 120, radix: 4, tile: 64, columns: 4, run: 4, scratch: 700}
-	likeCPU = limits{serial: true, group: 64, local: 512, radix: 4, columns: 1, scratch: 700}
-	single  = limits{group: 1, local: 0, radix: 8, tile: 64, columns: 4, run: 4, scratch: 700}
+	likeGPU = kernel.Limits{Group: 256, Local: 32000}
+	cramped = kernel.Limits{Group: 8, Local: 960}
+	likeCPU = kernel.Limits{CPU: true, Group: 64, Local: 4096}
+	single  = kernel.Limits{Group: 1}
 )
 
 func compareOn[I, O flow.Element](t *testing.T, device string, c flowtest.Case[I, O]) {
@@ -64,7 +69,7 @@ func compareOn[I, O flow.Element](t *testing.T, device string, c flowtest.Case[I
 func TestLayouts(t *testing.T) {
 	type layoutCase struct {
 		size   int
-		within limits
+		within kernel.Limits
 	}
 	cases := []layoutCase{{1024, likeGPU}}
 	if oclgrind.Active() {

@@ -3,7 +3,9 @@ package spectral
 import (
 	"slices"
 
+	"github.com/flowrun/flowrun/dsp/fft"
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/kernel"
 )
 
 // FFT transforms each frame, as numpy.fft.fft and ifft do.
@@ -17,13 +19,12 @@ type FFT struct {
 	Shift   bool    `param:"shift" default:"false" doc:"Frequency 0 is in the middle of the frame: of the output, or with inverse, of the input."`
 	Inverse bool    `param:"inverse" default:"false" doc:"Transform from frequency to time, and divide by the size."`
 
-	framer
+	transform *fft.Transform
 }
 
 // Setup declares a step of one frame.
 func (f *FFT) Setup(s *flow.Setup) error {
-	in := s.In[0].Type
-	size, err := frameSize(f.Size, in)
+	size, err := frameSize(s, f.Size)
 	if err != nil {
 		return err
 	}
@@ -31,26 +32,24 @@ func (f *FFT) Setup(s *flow.Setup) error {
 	if err != nil {
 		return err
 	}
-	a := analysis{size: size, hop: size, turns: 1, inverse: f.Inverse, real: !in.IsComplex()}
+	a := fft.Spec{Size: size, Inverse: f.Inverse, Real: !s.In[0].Type.IsComplex()}
 	if f.Inverse {
-		a.taps = scaled(w, 1/float64(size))
+		a.Weights = scaled(w, 1/float64(size))
 	} else if slices.Min(w) != 1 {
-		a.taps = scaled(w, 1)
+		a.Weights = scaled(w, 1)
 	}
 	if f.Shift && f.Inverse {
-		a.rotateIn = size / 2
+		a.RotateIn = size / 2
 	} else if f.Shift {
-		a.rotateOut = size / 2
+		a.RotateOut = size / 2
 	}
-	s.Consume = size / in.Len()
-	f.declare(s, a)
+	f.transform = fft.NewTransform(a)
+	f.transform.Declare(s)
 	return nil
 }
 
 // Work transforms the frames on the host.
-func (f *FFT) Work(env *flow.Env) error { return f.work(env, &f.In, &f.Out) }
+func (f *FFT) Work(env *flow.Env) error { return f.transform.Work(env, &f.Out.Output, &f.In) }
 
-// Build prepares the transform on a device.
-func (f *FFT) Build(target *flow.Target) (flow.Launcher, error) {
-	return f.build(target, limitsOf(target.Device))
-}
+// OnDevice returns the transform.
+func (f *FFT) OnDevice() kernel.Stage { return f.transform }

@@ -7,35 +7,10 @@ import (
 	"github.com/flowrun/flowrun/flow"
 )
 
-// checkSamples refuses an input that is not f32 or cf32.
-func checkSamples(t flow.Type) error {
-	if t.Elem() == flow.F32 || t.Elem() == flow.CF32 {
-		return nil
-	}
-	to := flow.F32
-	if t.IsComplex() {
-		to = flow.CF32
-	}
-	return &flow.Error{
-		Message: fmt.Sprintf("it takes f32 or cf32, but is given %s", t),
-		Hint:    fmt.Sprintf("put a block {type: convert, to: %s} before it", to),
-	}
-}
-
-// checkPlainSamples also refuses frames.
-func checkPlainSamples(t flow.Type) error {
-	if err := checkSamples(t); err != nil || t.Len() == 1 {
-		return err
-	}
-	return &flow.Error{
-		Message: fmt.Sprintf("it takes plain items, but is given frames of %s", t),
-		Hint:    "put a block {type: select_channel, channel: 0} before it",
-	}
-}
-
 // frameSize settles a size parameter, which frames of samples make optional.
-func frameSize(size int, in flow.Type) (int, error) {
-	switch err := checkSamples(in); {
+func frameSize(s *flow.Setup, size int) (int, error) {
+	in := s.In[0].Type
+	switch err := s.RequireFloats(); {
 	case err != nil:
 		return 0, err
 	case in.Len() == 1 && size == 0:

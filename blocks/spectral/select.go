@@ -4,9 +4,7 @@ import (
 	"fmt"
 
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/folding"
-	"github.com/flowrun/flowrun/internal/fuse"
-	"github.com/flowrun/flowrun/kernel/program"
+	"github.com/flowrun/flowrun/kernel"
 )
 
 // SelectChannel takes one element of each frame.
@@ -45,7 +43,6 @@ func (c *SelectChannel) Setup(s *flow.Setup) error {
 	}
 	s.Out[0].Type = in.Elem()
 	s.Frames, s.Cost = true, 1.5
-	folding.Offer(s, folding.Both)
 	return nil
 }
 
@@ -73,42 +70,13 @@ func pick[T flow.Element](c *SelectChannel) {
 	}
 }
 
-const selectSource = `kernel void select_channel(FLOW_PARAMS, uint channels, uint channel) {
+const selectSource = `kernel void select_channel(FLOW_PARAMS) {
   const size_t i = get_global_id(0);
   FLOW_STORE(i, FLOW_LOAD(i * channels + channel));
 }`
 
-// Build prepares the kernel.
-func (c *SelectChannel) Build(target *flow.Target) (flow.Launcher, error) {
-	ends, err := fuse.NewEnds(target, c.in, c.in.Elem(), 0, 1)
-	if err != nil {
-		return nil, err
-	}
-	l := &selectLauncher{ends: ends, channels: uint32(c.in.Len()), channel: uint32(c.index)}
-	if l.kernel, err = ends.Kernel(selectSource, "", "select_channel"); err != nil {
-		l.Release()
-		return nil, err
-	}
-	return l, nil
-}
-
-type selectLauncher struct {
-	ends              *fuse.Ends
-	kernel            *program.Kernel
-	channels, channel uint32
-}
-
-func (l *selectLauncher) Launch(launch *flow.Launch) error {
-	args := l.ends.Bind(l.kernel, launch)
-	program.Value(&args, l.channels)
-	program.Value(&args, l.channel)
-	if err := args.Err(); err != nil {
-		return err
-	}
-	return l.kernel.Run(launch.Queue, launch.Steps)
-}
-
-func (l *selectLauncher) Release() {
-	l.kernel.Release()
-	l.ends.Release()
+// OnDevice returns the kernel.
+func (c *SelectChannel) OnDevice() kernel.Stage {
+	args := kernel.Args{"channels": uint32(c.in.Len()), "channel": uint32(c.index)}
+	return kernel.Kernel{Name: "select_channel", Source: selectSource, Args: args}
 }

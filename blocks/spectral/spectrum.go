@@ -1,16 +1,17 @@
 package spectral
 
 import (
+	_ "embed"
 	"fmt"
 	"math"
+	"math/bits"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/flowrun/flowrun/dsp/fft"
-	"github.com/flowrun/flowrun/dsp/fir"
 	"github.com/flowrun/flowrun/dsp/simd"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/folding"
+	"github.com/flowrun/flowrun/kernel"
 )
 
 // Spectrum gives the mean power in each frequency bin of some windowed
@@ -28,11 +29,10 @@ type Spectrum struct {
 	Overlap float64 `param:"overlap" min:"0" max:"0.99" doc:"The share of a segment that the next one repeats, such as 0.5."`
 	DB      bool    `param:"db,live" default:"false" doc:"Give 10·log10 of the power, and no less than −300."`
 
-	host  *analyser
-	in    flow.Type
-	bins  int
-	lanes []*powerLane
-	part  func(lane, from, to int)
+	segments *fft.Transform
+	bins     int
+	lanes    []*powerLane
+	part     func(lane, from, to int)
 }
 
 const (
@@ -47,7 +47,7 @@ const (
 // Setup declares a step of Average segments.
 func (p *Spectrum) Setup(s *flow.Setup) error {
 	in := s.In[0].Type
-	if err := checkPlainSamples(in); err != nil {
+	if err := s.RequirePlainFloats(); err != nil {
 		return err
 	}
 	if p.Average > mostAveraged/p.Size {
@@ -61,16 +61,15 @@ func (p *Spectrum) Setup(s *flow.Setup) error {
 		return err
 	}
 	repeated := min(p.Size-1, int(math.Round(p.Overlap*float64(p.Size))))
-	a := analysis{size: p.Size, hop: p.Size - repeated, taps: scaled(w, 1/floats.Sum(w)), turns: 1, real: !in.IsComplex()}
-	p.host, p.in, p.bins, p.lanes, p.part = newAnalyser(a), in, p.Size, nil, nil
-	if a.real {
+	a := fft.Spec{Size: p.Size, Hop: p.Size - repeated, History: repeated, Weights: scaled(w, 1/floats.Sum(w)), Real: !in.IsComplex()}
+	p.segments, p.bins, p.lanes, p.part = fft.NewTransform(a), p.Size, nil, nil
+	if a.Real {
 		p.bins = p.Size/2 + 1
 	}
 	s.Out[0].Type = flow.F32.Vector(p.bins)
-	s.Consume, s.History = p.Average*a.hop, repeated
+	s.Consume, s.History = p.Average*a.Hop, repeated
 	s.Parallel, s.Baseband = true, true
-	folding.Offer(s, folding.Both)
-	s.Cost = float64(p.Average)*(a.cost()+0.3*float64(p.Size)) + float64(p.bins)
+	s.Cost = float64(p.Average)*(a.Cost()+0.3*float64(p.Size)) + float64(p.bins)
 	return nil
 }
 
@@ -85,8 +84,7 @@ func (p *Spectrum) Work(env *flow.Env) error {
 	if p.part == nil {
 		p.part = p.steps
 	}
-	p.host.prepare(env.Lanes)
-	for n := p.host.batch * p.Size; len(p.lanes) < env.Lanes; {
+	for n := p.segments.Batch() * p.Size; len(p.lanes) < env.Lanes; {
 		p.lanes = append(p.lanes, &powerLane{fft.NewBuffer(n), make([]float32, n), make([]float32, p.Size), make([]float64, p.Size)})
 	}
 	env.Spread(p.Out.Len(), p.part)
@@ -94,14 +92,14 @@ func (p *Spectrum) Work(env *flow.Env) error {
 }
 
 func (p *Spectrum) steps(lane, from, to int) {
-	defer fir.FlushDenormals().Restore()
+	defer simd.FlushDenormals().Restore()
 	l, out := p.lanes[lane], p.Out.Items()
 	var ready []float32 // powers of the next segments
 	for step := from; step < to; step++ {
 		for i := range p.Average {
 			if segment := step*p.Average + i; len(ready) == 0 {
-				ready = l.power[:min(p.host.batch, to*p.Average-segment)*p.Size]
-				p.host.run(lane, l.frames[:len(ready)], p.In.Bytes(), segment, 0)
+				ready = l.power[:min(p.segments.Batch(), to*p.Average-segment)*p.Size]
+				p.segments.Run(l.frames[:len(ready)], p.segments.Skip(flow.Cast[float32](p.In.Bytes()), segment), 0)
 				simd.Power(ready, l.frames)
 			}
 			l.add(ready[:p.Size], i, p.Average)
@@ -135,7 +133,7 @@ func (l *powerLane) add(power []float32, i, count int) {
 // their own mirror.
 func (p *Spectrum) finish(dst, sum []float32) {
 	gain, half := 1/float32(p.Average), p.Size/2
-	if p.host.real {
+	if p.segments.Real {
 		simd.Scale(dst, sum, 4*gain)
 		if dst[0] = sum[0] * gain; p.Size%2 == 0 {
 			dst[half] = sum[half] * gain
@@ -150,7 +148,26 @@ func (p *Spectrum) finish(dst, sum []float32) {
 	}
 }
 
-// Build prepares the transform and the averaging on a device.
-func (p *Spectrum) Build(target *flow.Target) (flow.Launcher, error) {
-	return newAverager(p, target, limitsOf(target.Device))
+//go:embed average.cl
+var averageSource string
+
+// OnDevice returns the transform, the powers and their mean.
+func (p *Spectrum) OnDevice() kernel.Stage {
+	return kernel.Chain{p.segments, kernel.Formula{Code: "y = x.x * x.x + x.y * x.y;", Out: flow.F32}, meanPower{p}}
+}
+
+type meanPower struct{ *Spectrum }
+
+func (p meanPower) Kernels(within kernel.Limits) []kernel.Kernel {
+	group, bins := min(256, 1<<bits.Len(uint(within.Group))/2), p.bins
+	// Work-items share a bin only where each still has a fair run of segments.
+	parts := max(1, min(group/16, 1<<bits.Len(uint(p.Average))/32))
+	return []kernel.Kernel{{
+		Name: "average", Source: averageSource, Args: kernel.Args{"segments": uint32(p.Average)},
+		Group: group, Groups: func(steps int) int { return ceilDiv(steps*bins, group/parts) },
+		Defines: map[string]any{
+			"SIZE": p.Size, "BINS": bins, "REAL": p.segments.Real, "DB": p.DB, "LEAST": float32(leastPower),
+			"ACROSS": group / parts, "PARTS": parts,
+		},
+	}}
 }

@@ -22,10 +22,13 @@ type Window struct {
 	floats   uint64 // in an item
 }
 
+// leastRun is enough elements to hide the cost of a call.
+const leastRun = 1024
+
 // Setup makes the weights.
 func (w *Window) Setup(s *flow.Setup) error {
 	in := s.In[0].Type
-	size, err := frameSize(w.Size, in)
+	size, err := frameSize(s, w.Size)
 	if err != nil {
 		return err
 	}
@@ -35,7 +38,7 @@ func (w *Window) Setup(s *flow.Setup) error {
 	}
 	parts := in.Elem().Size() / flow.F32.Size()
 	w.weights, w.floats = scaled(weights, 1), uint64(parts*in.Len())
-	w.repeated = make([]float32, parts*size*ceilDiv(batchElements, size))
+	w.repeated = make([]float32, parts*size*ceilDiv(leastRun, size))
 	for i := range w.repeated {
 		w.repeated[i] = w.weights[i/parts%size]
 	}

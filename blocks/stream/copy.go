@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/diag/limits"
+	"github.com/flowrun/flowrun/kernel"
 )
 
 // copyCost is the nanoseconds that a byte takes to copy, within the cache.
@@ -22,13 +22,8 @@ func (c *copier) Work(*flow.Env) error {
 	return nil
 }
 
-// Build needs no kernel.
-func (*copier) Build(*flow.Target) (flow.Launcher, error) { return deviceCopy{}, nil }
-
-type deviceCopy struct{}
-
-func (deviceCopy) Launch(l *flow.Launch) error { return l.Queue.Copy(l.Out[0], l.In[0]) }
-func (deviceCopy) Release()                    {}
+// OnDevice needs no kernel.
+func (*copier) OnDevice() kernel.Stage { return kernel.Chain{} }
 
 // Copy copies its input to fresh memory.
 type Copy struct{ copier }
@@ -49,10 +44,10 @@ type StreamToVector struct { //nolint:revive // named after its block type
 // Setup states the vector's type.
 func (b *StreamToVector) Setup(s *flow.Setup) error {
 	in := s.In[0].Type
-	if in.Len() > limits.VectorLength/b.Size {
+	if in.Len() > flow.MaxVectorLength/b.Size {
 		return &flow.Error{
 			Param:   "size",
-			Message: fmt.Sprintf("%d items of %s are over a vector's limit of %d elements", b.Size, in, limits.VectorLength),
+			Message: fmt.Sprintf("%d items of %s are over a vector's limit of %d elements", b.Size, in, flow.MaxVectorLength),
 			Hint:    "use a smaller size",
 		}
 	}

@@ -6,9 +6,8 @@ import (
 	"math"
 
 	"github.com/flowrun/flowrun/dsp/convert"
-	"github.com/flowrun/flowrun/dsp/simd"
+	"github.com/flowrun/flowrun/dsp/signal"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/folding"
 )
 
 // SignalSource gives an endless test signal. Each element is a function of
@@ -32,8 +31,7 @@ type SignalSource struct {
 	convert convert.Func // from working to format
 	step    uint64       // the phase of one element, in 2^-64 turns
 
-	oscillator simd.Oscillator
-	next       uint64 // the first element not yet made or launched
+	oscillator signal.Oscillator
 	scratch    *scratch
 }
 
@@ -56,16 +54,15 @@ func (b *SignalSource) Setup(s *flow.Setup) error {
 				Hint: "lower the frequency or raise the rate",
 			}
 		}
-		b.step = simd.PhaseStep(b.Frequency, rate)
+		b.step = signal.PhaseStep(b.Frequency, rate)
 	}
 	b.working = b.workingType()
 	var cost float64
 	if b.working != b.format.Elem() {
 		b.convert, cost = convert.Host(b.format.Elem(), b.working)
 	}
-	if b.mayClip() {
-		folding.MayClip(s)
-	}
+	s.Clips = b.mayClip()
+	b.oscillator.Tune(b.step, s.Index*uint64(b.format.Len()))
 	s.Out[0].Type, s.Out[0].Rate = b.format, b.Rate
 	s.Cost = (cost + b.cost()) * float64(b.format.Len())
 	return nil

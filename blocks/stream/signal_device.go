@@ -6,33 +6,13 @@ import (
 	"strings"
 
 	"github.com/flowrun/flowrun/dsp/convert"
+	"github.com/flowrun/flowrun/dsp/signal"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/folding"
-	"github.com/flowrun/flowrun/internal/fuse"
+	"github.com/flowrun/flowrun/kernel"
 )
 
-// Build makes a kernel of the wave's formula.
-func (b *SignalSource) Build(target *flow.Target) (flow.Launcher, error) {
-	b.oscillator.Tune(b.step, b.next)
-	inline := folding.Inline{Formula: b.formula(), Out: b.format, Clips: folding.Of(target).Clips}
-	launcher, err := fuse.Build(target.Device, []folding.Inline{inline})
-	if err != nil {
-		return nil, err
-	}
-	return signalLauncher{launcher, b}, nil
-}
-
-// signalLauncher notes how far the stream has come, which is where the next
-// change of frequency takes effect.
-type signalLauncher struct {
-	flow.Launcher
-	source *SignalSource
-}
-
-func (s signalLauncher) Launch(l *flow.Launch) error {
-	s.source.next = (l.First + uint64(l.Steps)) * uint64(s.source.format.Len())
-	return s.Launcher.Launch(l)
-}
+// OnDevice returns the wave's formula.
+func (b *SignalSource) OnDevice() kernel.Stage { return kernel.FormulaOf(b.formula()) }
 
 func (b *SignalSource) formula() flow.Formula {
 	if b.Wave == "counter" && b.format.IsComplex() {
@@ -47,10 +27,10 @@ func (b *SignalSource) formula() flow.Formula {
 	case "constant":
 		before, re, im = "", "1", "0"
 	case "noise":
-		before, re, im = "const ulong counter = n;\n"+fuse.Noise, "noise.x", "noise.y"
+		before, re, im = "const ulong counter = n;\n"+signal.NoiseCode, "noise.x", "noise.y"
 		if !b.working.IsComplex() {
 			amplitude *= math.Sqrt2
-			before, re = "const ulong counter = n / 2;\n"+fuse.Noise, "(n % 2 ? noise.y : noise.x)"
+			before, re = "const ulong counter = n / 2;\n"+signal.NoiseCode, "(n % 2 ? noise.y : noise.x)"
 		}
 	case "tone":
 		re, im = "cospi(($R)as_long(phase) * 0x1p-63f)", "sinpi(($R)as_long(phase) * 0x1p-63f)"

@@ -24,8 +24,6 @@ func (b *SignalSource) Work(env *flow.Env) error {
 	if b.scratch == nil {
 		b.scratch = new(scratch)
 	}
-	b.oscillator.Tune(b.step, first)
-	b.next = first + uint64(len(dst)/size)
 	if b.Wave == "constant" {
 		countClipped(env, b.render(dst[:size], first)*uint64(len(dst)/size))
 		for done := size; done < len(dst); {

@@ -3,9 +3,8 @@ package stream
 import (
 	_ "embed"
 
-	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/kernel/program"
+	"github.com/flowrun/flowrun/kernel"
 )
 
 // strider copies every inStride-th item to every outStride-th place.
@@ -43,50 +42,18 @@ func moveAs[T flow.Element](s *strider, dst, src []byte, items int) {
 //go:embed stride.cl
 var strideSource string
 
-// Build makes the kernel, which moves integers so that types of one size
-// share it, and none needs double precision.
-func (s *strider) Build(target *flow.Target) (flow.Launcher, error) {
-	options := "-D T=" + map[int]string{1: "uchar", 2: "ushort", 4: "uint", 8: "ulong", 16: "ulong2"}[s.item.Elem().Size()]
-	if s.item.Len() > 1 {
-		options += " -D VECTORS"
+// OnDevice moves doubles as integers, which every device has.
+func (s *strider) OnDevice() kernel.Stage {
+	element := s.item.Elem()
+	if element.Part() == flow.F64 {
+		element = flow.U64
 	}
-	kernel, err := program.NewKernel(target.Device, strideSource, options, "stride")
-	if err != nil {
-		return nil, err
+	width := s.item.Size() / element.Size()
+	k := kernel.Kernel{
+		Name: "stride", Source: strideSource, EachPort: true, WorkItems: width,
+		Consume: s.inStride * width, Produce: s.outStride * width,
+		Defines: map[string]any{"VECTORS": width > 1},
+		Args:    kernel.Args{"in_stride": uint32(s.inStride), "out_stride": uint32(s.outStride), "width": uint32(width)},
 	}
-	return &strideLauncher{*s, kernel}, nil
+	return kernel.Chain{kernel.View(element), k, kernel.View(s.item.Elem())}
 }
-
-type strideLauncher struct {
-	strider
-	kernel *program.Kernel
-}
-
-// Launch runs the kernel once for each port on the side that has several.
-// Port i's items begin i items into the single stream on the other side.
-func (s *strideLauncher) Launch(l *flow.Launch) error {
-	size, element := s.item.Size(), s.item.Elem().Size()
-	view := func(ports []dma.View, i int) dma.View {
-		if len(ports) > 1 {
-			return ports[i]
-		}
-		return ports[0].Slice(i*size, ports[0].Size-i*size)
-	}
-	for i := range max(len(l.In), len(l.Out)) {
-		args := s.kernel.Args(0)
-		args.View(view(l.In, i), element)
-		args.View(view(l.Out, i), element)
-		program.Value(&args, uint32(s.inStride))
-		program.Value(&args, uint32(s.outStride))
-		program.Value(&args, uint32(s.item.Len()))
-		if err := args.Err(); err != nil {
-			return err
-		}
-		if err := s.kernel.Run(l.Queue, l.Steps*s.item.Len()); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (s *strideLauncher) Release() { s.kernel.Release() }

@@ -8,7 +8,6 @@ import (
 	"github.com/flowrun/flowrun/cmd/flowrun/internal/console"
 	"github.com/flowrun/flowrun/cmd/flowrun/internal/pothos"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/hidden"
 	"github.com/flowrun/flowrun/internal/syntax/document"
 	"github.com/flowrun/flowrun/topologies"
 )
@@ -43,7 +42,7 @@ func (a *app) importCommand() *cobra.Command {
 // loadTopology is topologies.Load for a file of ours or of Pothos. The file is
 // read once, since it may be a pipe.
 func loadTopology(path string, options topologies.Options, notes *console.Console) (*flow.Graph, error) {
-	read := hidden.Of(&options).Read
+	read := options.Read
 	if read == nil {
 		read = document.Read
 	}

@@ -11,7 +11,6 @@ import (
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/diag/faults"
-	"github.com/flowrun/flowrun/internal/inspect"
 	"github.com/flowrun/flowrun/internal/sampleio/stdio"
 )
 
@@ -45,7 +44,7 @@ func (k *inspector) run(path string) error {
 	}
 	if k.dump != "" && k.dump != "-" {
 		_ = block.Init() // only for the files that it reads: Describe reports the faults
-		read := append(inspect.Of(block).Files(), path)
+		read := append(opencl.SourcesOf(block).Files(), path)
 		if err := checkOutput("--dump-binary", k.dump, read); err != nil {
 			return err
 		}
@@ -54,7 +53,7 @@ func (k *inspector) run(path string) error {
 	if err != nil {
 		return err
 	}
-	text, binary, err := inspect.Of(block).Describe(device)
+	text, binary, err := opencl.Describe(block, device)
 	if device != nil {
 		err = errors.Join(err, device.Close())
 	}

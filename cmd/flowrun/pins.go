@@ -11,7 +11,6 @@ import (
 
 	"github.com/flowrun/flowrun/cmd/flowrun/internal/console"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/hidden"
 	"github.com/flowrun/flowrun/internal/syntax/document"
 	"github.com/flowrun/flowrun/internal/syntax/plaintext"
 	"github.com/flowrun/flowrun/topologies"
@@ -37,13 +36,13 @@ type pins struct {
 func (a *app) pinsIn(path string, vars assignments, local bool) pins {
 	found := pins{sums: map[string]string{}, blocks: map[string]*flow.Node{}}
 	options := topologies.Options{Registry: a.registry, Vars: vars}
-	hooks, mayPin := hidden.Of(&options), false
-	hooks.Read = func(path string) ([]byte, error) {
+	mayPin := false
+	options.Read = func(path string) ([]byte, error) {
 		text, err := a.readTopology(path)
 		mayPin = mayPin || err != nil || signOfPin.MatchString(commentLine.ReplaceAllString(plaintext.Decode(text), ""))
 		return text, err
 	}
-	hooks.OnUnknown = func(block *flow.Node, values map[string]any) {
+	options.OnUnknown = func(block *flow.Node, values map[string]any) {
 		sum, pinned := pinAmong(values)
 		switch {
 		case !pinned:

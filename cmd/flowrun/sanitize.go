@@ -11,10 +11,10 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/flowrun/flowrun/cmd/flowrun/internal/sanitize"
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/block/instance"
-	"github.com/flowrun/flowrun/internal/device/sanitize"
 )
 
 const (
@@ -44,7 +44,8 @@ func (r *runner) runSanitized(ctx context.Context, path string) error {
 	if devices, err := dma.List(); len(devices) != 1 || !strings.Contains(strings.ToLower(devices[0].Name), simulator) {
 		return &flow.Error{Message: "Oclgrind did not take the place of the OpenCL loader", Hint: "check that oclgrind clinfo lists it", Err: err}
 	}
-	err = r.run(session.Attach(ctx), path)
+	r.options.WrapLauncher = session.Wrap
+	err = r.run(ctx, path)
 	switch findings, errLog := session.Close(); {
 	case findings > 0:
 		return failure{errors.Join(err, errLog, fmt.Errorf("findings under Oclgrind: %d", findings))}

@@ -9,7 +9,6 @@ import (
 	"github.com/flowrun/flowrun/blocks/opencl"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/diag/faults"
-	"github.com/flowrun/flowrun/internal/hidden"
 	"github.com/flowrun/flowrun/internal/sampleio/stdio"
 	"github.com/flowrun/flowrun/scheduler"
 	"github.com/flowrun/flowrun/topologies"
@@ -49,8 +48,8 @@ func (t *topology) load(path string) (*flow.Graph, error) {
 		Vars:     t.vars,
 		OnRead:   func(path string) { t.files = append(t.files, path) },
 	}
-	hidden.Of(&options).OnNode = t.placement.onNode()
-	hidden.Of(&options).Read = t.readTopology
+	options.OnNode = t.placement.onNode()
+	options.Read = t.readTopology
 	graph, err := loadTopology(path, options, t.console)
 	if graph != nil && slices.ContainsFunc(graph.Nodes, func(n *flow.Node) bool { _, ok := n.Block.(*opencl.Kernel); return ok }) {
 		stdio.Reserve() // for a kernel's printf

@@ -19,7 +19,6 @@ import (
 	"github.com/flowrun/flowrun/cmd/flowrun/internal/pothos"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/cluster"
-	"github.com/flowrun/flowrun/internal/hidden"
 	"github.com/flowrun/flowrun/internal/syntax/document"
 	"github.com/flowrun/flowrun/topologies"
 	"github.com/flowrun/flowrun/web"
@@ -83,7 +82,7 @@ func (r *runner) servePage(running run, path string) error {
 		File: path, Topology: topologies.Options{Registry: r.registry, Vars: r.vars},
 		Accept: func(graph *flow.Graph) error { return r.checkReports(slices.Concat(files, pathsIn(graph))) },
 	}
-	*hidden.Of(&options) = whyFixed(running, path)
+	options.ReadOnly = whyFixed(running, path)
 	handler, err := web.NewHandler(running, options)
 	if err != nil {
 		return err

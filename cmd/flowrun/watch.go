@@ -15,7 +15,6 @@ import (
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/cluster"
 	"github.com/flowrun/flowrun/internal/diag/faults"
-	"github.com/flowrun/flowrun/internal/inspect"
 	"github.com/flowrun/flowrun/scheduler"
 	"github.com/flowrun/flowrun/topologies"
 )
@@ -80,7 +79,7 @@ func (w *watcher) addKernels(graph *flow.Graph) {
 	for _, node := range graph.Nodes {
 		if kernel, ok := node.Block.(*opencl.Kernel); ok {
 			_ = kernel.Init() // planning reports the fault; the files are known all the same
-			for _, file := range inspect.Of(kernel).Files() {
+			for _, file := range opencl.SourcesOf(kernel).Files() {
 				w.add(file)
 			}
 		}

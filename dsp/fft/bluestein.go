@@ -6,18 +6,18 @@ import (
 	"github.com/flowrun/flowrun/dsp/simd"
 )
 
-// ConvolutionSize returns the power of two in which Bluestein's method does a
+// convolutionSize returns the power of two in which Bluestein's method does a
 // transform of size elements.
-func ConvolutionSize(size int) int { return 1 << bits.Len(uint(2*size-2)) }
+func convolutionSize(size int) int { return 1 << bits.Len(uint(2*size-2)) }
 
-// Chirps returns the tables of Bluestein's method. As 2jk = j² + k² − (k−j)²,
+// chirps returns the tables of Bluestein's method. As 2jk = j² + k² − (k−j)²,
 // the transform of x is chirp·Inverse(response·Forward(chirp·x)), where the
-// inner transforms are those of a plan for [ConvolutionSize] elements, and the
+// inner transforms are those of a plan for convolutionSize elements, and the
 // first one's input is padded with zeros.
-func Chirps(size int, inner *Plan, sign float64) (chirp, response []complex64) {
+func chirps(size int, inner *Plan, sign float64) (chirp, response []complex64) {
 	chirp, response = NewBuffer(size), NewBuffer(inner.size)
 	for k := range chirp {
-		chirp[k] = Root(int(int64(k)*int64(k)%int64(2*size)), 2*size, sign)
+		chirp[k] = unitRoot(int(int64(k)*int64(k)%int64(2*size)), 2*size, sign)
 		response[k] = scale(complex(real(chirp[k]), -imag(chirp[k])), 1/float32(inner.size))
 		response[(inner.size-k)%inner.size] = response[k]
 	}
@@ -32,7 +32,7 @@ type bluestein struct {
 
 func newBluestein(size int, inner *Plan, sign float64) *bluestein {
 	b := &bluestein{inner: inner}
-	b.chirp, b.response = Chirps(size, inner, sign)
+	b.chirp, b.response = chirps(size, inner, sign)
 	return b
 }
 

@@ -84,7 +84,7 @@ func TestFold(t *testing.T) {
 				want[m*c.size+i%c.size] += complex(float64(taps[i]), 0) * complex128(src[m*c.hop+i])
 			}
 		}
-		fold := NewFold(taps, c.size, c.hop)
+		fold := newFold(taps, c.size, c.hop)
 		for _, fold.vectors = range []bool{fold.vectors, false} {
 			check(t, fmt.Sprint(c, fold.vectors), want, func(dst []complex64) { fold.Run(dst, src) })
 		}
@@ -106,7 +106,7 @@ func BenchmarkForward(b *testing.B) {
 }
 
 func BenchmarkFold(b *testing.B) {
-	fold, dst, src := NewFold(make([]float32, 1024), 64, 64), NewBuffer(1024), noise(2048)[1:]
+	fold, dst, src := newFold(make([]float32, 1024), 64, 64), NewBuffer(1024), noise(2048)[1:]
 	for b.Loop() {
 		fold.Run(dst, src)
 	}

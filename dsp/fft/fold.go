@@ -1,21 +1,21 @@
 package fft
 
-// Fold weights a stretch of a stream and wraps it round into a frame. With one
+// fold weights a stretch of a stream and wraps it round into a frame. With one
 // row that is a window, and with several the front half of a filter bank.
-type Fold struct {
+type fold struct {
 	size, rows, hop int
 	taps            []complex64 // each twice, as it meets both parts of an element
 	vectors         bool
 }
 
-// NewFold returns the fold into frames of size elements, which start hop
+// newFold returns the fold into frames of size elements, which start hop
 // elements apart. taps holds whole rows of size.
-func NewFold(taps []float32, size, hop int) *Fold {
+func newFold(taps []float32, size, hop int) *fold {
 	if size < 1 || hop < 0 || len(taps) == 0 || len(taps)%size != 0 {
 		panic("fft: a fold's taps are whole rows")
 	}
 	const narrowest = 8 // two vectors
-	f := &Fold{size: size, rows: len(taps) / size, hop: hop, taps: NewBuffer(len(taps)), vectors: haveVectors() && size >= narrowest}
+	f := &fold{size: size, rows: len(taps) / size, hop: hop, taps: NewBuffer(len(taps)), vectors: haveVectors() && size >= narrowest}
 	for i, h := range taps {
 		f.taps[i] = complex(h, h)
 	}
@@ -24,7 +24,7 @@ func NewFold(taps []float32, size, hop int) *Fold {
 
 // Run sets dst[m·size + i] = Σr taps[r·size + i]·src[m·hop + r·size + i] for
 // each frame m of dst, which must not overlap src.
-func (f *Fold) Run(dst, src []complex64) {
+func (f *fold) Run(dst, src []complex64) {
 	frames := len(dst) / f.size
 	if frames == 0 {
 		return
@@ -44,7 +44,7 @@ func (f *Fold) Run(dst, src []complex64) {
 	}
 }
 
-func (f *Fold) plain(y, x []complex64) {
+func (f *fold) plain(y, x []complex64) {
 	for i := range y {
 		var sum complex64
 		for at := i; at < len(f.taps); at += len(y) {

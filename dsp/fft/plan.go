@@ -37,7 +37,7 @@ func newPlan(size int, vectors bool) *Plan {
 		p.scratch = p.batch
 		build = func(sign float64) transform { return newStockham(size, radices, sign, vectors).run }
 	} else {
-		inner := newPlan(ConvolutionSize(size), vectors)
+		inner := newPlan(convolutionSize(size), vectors)
 		p.batch, p.scratch = inner.batch/inner.size*size, inner.batch+inner.scratch
 		build = func(sign float64) transform { return newBluestein(size, inner, sign).run }
 	}
@@ -49,7 +49,7 @@ func newPlan(size int, vectors bool) *Plan {
 // Cost estimates the nanoseconds that a frame of this size takes on one core.
 func Cost(size int) float64 {
 	if factor(size, false) == nil {
-		wide := ConvolutionSize(size)
+		wide := convolutionSize(size)
 		return 2*Cost(wide) + float64(wide)
 	}
 	perLevel := 0.15
@@ -94,8 +94,8 @@ func NewBuffer(n int) []complex64 {
 	return b[skip : skip+n : skip+n]
 }
 
-// Root returns e^(sign·2πi·k/n), rounded once.
-func Root(k, n int, sign float64) complex64 {
+// unitRoot returns e^(sign·2πi·k/n), rounded once.
+func unitRoot(k, n int, sign float64) complex64 {
 	sin, cos := math.Sincos(2 * math.Pi * float64(k%n) / float64(n))
 	return complex(float32(cos), float32(sign*sin))
 }

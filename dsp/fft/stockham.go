@@ -42,10 +42,10 @@ type pass struct {
 	turn                complex64   // (−sign, sign)
 	twiddles            []complex64 // w^(pj) at p·(radix−1) + j−1, unless the assembly says otherwise
 	roots               []complex64 // w^(rows·k)
-	assembly            kernel
+	assembly            assembly
 }
 
-type kernel func(dst, src, twiddles, turn *complex64, frames, rows, stride int)
+type assembly func(dst, src, twiddles, turn *complex64, frames, rows, stride int)
 
 func newPass(radix, rows, stride int, sign float64, vectors bool) pass {
 	p := pass{radix: radix, rows: rows, stride: stride, turn: complex(float32(-sign), float32(sign))}
@@ -53,7 +53,7 @@ func newPass(radix, rows, stride int, sign float64, vectors bool) pass {
 		p.assembly = vectorPass(radix, rows, stride)
 	}
 	for k := range radix {
-		p.roots = append(p.roots, Root(k, radix, sign))
+		p.roots = append(p.roots, unitRoot(k, radix, sign))
 	}
 	rowApart, powerApart := radix-1, 1
 	if p.assembly != nil && stride == 1 {
@@ -65,7 +65,7 @@ func newPass(radix, rows, stride int, sign float64, vectors bool) pass {
 	p.twiddles = NewBuffer(rows * (radix - 1))
 	for row := range rows {
 		for j := 1; j < radix; j++ {
-			p.twiddles[row*rowApart+(j-1)*powerApart] = Root(row*j, radix*rows, sign)
+			p.twiddles[row*rowApart+(j-1)*powerApart] = unitRoot(row*j, radix*rows, sign)
 		}
 	}
 	return p

@@ -4,6 +4,6 @@ package fft
 
 func haveVectors() bool { return false }
 
-func vectorPass(_, _, _ int) kernel { return nil }
+func vectorPass(_, _, _ int) assembly { return nil }
 
 func foldFour(_, _, _ *complex64, _, _, _, _ int) { panic("fft: there is no assembly") }

@@ -1,11 +1,22 @@
 package fir
 
-import "math/bits"
+import (
+	"math"
+	"math/bits"
+
+	"github.com/flowrun/flowrun/dsp/simd"
+)
 
 // Time is a place in a stream, in items. Adding never rounds, so it does not drift.
 type Time struct {
 	Item     int
 	Fraction uint64 // in units of 2^−64
+}
+
+// Period returns the time between outputs that come ratio times as often as the items.
+func Period(ratio float64) Time {
+	whole, fraction := math.Modf(1 / ratio)
+	return Time{Item: int(whole), Fraction: uint64(fraction * 0x1p64)}
 }
 
 // Bank filters at any time between items. It is a filter for Phases times the
@@ -54,7 +65,7 @@ func (b *Bank) Cost() float64 {
 // has passed the new items of src, which follow its history. It returns the
 // number of outputs and the time of the next.
 func (b *Bank) Run(dst, src []float32, at, step Time) (n int, next Time) {
-	defer FlushDenormals().Restore()
+	defer simd.FlushDenormals().Restore()
 	var points [128]point
 	items, room := len(src)/b.width-b.History(), len(dst)/b.width
 	for at.Item < items && n < room {

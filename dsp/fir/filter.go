@@ -2,6 +2,7 @@ package fir
 
 import (
 	"github.com/flowrun/flowrun/dsp/fft"
+	"github.com/flowrun/flowrun/dsp/internal/reuse"
 	"github.com/flowrun/flowrun/dsp/simd"
 	"github.com/flowrun/flowrun/flow"
 )
@@ -9,8 +10,7 @@ import (
 // scatterCost is the nanoseconds to move an item from a phase's row to its place.
 const scatterCost = 0.5
 
-// Filter is a [Spec] made ready to run. Goroutines may share it, each with its
-// own [Scratch].
+// Filter is a [Spec] made ready to run. Goroutines may call Run at once.
 type Filter struct {
 	Spec
 	consume, produce int
@@ -21,19 +21,22 @@ type Filter struct {
 	re, im     []direct
 	directCost float64 // of a step
 	sizes      []*size // the transforms that can beat that
+
+	scratch reuse.List[scratch]
+	call    call
 }
 
-// Scratch is the working memory of one caller. The zero Scratch is ready to use.
-type Scratch struct{ buffers [3][]complex64 }
+// scratch is the working memory of one caller.
+type scratch struct{ buffers [5][]complex64 }
 
-func (s *Scratch) buffer(which, n int) []complex64 {
+func (s *scratch) buffer(which, n int) []complex64 {
 	if len(s.buffers[which]) < n {
 		s.buffers[which] = fft.NewBuffer(n)
 	}
 	return s.buffers[which][:n]
 }
 
-func (s *Scratch) floats(which, n int) []float32 {
+func (s *scratch) floats(which, n int) []float32 {
 	return flow.Cast[float32](s.buffer(which, (n+1)/2))[:n]
 }
 
@@ -43,10 +46,10 @@ func New(s Spec) *Filter { return newFilter(s, haveVectors()) }
 func newFilter(s Spec, vectors bool) *Filter {
 	f := &Filter{Spec: s}
 	f.consume, f.produce = s.Step()
-	f.in, f.out = s.Widths()
+	f.in, f.out = s.widths()
 	phases := func(part []float64) (list []direct) {
 		for p := range f.produce {
-			taps, first := s.Phase(part, p)
+			taps, first := s.phase(part, p)
 			list = append(list, newDirect(taps, first, f.consume, f.in, vectors))
 			if f.directCost += list[p].cost(); f.produce > 1 || s.Im != nil {
 				f.directCost += scatterCost
@@ -69,18 +72,48 @@ func (f *Filter) Cost() float64 {
 	for _, s := range f.sizes {
 		cost = min(cost, s.cost/float64(s.steps))
 	}
-	return cost
+	return cost * float64(f.channels())
 }
 
 // Run fills dst with whole steps. src holds the history and then those steps.
 // A complex item is two floats.
-func (f *Filter) Run(dst, src []float32, scratch *Scratch) {
-	defer FlushDenormals().Restore()
+func (f *Filter) Run(dst, src []float32) {
+	defer simd.FlushDenormals().Restore()
+	s := f.scratch.Get()
+	defer f.scratch.Put(s)
+	if f.channels() == 1 {
+		f.runChannel(dst, src, s)
+		return
+	}
+	x, y := s.floats(3, len(src)/f.Channels), s.floats(4, len(dst)/f.Channels)
+	for c := range f.Channels {
+		move(x, src[c*f.in:], f.in, 1, f.Channels, len(x)/f.in)
+		f.runChannel(y, x, s)
+		move(dst[c*f.out:], y, f.out, f.Channels, 1, len(y)/f.out)
+	}
+}
+
+// move copies n elements of width floats, which lie so many apart in each slice.
+func move(dst, src []float32, width, dstApart, srcApart, n int) {
+	if width == 1 {
+		stride(dst, src, dstApart, srcApart, n)
+	} else {
+		stride(flow.Cast[uint64](dst), flow.Cast[uint64](src), dstApart, srcApart, n)
+	}
+}
+
+func stride[T any](dst, src []T, dstApart, srcApart, n int) {
+	for i := range n {
+		dst[i*dstApart] = src[i*srcApart]
+	}
+}
+
+func (f *Filter) runChannel(dst, src []float32, work *scratch) {
 	for steps := len(dst) / (f.produce * f.out); steps > 0; {
 		s, n := f.cheapest(steps)
 		// A transform spreads a NaN over its whole block, so that is done again.
-		if s == nil || !f.overlapSave(s, dst, src, n, scratch) {
-			f.runDirect(dst[:n*f.produce*f.out], src, scratch)
+		if s == nil || !f.overlapSave(s, dst, src, n, work) {
+			f.runDirect(dst[:n*f.produce*f.out], src, work)
 		}
 		if steps -= n; steps > 0 {
 			dst, src = dst[n*f.produce*f.out:], src[n*f.consume*f.in:]
@@ -100,7 +133,7 @@ func (f *Filter) cheapest(steps int) (best *size, n int) {
 	return best, n
 }
 
-func (f *Filter) runDirect(dst, src []float32, scratch *Scratch) {
+func (f *Filter) runDirect(dst, src []float32, work *scratch) {
 	if f.produce == 1 && f.im == nil {
 		f.re[0].run(dst, src)
 		return
@@ -111,28 +144,24 @@ func (f *Filter) runDirect(dst, src []float32, scratch *Scratch) {
 	for from, steps := 0, len(dst)/step; from < steps; from += piece {
 		n := min(piece, steps-from)
 		for p := range f.produce {
-			f.runPhase(p, dst[from*step:][:n*step], src[from*f.consume*f.in:], n, scratch)
+			f.runPhase(p, dst[from*step:][:n*step], src[from*f.consume*f.in:], n, work)
 		}
 	}
 }
 
 // runPhase sets output p of each of n steps.
-func (f *Filter) runPhase(p int, dst, src []float32, n int, scratch *Scratch) {
-	row := scratch.floats(0, n*f.in)
+func (f *Filter) runPhase(p int, dst, src []float32, n int, work *scratch) {
+	row := work.floats(0, n*f.in)
 	if f.re[p].run(row, src); f.im != nil {
-		re, im := row, scratch.floats(1, n*f.in)
+		re, im := row, work.floats(1, n*f.in)
 		if f.im[p].run(im, src); f.produce == 1 {
 			combine(dst, re, im)
 			return
 		}
-		row = scratch.floats(2, 2*n)
+		row = work.floats(2, 2*n)
 		combine(row, re, im)
 	}
-	if f.out == 1 {
-		scatter(dst[p:], row, f.produce)
-	} else {
-		scatter(flow.Cast[uint64](dst)[p:], flow.Cast[uint64](row), f.produce)
-	}
+	move(dst[p*f.out:], row, f.out, f.produce, 1, n)
 }
 
 // combine sets dst to a + i·b, where both are real or both complex.
@@ -144,11 +173,5 @@ func combine(dst, a, b []float32) {
 	a, b = a[:len(dst)], b[:len(dst)]
 	for i := 1; i < len(dst); i += 2 {
 		dst[i-1], dst[i] = a[i-1]-b[i], a[i]+b[i-1]
-	}
-}
-
-func scatter[T any](dst, src []T, apart int) {
-	for i, x := range src {
-		dst[i*apart] = x
 	}
 }

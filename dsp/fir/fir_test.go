@@ -21,7 +21,7 @@ func itemAt(src []float32, i, width int) complex128 {
 
 // reference is the formula of Spec.
 func reference(s Spec, src []float32, outputs int) (want []float32) {
-	in, out := s.Widths()
+	in, out := s.widths()
 	for k := range outputs {
 		var y complex128
 		for j := k * s.Down % s.Up; j < len(s.Re); j += s.Up {
@@ -52,7 +52,7 @@ func check(t *testing.T, f *Filter, steps int, spoil float64) {
 		src[len(src)/2] = float32(spoil)
 	}
 	dst, intact := guarded(make([]float32, steps*f.produce*f.out))
-	f.Run(dst, src, &Scratch{})
+	f.Run(dst, src)
 	tolerance := 2e-6
 	if len(dst) < 8 { // a lone output may be small by chance
 		tolerance = 1e-4
@@ -156,11 +156,10 @@ func BenchmarkFilter(b *testing.B) {
 			name, f.sizes = name+"/direct", nil
 		}
 		b.Run(name, func(b *testing.B) {
-			var scratch Scratch
 			steps := c.items / f.consume
 			dst, src := make([]float32, steps*f.produce*f.out), flowtest.Noise[float32]((f.History()+c.items)*f.in, 2)
 			for b.Loop() {
-				f.Run(dst, src, &scratch)
+				f.Run(dst, src)
 			}
 			perStep := float64(b.Elapsed().Nanoseconds()) / float64(b.N*steps)
 			b.ReportMetric(1e3*float64(f.consume)/perStep, "MS/s")

@@ -78,10 +78,10 @@ func (f *Filter) transformTaps(n int) tables {
 
 // overlapSave does some steps as one block, and reports whether the results
 // are finite. It may overwrite the rest of dst.
-func (f *Filter) overlapSave(s *size, dst, src []float32, steps int, scratch *Scratch) bool {
+func (f *Filter) overlapSave(s *size, dst, src []float32, steps int, work *scratch) bool {
 	t := s.tables()
-	block, spare := scratch.buffer(0, s.n), scratch.buffer(1, t.scratch)
-	t.plan.Forward(block, f.window(s, block, src, steps, scratch), spare)
+	block, spare := work.buffer(0, s.n), work.buffer(1, t.scratch)
+	t.plan.Forward(block, f.window(s, block, src, steps, work), spare)
 	simd.MultiplyComplex(block, block, t.response)
 
 	inPlace := f.out == 2 && f.Down == 1 && len(dst) >= 2*s.n
@@ -107,7 +107,7 @@ func (f *Filter) overlapSave(s *size, dst, src []float32, steps int, scratch *Sc
 }
 
 // window returns a block's input: src itself where it can, and otherwise block.
-func (f *Filter) window(s *size, block []complex64, src []float32, steps int, scratch *Scratch) []complex64 {
+func (f *Filter) window(s *size, block []complex64, src []float32, steps int, work *scratch) []complex64 {
 	if f.in == 2 {
 		items := flow.Cast[complex64](src)
 		if len(items) >= s.n {
@@ -120,7 +120,7 @@ func (f *Filter) window(s *size, block []complex64, src []float32, steps int, sc
 	if steps > s.half {
 		second = src[s.half*f.Down:]
 	}
-	spare := scratch.floats(2, 2*s.n)
+	spare := work.floats(2, 2*s.n)
 	simd.Complex(block, padded(src, spare[:s.n]), padded(second, spare[s.n:]))
 	return block
 }

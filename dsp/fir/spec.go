@@ -1,6 +1,10 @@
 package fir
 
-import "math"
+import (
+	"math"
+
+	"github.com/flowrun/flowrun/flow"
+)
 
 // Spec is the filter y[k] = Σ h[j]·u[k·Down − j], where u is the input with
 // Up − 1 zeros after each item.
@@ -8,7 +12,11 @@ type Spec struct {
 	Re, Im   []float64 // the parts of h; Im is nil where it is real
 	Up, Down int
 	Complex  bool // whether the input is
+	// Channels, if above 1, is how many streams are interleaved, as in frames.
+	Channels int
 }
+
+func (s Spec) channels() int { return max(1, s.Channels) }
 
 // Step returns the fewest inputs and outputs after which the pattern repeats.
 func (s Spec) Step() (consume, produce int) {
@@ -38,10 +46,10 @@ func (s Spec) Delay() float64 {
 	return math.Round(2*moment/energy) / 2 / float64(s.Up)
 }
 
-// Phase returns what gives output p of a step, for one part of the taps: the
+// phase returns what gives output p of a step, for one part of the taps: the
 // product of taps with the window's items from first on, oldest first. Where
 // there are fewer taps than Up, a phase may have none.
-func (s Spec) Phase(part []float64, p int) (taps []float32, first int) {
+func (s Spec) phase(part []float64, p int) (taps []float32, first int) {
 	at := int64(p) * int64(s.Down)
 	newest, phase := s.History()+int(at/int64(s.Up)), int(at%int64(s.Up))
 	taps = make([]float32, (len(part)-phase+s.Up-1)/s.Up)
@@ -51,13 +59,19 @@ func (s Spec) Phase(part []float64, p int) (taps []float32, first int) {
 	return taps, newest + 1 - len(taps)
 }
 
-// Widths returns the floats in an input and in an output item.
-func (s Spec) Widths() (in, out int) {
+// Types returns the element types of the input and the output.
+func (s Spec) Types() (in, out flow.Type) {
 	switch {
 	case s.Complex:
-		return 2, 2
+		return flow.CF32, flow.CF32
 	case s.Im != nil:
-		return 1, 2
+		return flow.F32, flow.CF32
 	}
-	return 1, 1
+	return flow.F32, flow.F32
+}
+
+// widths returns the floats in an input and in an output element.
+func (s Spec) widths() (in, out int) {
+	from, to := s.Types()
+	return from.Size() / flow.F32.Size(), to.Size() / flow.F32.Size()
 }

@@ -128,8 +128,8 @@ func ScaleComplex(dst []complex64, src []complex64, k complex64) {
 	}
 }
 
-// multiplyScaled sets dst to a·(b·k).
-func multiplyScaled(dst []complex64, a []complex64, b []complex64, k complex64) {
+// MultiplyScaled sets dst to a·(b·k).
+func MultiplyScaled(dst []complex64, a []complex64, b []complex64, k complex64) {
 	a = a[:len(dst):len(a)]
 	b = b[:len(dst):len(b)]
 	if accelerated {

@@ -130,8 +130,8 @@ func kernels() []kernel {
 		pair("MultiplyComplex", rounding, MultiplyComplex, multiplyComplexGo),
 		pair("DivideComplex", 10*rounding, DivideComplex, divideComplexGo), // a small part of a large quotient
 		pair("Complex", 0, Complex, complexGo),
-		pair("multiplyScaled", rounding,
-			func(dst, a, b []complex64) { multiplyScaled(dst, a, b, z) },
+		pair("MultiplyScaled", rounding,
+			func(dst, a, b []complex64) { MultiplyScaled(dst, a, b, z) },
 			func(dst, a, b []complex64) { multiplyScaledGo(dst, a, b, z) }),
 		pair("phaseDifference", rounding,
 			func(dst []float32, a, b []complex64) { phaseDifference(dst, a, b, 0.7) },

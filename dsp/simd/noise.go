@@ -3,7 +3,7 @@ package simd
 import "math"
 
 // Philox2x32-10, of Salmon and others, "Parallel random numbers: as easy as
-// 1, 2, 3" (2011). The assembly and fuse.Noise repeat it.
+// 1, 2, 3" (2011). The assembly and signal.NoiseCode repeat it.
 const (
 	philoxRounds     = 10
 	philoxMultiplier = 0xD256D193

@@ -1,54 +1,10 @@
 package simd
 
 import (
-	"math"
 	"math/cmplx"
 	"slices"
 	"testing"
 )
-
-// exact is e^(2πi·frequency·n/rate), reduced in whole numbers.
-func exact(frequency, rate int64, n uint64) complex128 {
-	turn := int64(n%uint64(rate)) * frequency % rate
-	return cmplx.Rect(1, 2*math.Pi*float64(turn)/float64(rate))
-}
-
-func TestOscillatorDoesNotDrift(t *testing.T) {
-	for _, c := range []struct {
-		frequency, rate int64
-		first           uint64
-	}{{1, 100e6, 25e6}, {123457, 2400e3, 1 << 40}, {-999999, 2e6, 1<<40 - 77}, {7e6, 3e6, 0}} {
-		var o Oscillator
-		o.Tune(PhaseStep(float64(c.frequency), float64(c.rate)), 0)
-		src, tone, mixed := random[complex64](3001, 1), make([]complex64, 3001), make([]complex64, 3001)
-		o.Tone(tone, c.first, 1)
-		o.Mix(mixed, src, c.first)
-		for i, x := range src {
-			want := exact(c.frequency, c.rate, c.first+uint64(i))
-			if cmplx.Abs(complex128(tone[i])-want) > 1e-6 || cmplx.Abs(complex128(mixed[i])-want*complex128(x)) > 1e-6 {
-				t.Fatalf("%+v: item %d is %v, and %v when mixed; want %v and %v", c, i, tone[i], mixed[i], want, want*complex128(x))
-			}
-		}
-		for from := 0; from < len(src); from += 97 {
-			cut := src[from:min(from+97, len(src))]
-			o.Mix(cut, cut, c.first+uint64(from))
-		}
-		near(t, src, mixed, 0)
-	}
-}
-
-func TestTuneKeepsThePhase(t *testing.T) {
-	var o Oscillator
-	got, want := make([]complex64, 3000), make([]complex64, 3000)
-	o.Tune(PhaseStep(7, 1000), 0)
-	o.Tone(got[:1234], 0, 1)
-	o.Tune(PhaseStep(-31, 1000), 1234)
-	o.Tone(got[1234:], 1234, 1)
-	for i := range want {
-		want[i] = complex64(exact(7, 1000, uint64(min(i, 1234))) * exact(-31, 1000, uint64(max(i-1234, 0))))
-	}
-	near(t, got, want, 5e-7)
-}
 
 // Coarse levels make many turns of exactly or nearly half a circle.
 func TestDiscriminateQuantisedSignal(t *testing.T) {
@@ -101,12 +57,8 @@ func TestNoiseMatchesItsTwin(t *testing.T) {
 
 func BenchmarkSignal(b *testing.B) {
 	const n = 4096
-	var o Oscillator
-	o.Tune(PhaseStep(1, 7), 0)
 	dst, src := aligned(make([]complex64, n)), aligned(random[complex64](n+1, 1))
 	b.Run("Copy", func(b *testing.B) { measure(b, n, func() { copy(dst, src) }) })
-	b.Run("Tone", func(b *testing.B) { measure(b, n, func() { o.Tone(dst, 1<<30, 1) }) })
-	b.Run("Mix", func(b *testing.B) { measure(b, n, func() { o.Mix(dst, src, 1<<30) }) })
 	b.Run("Discriminate", func(b *testing.B) { measure(b, n, func() { Discriminate(cast[float32](dst)[:n], src, 1) }) })
 	b.Run("Noise", func(b *testing.B) { measure(b, n, func() { Noise(dst, 0, 0, 1) }) })
 	b.Run("NoisePlain", func(b *testing.B) { measure(b, n, func() { noiseGo(dst, 0, 0, 1) }) })

@@ -8,6 +8,7 @@ import (
 
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/block/instance"
+	"github.com/flowrun/flowrun/kernel"
 	"github.com/flowrun/flowrun/scheduler"
 )
 
@@ -34,7 +35,8 @@ type Case[I, O flow.Element] struct {
 
 // Check runs the case as subtests: on the host if the block has Go code, and
 // if it has a kernel, on the best OpenCL device in both transfer modes; each
-// with whole chunks, with random cuts, and with chunks of a few items.
+// with whole chunks, with random cuts, and with chunks of a few items. It fails
+// if a block that has a kernel stays on the host.
 func Check[I, O flow.Element](t *testing.T, c Case[I, O]) {
 	t.Helper()
 	var places []scheduler.Options
@@ -71,7 +73,11 @@ func Check[I, O flow.Element](t *testing.T, c Case[I, O]) {
 			options.Chunk = chunk
 			t.Run(fmt.Sprintf("%s/chunk=%d", name, chunk), func(t *testing.T) {
 				t.Helper()
-				c.compare(t, Run(t, c, options, uint64(i)*(c.Seed+1)))
+				sinks, ranNoKernel := run(t, c, options, uint64(i)*(c.Seed+1))
+				if ranNoKernel && options.Transfer != "" {
+					t.Error("the block has a kernel, but ran none")
+				}
+				c.compare(t, sinks)
 			})
 		}
 	}
@@ -81,6 +87,12 @@ func Check[I, O flow.Element](t *testing.T, c Case[I, O]) {
 // contents it does not look at. A cut of 0 gives whole chunks, and any other
 // seeds random ones.
 func Run[I, O flow.Element](t testing.TB, c Case[I, O], options scheduler.Options, cut uint64) []*Sink[O] {
+	t.Helper()
+	sinks, _ := run(t, c, options, cut)
+	return sinks
+}
+
+func run[I, O flow.Element](t testing.TB, c Case[I, O], options scheduler.Options, cut uint64) (sinks []*Sink[O], ranNoKernel bool) {
 	t.Helper()
 	var g flow.Graph
 	block := c.New()
@@ -100,7 +112,6 @@ func Run[I, O flow.Element](t testing.TB, c Case[I, O], options scheduler.Option
 		g.Add("source_"+name, source)
 		g.Chain("source_"+name, "block."+name)
 	}
-	var sinks []*Sink[O]
 	for i, name := range outputs {
 		sinks = append(sinks, &Sink[O]{})
 		var sink flow.Block = sinks[i]
@@ -113,10 +124,15 @@ func Run[I, O flow.Element](t testing.TB, c Case[I, O], options scheduler.Option
 	if options.Logger == nil {
 		options.Logger = slog.New(slog.DiscardHandler)
 	}
-	if _, err := scheduler.Run(t.Context(), &g, options); err != nil {
+	stats, err := scheduler.Run(t.Context(), &g, options)
+	if err != nil {
 		t.Fatal(err)
 	}
-	return sinks
+	if describer, ok := instance.As[kernel.Describer](block); ok && describer.OnDevice() == nil {
+		return sinks, false // with these parameters it has none
+	}
+	own := stats.Blocks["block"]
+	return sinks, own.Launches == 0 && own.ItemsIn+own.ItemsOut > 0
 }
 
 func (c Case[I, O]) compare(t *testing.T, sinks []*Sink[O]) {

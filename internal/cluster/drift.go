@@ -64,7 +64,7 @@ func (now reading) state(e *plan.Edge) (full, empty bool) {
 	}
 	near, far := rt.halves(from, to)
 	full = now.writing[rt.cut.sender()]
-	return full, !full && now.edges[near] < now.edges[far]+uint64(e.To.Setup.Consume)
+	return full, !full && now.edges[near] < now.edges[far]+uint64(e.To.Setup.ConsumeOn(e.In))
 }
 
 // check returns the fault of a join that has stood so for the run's patience.

@@ -10,7 +10,6 @@ import (
 	"github.com/flowrun/flowrun/blocks/opencl"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/block/params"
-	"github.com/flowrun/flowrun/internal/inspect"
 )
 
 // specOf returns a block as a node can make it. A kernel's files are added to
@@ -22,7 +21,7 @@ func specOf(node *flow.Node, values map[string]any, files map[string][]byte) (sp
 		if err := collect(*kernel, files); err != nil {
 			return spec, node.Blame(err)
 		}
-		spec.Folder = mirrored(inspect.Of(kernel).Folder())
+		spec.Folder = mirrored(opencl.SourcesOf(kernel).Folder())
 		for key := range values {
 			switch name := strings.ToLower(key); {
 			case name == "source" && kernel.Source != "":
@@ -46,7 +45,7 @@ func collect(kernel opencl.Kernel, files map[string][]byte) error {
 	if err := kernel.Init(); err != nil {
 		return err
 	}
-	for _, path := range inspect.Of(&kernel).Files() {
+	for _, path := range opencl.SourcesOf(&kernel).Files() {
 		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 			continue // it is only a place where an include was looked for
 		}
@@ -57,7 +56,7 @@ func collect(kernel opencl.Kernel, files map[string][]byte) error {
 		files[mirrored(path)] = text
 	}
 	if kernel.Binary != "" {
-		files[mirrored(string(kernel.Binary))] = inspect.Of(&kernel).Compiled()
+		files[mirrored(string(kernel.Binary))] = opencl.SourcesOf(&kernel).Compiled()
 	}
 	return nil
 }

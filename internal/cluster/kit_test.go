@@ -15,7 +15,6 @@ import (
 	"github.com/flowrun/flowrun/internal/cluster"
 	"github.com/flowrun/flowrun/internal/cluster/bus"
 	"github.com/flowrun/flowrun/internal/cluster/confine"
-	"github.com/flowrun/flowrun/internal/hidden"
 	"github.com/flowrun/flowrun/scheduler"
 	"github.com/flowrun/flowrun/topologies"
 )
@@ -146,7 +145,7 @@ func (r *rig) start(text string) (*cluster.Run, error) {
 	options := cluster.Options{Options: r.options, Values: map[string]map[string]any{}}
 	cluster.SetJoinWindow(&options, r.joinWindow)
 	load := topologies.Options{Registry: registry()}
-	hidden.Of(&load).OnNode = func(block string, values map[string]any) { options.Values[block] = values }
+	load.OnNode = func(block string, values map[string]any) { options.Values[block] = values }
 	var err error
 	if r.graph, err = topologies.Parse("t.yaml", []byte(text), load); err != nil {
 		return nil, err

@@ -111,7 +111,7 @@ func (p *part) setUp(q *request, a *reply) error {
 	if len(q.In) != len(b.In) {
 		return b.Blame(errors.New("its ports have changed"))
 	}
-	if err := b.Configure(q.In); errors.As(err, new(*instance.Mismatch)) {
+	if err := b.Configure(q.In); errors.As(err, new(*flow.TypeError)) {
 		return nil // the controller finds it too, and knows the writer's name
 	} else if err != nil {
 		return err

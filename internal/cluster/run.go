@@ -14,14 +14,12 @@ import (
 	"github.com/flowrun/flowrun/internal/cluster/bus"
 	"github.com/flowrun/flowrun/internal/diag/faults"
 	"github.com/flowrun/flowrun/internal/diag/suggest"
-	"github.com/flowrun/flowrun/internal/hidden"
 	"github.com/flowrun/flowrun/scheduler"
 )
 
 // Run is a graph that runs across nodes. Its methods are those of
 // scheduler.Running, but it cannot be rewired.
 type Run struct {
-	hidden.Seal
 	id       string
 	bus      *bus.Bus
 	options  Options

@@ -50,7 +50,7 @@ func tie(a, b *ratio, factor float64) float64 {
 // differ, one would need ever more memory, so that is refused. Variable blocks
 // are tied in afterwards, by their nominal shape, as an estimate for sizing.
 func (p *planner) balance() {
-	steps, items := map[*Block]*ratio{}, map[*Block]*ratio{} // items: on each output
+	steps, items := map[*Block]*ratio{}, map[*Block]*ratio{} // items: on the first output
 	for _, b := range p.Blocks {
 		steps[b], items[b] = &ratio{}, &ratio{}
 	}
@@ -65,7 +65,7 @@ func (p *planner) balance() {
 				if !variable && e.From.Setup.Variable && len(e.From.Out) > 1 {
 					continue // its outputs need not keep step with each other
 				}
-				if off := tie(items[e.From], steps[b], float64(b.Setup.Consume)); !variable && math.Abs(off-1) > 1e-9 {
+				if off := tie(items[e.From], steps[b], e.firstOutputItems()); !variable && math.Abs(off-1) > 1e-9 {
 					p.fault(unbalanced(e, off))
 					balanced = false
 				}
@@ -76,7 +76,7 @@ func (p *planner) balance() {
 		}
 	}
 	for _, e := range p.Edges {
-		tie(items[e.From], steps[e.To], float64(max(1, e.To.Setup.Consume)))
+		tie(items[e.From], steps[e.To], e.firstOutputItems())
 	}
 	p.findComponents(steps)
 	// Past this the arithmetic of sizes would overflow.
@@ -86,6 +86,12 @@ func (p *planner) balance() {
 			Hint:    "check the factors of decimation and interpolation",
 		}))
 	}
+}
+
+// firstOutputItems returns what the writer's first output gives in a step of the reader.
+func (e *Edge) firstOutputItems() float64 {
+	from, consume := &e.From.Setup, max(1, e.To.Setup.ConsumeOn(e.In))
+	return float64(consume) * float64(max(1, from.Produce)) / float64(max(1, from.ProduceOn(e.Out)))
 }
 
 func unbalanced(e *Edge, off float64) error {
@@ -100,12 +106,13 @@ func unbalanced(e *Edge, off float64) error {
 func differentRates(a, b *Edge) error {
 	_, first := a.Ends()
 	_, second := b.Ends()
+	fitting := a.Items().Rate * float64(b.To.Setup.ConsumeOn(b.In)) / float64(a.To.Setup.ConsumeOn(a.In))
 	return &flow.Error{
 		Pos: b.Pos,
 		Message: fmt.Sprintf("streams of different rates are joined: %q gets %.12g items a second, and %q gets %.12g",
 			first, a.Items().Rate, second, b.Items().Rate),
 		Hint: fmt.Sprintf("put a block {type: resample, rate: %.12g} before %q, or correct the rate at its source",
-			a.Items().Rate, second),
+			fitting, second),
 	}
 }
 
@@ -139,15 +146,15 @@ func (p *planner) findComponents(steps map[*Block]*ratio) {
 	}
 }
 
-// itemsIn and itemsOut are the items on each port in a unit of time.
+// itemsIn and itemsOut are the items on the first input, and on an output, in a unit of time.
 func (b *Block) itemsIn() float64 {
 	if len(b.In) == 0 {
-		return b.itemsOut()
+		return b.itemsOut(0)
 	}
 	return b.steps * float64(b.Setup.Consume)
 }
 
-func (b *Block) itemsOut() float64 { return b.steps * float64(b.Setup.Produce) }
+func (b *Block) itemsOut(port int) float64 { return b.steps * float64(b.Setup.ProduceOn(port)) }
 
 // load is the nanoseconds of Go code in a unit of time.
 func (b *Block) load() float64 { return b.steps * b.Setup.Cost }

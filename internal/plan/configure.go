@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/block/instance"
 )
 
 // configure sends types and rates downstream, through each block's Setup.
@@ -54,14 +53,14 @@ func (p *planner) setUp(b *Block) {
 		}
 	}
 	err := b.Configure(in)
-	if m := (*instance.Mismatch)(nil); errors.As(err, &m) {
+	if m := (*flow.TypeError)(nil); errors.As(err, &m) {
 		err = mismatch(b.Inputs[m.Input], m)
 	}
 	p.fault(err)
 	b.Configured = err == nil
 }
 
-func mismatch(e *Edge, m *instance.Mismatch) error {
+func mismatch(e *Edge, m *flow.TypeError) error {
 	from, to := e.Ends()
 	if len(e.From.Out) == 1 {
 		from = e.From.Name

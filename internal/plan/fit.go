@@ -54,8 +54,8 @@ func (t *Task) need(d *Device) (bytes int64) {
 		}
 	}
 	for _, feed := range t.In {
-		if shape := t.Shape(); t.Kind == Kernel && t.Device == d && (shape.History > 0 || feed.From.Chunk%shape.Consume != 0) {
-			bytes += 2 * int64(shape.History+shape.Consume) * int64(feed.From.Type.Size())
+		if t.Kind == Kernel && t.Device == d && (feed.history() > 0 || feed.From.Chunk%feed.consume() != 0) {
+			bytes += 2 * int64(feed.history()+feed.consume()) * int64(feed.From.Type.Size())
 		}
 	}
 	return bytes
@@ -75,7 +75,7 @@ func (p *Plan) Need(d *Device) (bytes int64) {
 func (p *Plan) Shrink(d *Device) (shrunk bool) {
 	before := p.Need(d)
 	for _, s := range p.Streams {
-		produce := s.Writer.Shape().Produce
+		produce := s.produce()
 		if steps := s.Chunk / produce; s.Owner == d && s.Writer.Kind != Map && steps > 1 && s.chunkBytes() > leastBytes {
 			s.Chunk, shrunk = (steps+1)/2*produce, true
 		}

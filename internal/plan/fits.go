@@ -6,21 +6,15 @@ import (
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/block/instance"
-	"github.com/flowrun/flowrun/internal/fuse"
+	"github.com/flowrun/flowrun/kernel"
 )
-
-// demanding is a block whose needs do not follow from its item types or its formula.
-type demanding interface {
-	// RunsOn is called after Setup, and reports whether d has every optional feature that the block uses.
-	RunsOn(d dma.Description) bool
-}
 
 // fits reports whether d has every optional feature that the block uses.
 func (b *Block) fits(d dma.Description) bool {
 	if b.Setup.Gate {
 		return true
 	}
-	if block, ok := instance.As[demanding](b.Block); ok {
+	if block, ok := instance.As[instance.Demanding](b.Block); ok {
 		return block.RunsOn(d)
 	}
 	return d.Has("cl_khr_fp64") || !b.usesDouble()
@@ -31,11 +25,8 @@ func (b *Block) usesDouble() bool {
 	if slices.ContainsFunc(slices.Concat(b.Setup.In, b.Setup.Out), double) {
 		return true
 	}
-	if !b.Elementwise() {
-		return false
-	}
-	inline, err := b.Inline() // the build reports a failure
-	return err == nil && fuse.UsesDouble(inline.Formula)
+	stage, _ := b.Stage() // the build reports a failure
+	return kernel.UsesDouble(stage)
 }
 
 // misfits returns the blocks that d cannot run.

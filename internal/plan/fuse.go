@@ -3,8 +3,6 @@ package plan
 import (
 	"fmt"
 	"slices"
-
-	"github.com/flowrun/flowrun/internal/folding"
 )
 
 // longestFusion keeps a kernel's arguments within what every driver takes.
@@ -41,6 +39,9 @@ func (p *planner) join(b *Block) bool {
 	return true
 }
 
+// fusable reports whether formulas can run in the block's loads and stores.
+func (b *Block) fusable() bool { return !b.Builds() && !b.Setup.Variable && !b.HasMessages() }
+
 // obstacle says why the kernels at the two ends of e cannot be one.
 func (p *planner) obstacle(e *Edge) string {
 	b, task := e.To, e.From.Task
@@ -56,11 +57,13 @@ func (p *planner) obstacle(e *Edge) string {
 		return fmt.Sprintf("%q is being probed", e.From.Name)
 	case len(task.Blocks) >= longestFusion:
 		return fmt.Sprintf("a kernel holds at most %d blocks", longestFusion)
-	case b.Elementwise() && !main.Elementwise() && (!folding.Offered(&main.Setup, folding.After) || main.Setup.Produce > 1):
+	case b.Elementwise() && !main.fusable():
 		return fmt.Sprintf("the kernel of %q takes no work into its stores", main.Name)
+	case b.Elementwise() && main.Setup.Produce > 1 && (len(b.Hears) > 0 || p.Kept[b.Name].Timed):
+		return fmt.Sprintf("it may have to change inside a step of %q", main.Name)
 	case b.Elementwise():
 		return ""
-	case !folding.Offered(&b.Setup, folding.Before):
+	case !b.fusable():
 		return "it has a kernel of its own"
 	case !main.Elementwise():
 		return fmt.Sprintf("it and %q each have a kernel of their own", main.Name)
@@ -74,7 +77,7 @@ func (p *planner) obstacle(e *Edge) string {
 		if names = append(names, before.Name); len(before.Hears) > 0 {
 			return fmt.Sprintf("messages set a parameter of %q", before.Name)
 		}
-		if folding.Clips(&before.Setup) {
+		if before.Setup.Clips {
 			return fmt.Sprintf("%q counts what it clips, and a load may run twice", before.Name)
 		}
 	}

@@ -118,7 +118,7 @@ func (p *planner) split(set []*Task) {
 		if t.Kind == Work {
 			total += t.load()
 			for _, s := range t.Out {
-				widest = max(widest, t.Main.itemsOut()*float64(s.Type.Size())*handOver)
+				widest = max(widest, s.rate()*float64(s.Type.Size())*handOver)
 			}
 		}
 	}

@@ -26,8 +26,8 @@ func (p *planner) checkHostMemory() {
 			count(s.origin, int64(s.Chunk)*int64(s.Depth), s.Type)
 		}
 		for _, feed := range s.Readers {
-			if shape := feed.Task.Shape(); feed.Task.Main != nil {
-				count(feed.Task.Main, int64(shape.History)+int64(shape.Consume), s.Type)
+			if feed.Task.Main != nil {
+				count(feed.Task.Main, int64(feed.history())+int64(feed.consume()), s.Type)
 			}
 		}
 	}

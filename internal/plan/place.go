@@ -39,8 +39,8 @@ func (p *planner) place() {
 func (b *Block) put(d *Device, reason string) { b.Device, b.Reason, b.placed = d, reason, true }
 
 func (p *planner) placeFixed(b *Block) {
-	host, device := instance.Implementations(b.Block)
-	device = device && (!host || len(b.MessagesIn)+len(b.MessagesOut) == 0)
+	host, _ := instance.Implementations(b.Block)
+	device := !host || b.HasKernel() && !b.messageDriven()
 	own := normal(b.Node.Device)
 	choice := cmp.Or(own, p.Device)
 	asked := fmt.Sprintf("device %q was asked for", choice)
@@ -49,8 +49,8 @@ func (p *planner) placeFixed(b *Block) {
 	}
 	switch {
 	case b.Setup.Gate: // it follows its input: see wire
-	case !host && len(b.MessagesIn)+len(b.MessagesOut) > 0:
-		p.fault(b.Blame(&flow.Error{Message: "a block with message ports needs a Work method"}))
+	case !host && b.messageDriven():
+		p.fault(b.Blame(&flow.Error{Message: "a block that only messages drive needs a Work method"}))
 	case !host && p.garbled(b) != nil:
 		p.fault(b.Blame(&flow.Error{
 			Message: fmt.Sprintf("its kernel prints to standard output, which %q writes to", p.garbled(b).Name),
@@ -58,8 +58,10 @@ func (p *planner) placeFixed(b *Block) {
 		}))
 	case !device && own != "" && own != auto && own != hostCPU:
 		p.fault(b.Blame(&flow.Error{Param: "device", Message: "it runs only on the host", Hint: "remove its device"}))
-	case !device || host && b.Setup.Variable:
+	case !device:
 		b.put(nil, "it has only Go code")
+	case host && choice == auto && (b.Setup.Variable || b.HasMessages()):
+		b.put(nil, "on a device, the host would wait for each launch")
 	case host && choice == hostCPU:
 		b.put(nil, asked)
 	case !host || choice != auto:
@@ -70,6 +72,11 @@ func (p *planner) placeFixed(b *Block) {
 			b.Reason = "it is a kernel, and this is the best device"
 		}
 	}
+}
+
+// messageDriven reports whether the block has no stream that could start a launch.
+func (b *Block) messageDriven() bool {
+	return len(b.In) == 0 && b.HasMessages() && (len(b.Out) == 0 || b.Setup.Variable)
 }
 
 // garbled returns the sink whose standard output a kernel would print into, if any.
@@ -135,7 +142,7 @@ func (p *planner) choose(members []*Block, load float64, border []*Edge) (*dma.D
 	}
 	var toHost, toDevice float64 // the cost of the edges with each kind of neighbour
 	for _, e := range border {
-		cost := e.From.itemsOut() * float64(e.Items().Type.Size()) * crossingPerByte
+		cost := e.From.itemsOut(e.Out) * float64(e.Items().Type.Size()) * crossingPerByte
 		if cmp.Or(e.From.Device, e.To.Device) == nil {
 			toHost += cost
 		} else {

@@ -33,6 +33,8 @@ type Kept struct {
 	// Before names the blocks folded into its loads. Its history is then that
 	// of their input, so it can take these again or none.
 	Before []string
+	// Timed says that it has been given a change for a certain item.
+	Timed bool
 }
 
 // Plan is a graph made ready to run.
@@ -132,11 +134,11 @@ type Task struct {
 }
 
 // Shape returns the shape of the task's steps.
-func (t *Task) Shape() flow.Shape {
+func (t *Task) Shape() *flow.Shape {
 	if t.Main == nil {
-		return flow.Shape{Consume: 1, Produce: 1}
+		return &flow.Shape{Consume: 1, Produce: 1}
 	}
-	return t.Main.Setup.Shape
+	return &t.Main.Setup.Shape
 }
 
 // Region is a connected part of the graph on one device, with queues of its own.
@@ -155,6 +157,7 @@ type Region struct {
 type Stream struct {
 	flow.Stream
 	Writer  *Task
+	Port    int // among the writer's outputs
 	Readers []*Feed
 	// Home is where readers find the items. Owner is the device that allocates
 	// the memory, which for pinned and mapped memory the host sees as well.
@@ -168,19 +171,30 @@ type Stream struct {
 	// Batch lets the writer collect several small calls in one chunk.
 	Batch bool
 
-	origin    *Block // the block whose output this is, or is a transfer of
-	transfers []*Task
-	mapped    bool // the host reads its chunks, here or past a gate
+	origin     *Block // the block whose output this is, or is a transfer of
+	originPort int
+	transfers  []*Task
+	mapped     bool // the host reads its chunks, here or past a gate
 }
 
 // Feed is a task's input.
 type Feed struct {
 	From *Stream
 	Task *Task
+	Port int   // among the task's inputs
 	Edge *Edge // nil for a transfer's
 	// Slack is how many items may have to wait here for the task's other inputs.
 	Slack int
 }
+
+// produce returns the items that a step of the writer gives.
+func (s *Stream) produce() int { return s.Writer.Shape().ProduceOn(s.Port) }
+
+// rate returns the items in a unit of its component's time.
+func (s *Stream) rate() float64 { return s.origin.itemsOut(s.originPort) }
+
+func (f *Feed) consume() int { return f.Task.Shape().ConsumeOn(f.Port) }
+func (f *Feed) history() int { return f.Task.Shape().HistoryOn(f.Port) }
 
 // planner is a plan in the making.
 type planner struct {

@@ -11,8 +11,8 @@ import (
 	"github.com/flowrun/flowrun/cl"
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/folding"
 	"github.com/flowrun/flowrun/internal/plan"
+	"github.com/flowrun/flowrun/kernel"
 )
 
 // A plan needs only descriptions, so these tests have any device they like.
@@ -27,7 +27,6 @@ func with(devices ...dma.Description) plan.Config {
 
 // shaped declares whatever it is told to.
 type shaped struct {
-	folds         folding.Sides
 	In            []flow.Input
 	Out           []flow.Output
 	shape         flow.Shape
@@ -37,7 +36,6 @@ type shaped struct {
 
 func (b *shaped) Setup(s *flow.Setup) error {
 	s.Shape, s.Reads, s.Writes = b.shape, b.reads, b.writes
-	folding.Offer(s, b.folds)
 	s.Consume, s.Produce = max(1, s.Consume), max(1, s.Produce)
 	if len(b.In) == 0 {
 		s.Out[0] = b.stream
@@ -47,15 +45,15 @@ func (b *shaped) Setup(s *flow.Setup) error {
 
 type (
 	goCode      struct{ shaped }
-	kernel      struct{ shaped }
+	builder     struct{ shaped }
 	either      struct{ goCode }
 	elementwise struct{ goCode }
 )
 
-func (*goCode) Work(*flow.Env) error                      { return nil }
-func (*kernel) Build(*flow.Target) (flow.Launcher, error) { return nil, nil }
-func (*either) Build(*flow.Target) (flow.Launcher, error) { return nil, nil }
-func (*elementwise) Formula() flow.Formula                { return flow.Formula{} }
+func (*goCode) Work(*flow.Env) error                       { return nil }
+func (*builder) Build(*flow.Target) (flow.Launcher, error) { return nil, nil }
+func (*either) OnDevice() kernel.Stage                     { return kernel.Kernel{} }
+func (*elementwise) Formula() flow.Formula                 { return flow.Formula{} }
 
 func ports(in, out int, shape flow.Shape) shaped {
 	return shaped{In: make([]flow.Input, in), Out: make([]flow.Output, out), shape: shape}
@@ -68,13 +66,11 @@ func source(length uint64, pace float64) *goCode {
 }
 
 func sink() *goCode                 { return &goCode{ports(1, 0, flow.Shape{})} }
-func own() *kernel                  { return &kernel{ports(1, 1, flow.Shape{})} }
+func own() *builder                 { return &builder{ports(1, 1, flow.Shape{})} }
 func light() *elementwise           { return &elementwise{goCode{ports(1, 1, flow.Shape{Cost: 0.3})}} }
 func host(shape flow.Shape) *goCode { return &goCode{ports(1, 1, shape)} }
 func heavy() *either {
-	b := &either{goCode{ports(1, 1, flow.Shape{Cost: 20, History: 99, Parallel: true})}}
-	b.folds = folding.Both
-	return b
+	return &either{goCode{ports(1, 1, flow.Shape{Cost: 20, History: 99, Parallel: true})}}
 }
 
 func line(blocks ...flow.Block) *flow.Graph {

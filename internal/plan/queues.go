@@ -31,7 +31,7 @@ func (p *planner) chooseQueues() {
 			}
 			commands += f.Command
 			for _, s := range t.streams() {
-				pace = max(pace, s.origin.component.pace*s.origin.itemsOut()/float64(s.Chunk))
+				pace = max(pace, s.origin.component.pace*s.rate()/float64(s.Chunk))
 				largest = max(largest, s.Chunk*s.Type.Size())
 			}
 		}
@@ -73,7 +73,7 @@ func (r *Region) adopt(byWorker map[int][]*Task) {
 			}
 			for _, n := range neighbours {
 				if n.cheap() && n.Worker != r.Worker {
-					move(byWorker[n.Worker], r.Worker, float64(s.Chunk)/s.origin.itemsOut())
+					move(byWorker[n.Worker], r.Worker, float64(s.Chunk)/s.rate())
 				}
 			}
 		}

@@ -34,20 +34,20 @@ func (p *planner) size() {
 	granule := p.granules()
 	for _, t := range slices.Concat(p.Tasks, p.Tasks) { // twice, for what comes round a loop
 		for _, s := range t.Out {
-			shape, c := t.Shape(), s.origin.component
+			produce, c := s.produce(), s.origin.component
 			if len(t.In) == 0 {
-				s.Chunk = p.sourceChunk(s, span[c]*s.origin.itemsOut(), limits[s], granule[s])
+				s.Chunk = p.sourceChunk(s, span[c]*s.rate(), limits[s], granule[s])
 			} else {
 				steps := 1
 				for _, feed := range t.In {
-					steps = max(steps, (feed.From.Chunk+shape.Consume-1)/shape.Consume)
+					steps = max(steps, (feed.From.Chunk-1)/feed.consume()+1)
 				}
 				if t.Kind == Work || t.Kind == Kernel {
-					steps = min(steps, max(1, max(2*limits[s], granule[s])/shape.Produce))
+					steps = min(steps, max(1, max(2*limits[s], granule[s])/produce))
 				}
-				s.Chunk = steps * shape.Produce
+				s.Chunk = steps * produce
 			}
-			s.Chunk = max(s.Chunk, shape.Produce)
+			s.Chunk = max(s.Chunk, produce)
 		}
 	}
 	p.chooseQueues()
@@ -95,7 +95,7 @@ func (p *planner) limits() (map[*Stream]int, map[*component]float64) {
 		if span[c] == 0 {
 			span[c] = math.Inf(1)
 		}
-		span[c] = min(span[c], float64(limits[s])/s.origin.itemsOut())
+		span[c] = min(span[c], float64(limits[s])/s.rate())
 	}
 	return limits, span
 }
@@ -110,12 +110,12 @@ func (p *planner) granules() map[*Stream]int {
 		for _, s := range t.Out {
 			granule[s] = max(1, granule[s])
 			if !shape.Variable {
-				steps = min(mostBytes, lcm(steps, lcm(granule[s], shape.Produce)/shape.Produce))
+				steps = min(mostBytes, lcm(steps, lcm(granule[s], s.produce())/s.produce()))
 			}
 		}
 		for _, feed := range t.In {
 			s := feed.From
-			for _, items := range []int{shape.Consume, steps * shape.Consume} {
+			for _, items := range []int{feed.consume(), steps * feed.consume()} {
 				if most := mostBytes / s.Type.Size(); items <= most && lcm(max(1, granule[s]), items) <= most {
 					granule[s] = lcm(max(1, granule[s]), items)
 				}
@@ -134,7 +134,7 @@ func lcm(a, b int) int {
 }
 
 func (p *planner) sourceChunk(s *Stream, suited float64, limit, granule int) int {
-	c, rate := s.origin.component, s.origin.itemsOut()
+	c, rate := s.origin.component, s.rate()
 	items := roundTo(max(int(suited+0.5), min(limit, smallestChunk)), granule)
 	if p.Chunk > 0 { // as asked, for a sweep too, as far as one allocation goes
 		items = min(p.Chunk, max(items, gpuBytes/s.Type.Size()))
@@ -147,8 +147,7 @@ func (p *planner) sourceChunk(s *Stream, suited float64, limit, granule int) int
 			items = roundTo(items, granule)
 		}
 	}
-	produce := s.Writer.Shape().Produce
-	return items / produce * produce
+	return items / s.produce() * s.produce()
 }
 
 // roundTo rounds items down to a round number of granules, but not to none.
@@ -167,7 +166,7 @@ func (s *Stream) chooseDepth(granule int) {
 	for _, feed := range s.consumers() {
 		r := feed.Task
 		inline = inline && r.Worker == w.Worker && !r.Isolated() && (r.Kind == w.Kind || r.Kind == Gate)
-		history, lanes = max(history, r.Shape().History), max(lanes, r.Lanes)
+		history, lanes = max(history, feed.history()), max(lanes, r.Lanes)
 	}
 	if s.Depth = s.crossingDepth(); !inline || w.Kind != Work && w.Kind != Kernel {
 		return
@@ -176,6 +175,6 @@ func (s *Stream) chooseDepth(granule int) {
 	if w.Kind == Work && lanes == 1 {
 		// History is copied at each chunk's start, so keep that a small share.
 		piece := roundTo(max(pieceBytes/s.Type.Size(), 32*history), granule)
-		s.Chunk = min(s.Chunk, max(1, piece/w.Shape().Produce)*w.Shape().Produce)
+		s.Chunk = min(s.Chunk, max(1, piece/s.produce())*s.produce())
 	}
 }

@@ -12,9 +12,12 @@ func (p *planner) allowSlack() {
 		for _, e := range b.Inputs {
 			lag[b] = max(lag[b], lag[e.From])
 		}
-		if len(b.Inputs) > 0 {
-			lag[b] += float64(b.Setup.Consume-1+b.Setup.Lead) / b.itemsIn()
+		var own float64
+		for i := range b.Inputs {
+			consume := b.Setup.ConsumeOn(i)
+			own = max(own, float64(consume-1+b.Setup.Lead)/float64(consume)/b.steps)
 		}
+		lag[b] += own
 	}
 	for _, t := range p.Tasks {
 		if len(t.In) < 2 {
@@ -26,7 +29,7 @@ func (p *planner) allowSlack() {
 		}
 		for _, feed := range t.In {
 			if worst > 0 {
-				feed.Slack = int(math.Ceil(min(worst*t.Blocks[0].itemsIn(), 1<<40))) + t.Shape().Consume
+				feed.Slack = int(math.Ceil(min(worst*t.Blocks[0].steps*float64(feed.consume()), 1<<40))) + feed.consume()
 			}
 		}
 	}

@@ -7,7 +7,7 @@ import "slices"
 func (b *Block) strippable() bool {
 	s := b.Setup
 	return b.Device == nil && b.Elementwise() && s.Cost > 0 && s.Pace == 0 && !s.Gate && !s.Parallel && !s.OwnLabels &&
-		!b.isolated() && !b.Flushes() && len(b.MessagesIn)+len(b.MessagesOut) == 0
+		!b.isolated() && !b.Flushes()
 }
 
 // joinOnHost is fusion for Go code: the blocks of one task take turns on

@@ -26,7 +26,7 @@ func (p *planner) wire() {
 		}
 		for _, e := range b.Inputs {
 			e.Stream = e.From.Task.Out[e.Out]
-			feed := &Feed{From: p.route(e), Task: t, Edge: e}
+			feed := &Feed{From: p.route(e), Task: t, Port: e.In, Edge: e}
 			t.In, feed.From.Readers = append(t.In, feed), append(feed.From.Readers, feed)
 			e.explain(feed.From)
 		}
@@ -46,7 +46,7 @@ func (p *planner) addStreams(t *Task) {
 		first.Device = t.Device
 	}
 	for i, items := range last.Setup.Out {
-		s := &Stream{Stream: items, Writer: t, Home: t.Device, Memory: dma.Host, origin: last}
+		s := &Stream{Stream: items, Writer: t, Port: i, Home: t.Device, Memory: dma.Host, origin: last, originPort: i}
 		switch hostReads, device := readersOf(last.Outputs[i]); {
 		case passed != nil:
 			s.Owner, s.Memory = passed.Owner, passed.Memory
@@ -98,7 +98,7 @@ func (p *planner) transfer(e *Edge, from *Stream, home *Device) *Stream {
 	i := slices.IndexFunc(from.transfers, func(t *Task) bool { return t.Out[0].Home == home })
 	if i < 0 {
 		t := &Task{Kind: Upload, Edge: e, Device: home}
-		to := &Stream{Stream: from.Stream, Writer: t, Home: home, Owner: home, Memory: dma.OnDevice, origin: from.origin}
+		to := &Stream{Stream: from.Stream, Writer: t, Home: home, Owner: home, Memory: dma.OnDevice, origin: from.origin, originPort: from.originPort}
 		if home == nil {
 			t.Kind, t.Device, to.Owner, to.Memory = Download, from.Home, from.Home, dma.Pinned
 			if from.Home.Mapped && from.claimMapping() {

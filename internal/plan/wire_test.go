@@ -37,7 +37,7 @@ func TestADiscreteGPUNeverMapsAChunkTwice(t *testing.T) {
 func TestAShrunkChunkIsStillMappedInOnePiece(t *testing.T) {
 	config := with(gpu)
 	config.Transfer = "mapped"
-	p := mustPlan(t, line(source(0, 0), &kernel{ports(1, 1, flow.Shape{Produce: 5000})}, sink()), config)
+	p := mustPlan(t, line(source(0, 0), &builder{ports(1, 1, flow.Shape{Produce: 5000})}, sink()), config)
 	for p.Shrink(p.Devices[0]) {
 	}
 	mapping := p.Edges[1].Transfers[0]

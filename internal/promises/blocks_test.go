@@ -8,6 +8,7 @@ import (
 
 	"github.com/flowrun/flowrun/blocks"
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/block/instance"
 	"github.com/flowrun/flowrun/internal/block/params"
 )
 
@@ -19,10 +20,8 @@ func TestPromisedBlocks(t *testing.T) {
 		if b, ok := block.(interface{ Init() error }); ok {
 			_ = b.Init() // for the ports that defaults give; a kernel has none
 		}
-		_, works := block.(flow.Worker)
-		_, builds := block.(flow.Builder)
-		_, formula := block.(flow.Elementwise)
-		for place, runs := range map[string]bool{"the host": works, "a device": builds || formula} {
+		host, device := instance.Implementations(block)
+		for place, runs := range map[string]bool{"the host": host, "a device": device} {
 			if runs {
 				lines = append(lines, kind.Name+" runs on "+place)
 			}

@@ -29,7 +29,10 @@ func TestPromisedGoAPI(t *testing.T) {
 		}
 		lines = append(lines, l.lines...)
 	}
-	Hold(t, "go.txt", lines)
+	// A name stays a promise when the manual stops showing it.
+	recorded := strings.Split(readText(t, Root+"/api/go.txt"), "\n")
+	still := slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return !slices.Contains(recorded, line) })
+	Hold(t, "go.txt", append(still, shown(lines, manualWords(t))...))
 }
 
 func isInternal(path string) bool { return slices.Contains(strings.Split(path, "/"), "internal") }
@@ -115,9 +118,6 @@ func (l *listing) demands(i *types.Interface) string {
 	}
 	var names []string
 	for m := range i.Methods() {
-		if !m.Exported() {
-			return "sealed interface"
-		}
 		names = append(names, m.Name())
 	}
 	return "interface{" + strings.Join(names, ", ") + "}"

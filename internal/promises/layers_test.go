@@ -6,6 +6,7 @@ import (
 	"go/parser"
 	"go/token"
 	"go/types"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -23,22 +24,22 @@ type layer struct {
 
 // layers are those of docs/architecture.md, from the top.
 var layers = []layer{
-	{name: "programs", folders: `cmd bench examples scripts internal/promises internal/describe internal/progress internal/pothos
-		internal/examples internal/schema internal/trials internal/drivers internal/devicebench internal/design/report`},
+	{name: "programs", folders: "cmd bench examples scripts internal/promises internal/testing/trials"},
 	{name: "web", folders: "web"},
-	{name: "cluster", folders: "internal/cluster internal/batch internal/traces"},
+	{name: "cluster", folders: "internal/cluster"},
 	{name: "topologies", folders: "topologies"},
 	{name: "plugins", folders: "plugins"},
-	{name: "on the scheduler", folders: "internal/traces flow/flowtest internal/live/livetest"},
-	{name: "scheduler", folders: "scheduler internal/plan internal/compose internal/tune", shuns: "blocks"},
+	{name: "on the scheduler", folders: "internal/traces flow/flowtest blocks/internal/live/livetest"},
+	{name: "scheduler", folders: "scheduler internal/plan internal/block/compose", shuns: "blocks"},
 	{name: "blocks", folders: "blocks"},
-	{name: "on flow", folders: `values internal/backlog internal/convert internal/document internal/faults internal/fir internal/fuse
-		internal/folding internal/reducer internal/grtags internal/instance internal/live internal/loading internal/recording internal/sanitize internal/variables`},
-	{name: "flow", folders: "flow internal/params internal/port"},
-	{name: "dma", folders: "dma internal/pool internal/program internal/inspect internal/bare internal/oclgrind internal/testdevice"},
-	{name: "cl", folders: "cl internal/clhook internal/delays internal/leaks internal/service", shuns: "plain"},
-	{name: "plain", folders: `. internal/address internal/console internal/design internal/fft internal/fifo internal/hidden internal/library
-		internal/limits internal/plaintext internal/shm internal/simd internal/stdio internal/suggest internal/timeline internal/waterfall internal/window`},
+	{name: "dsp", folders: "dsp"},
+	{name: "kernel", folders: "kernel internal/block/instance"},
+	{name: "on flow", folders: "values internal/syntax internal/diag/faults internal/sampleio internal/traces/reducer"},
+	{name: "flow", folders: "flow internal/block"},
+	{name: "dma", folders: "dma kernel/program internal/device internal/testing"},
+	{name: "cl", folders: "cl internal/device/clhook internal/testing/delays internal/testing/leaks", shuns: "plain"},
+	{name: "plain", folders: `. dma/shm internal/block/hidden internal/device/library internal/diag internal/syntax/plaintext
+		internal/sampleio/address internal/sampleio/fifo internal/sampleio/stdio`},
 }
 
 // depth returns the index of a package's layer, or -1.
@@ -72,6 +73,34 @@ func TestImportsRunDownwards(t *testing.T) {
 				t.Errorf("the layer %q names %s, which is gone", l.name, folder)
 			}
 		}
+	}
+}
+
+// What these can do, a block in any other module can.
+func TestSignalProcessingBlocksUseOnlyPublicPackages(t *testing.T) {
+	packages := tree(t)
+	for _, family := range strings.Fields("adsb arith burst filter packet radio spectral stream") {
+		if len(packages["blocks/"+family]) == 0 {
+			t.Errorf("blocks/%s is gone", family)
+		}
+		for _, file := range packages["blocks/"+family] {
+			for _, spec := range file.Imports {
+				imported, ours := strings.CutPrefix(strings.Trim(spec.Path.Value, `"`), module+"/")
+				sibling := strings.HasPrefix(imported, "blocks/") && !strings.HasPrefix(imported, "blocks/internal/")
+				if ours && (sibling || strings.HasPrefix(imported, "internal/")) {
+					t.Errorf("blocks/%s must not import %s", family, imported)
+				}
+			}
+		}
+	}
+}
+
+func TestInternalIsGrouped(t *testing.T) {
+	const most = 15
+	entries, err := os.ReadDir(filepath.Join(Root, "internal"))
+	must(t, err)
+	if len(entries) > most {
+		t.Errorf("internal has %d entries: keep it to %d, with each package under its only user or in a group", len(entries), most)
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/dsp/convert"
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/kernel"
 	"github.com/flowrun/flowrun/kernel/program"
 )
 
@@ -119,10 +120,11 @@ func (t *tool) build(d *dma.Device) (err error) {
 		}
 	}
 	block := &spectral.Spectrum{Size: t.size, Window: windowName, Average: t.segments}
-	if err := block.Setup(&flow.Setup{In: []flow.Stream{{Type: t.float()}}, Out: make([]flow.Stream, 1)}); err != nil {
+	setup := &flow.Setup{In: []flow.Stream{{Type: t.float()}}, Out: make([]flow.Stream, 1), Shape: flow.Shape{Produce: 1}}
+	if err := block.Setup(setup); err != nil {
 		return err
 	}
-	t.analysis, err = block.Build(&flow.Target{Device: d})
+	t.analysis, err = kernel.Build(d, []kernel.Block{{Stage: block.OnDevice(), Setup: setup}}, 0)
 	return err
 }
 

@@ -82,7 +82,7 @@ func arithmetic() []kernel {
 			re, im := broadcast(Param("k").Real()), broadcast(Param("k").Imag())
 			return halves(func(in func(int) Mem) ymm { return times(load(in(0)), re, im) })
 		}},
-		{"multiplyScaled", complexPairs + ", k complex64", "sets dst to a·(b·k).", 2, func() body {
+		{"MultiplyScaled", complexPairs + ", k complex64", "sets dst to a·(b·k).", 2, func() body {
 			re, im := broadcast(Param("k").Real()), broadcast(Param("k").Imag())
 			return halves(func(in func(int) Mem) ymm { return product(load(in(0)), times(load(in(1)), re, im)) })
 		}},

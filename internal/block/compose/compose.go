@@ -103,6 +103,9 @@ func compose(block flow.Composite) (g *flow.Graph, err error) {
 			err = instance.Panicked(value)
 		}
 	}()
+	if err := instance.CheckHooks(block); err != nil {
+		return nil, err
+	}
 	for _, fault := range params.Check(block) {
 		err = errors.Join(err, fault)
 	}

@@ -36,7 +36,7 @@ func shallow(pointer reflect.Value) reflect.Value {
 // which a change can be tried.
 func (b *Instance) Trial() *Instance {
 	twin := *b
-	twin.Node, twin.closing = CopyNode(b.Node), false
+	twin.Node, twin.memory, twin.closing = CopyNode(b.Node), nil, false
 	twin.worker, _ = twin.Block.(flow.Worker)
 	return &twin
 }

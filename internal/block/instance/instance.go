@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"reflect"
 
-	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/block/params"
 	"github.com/flowrun/flowrun/internal/block/port"
+	"github.com/flowrun/flowrun/kernel"
 )
 
 // Port is a port of a block.
@@ -24,11 +24,10 @@ type Instance struct {
 	MessagesIn, MessagesOut []Port
 	// Setup is what the block declared, once Configure has succeeded.
 	Setup flow.Setup
-	// Clips is where its kernel counts what it clips: see [folding.Inline].
-	Clips dma.View
 
 	worker  flow.Worker
-	closing bool // Build or Open has succeeded
+	memory  *kernel.Memory // of its stage, once that is built
+	closing bool           // Build or Open has succeeded
 }
 
 // New checks the node's parameters and finds its ports.
@@ -37,10 +36,13 @@ func New(node *flow.Node) (*Instance, error) {
 	if v := reflect.ValueOf(node.Block); v.Kind() != reflect.Pointer || v.Elem().Kind() != reflect.Struct {
 		return nil, b.Blame(fmt.Errorf("a block is a pointer to a struct, not %T", node.Block))
 	}
+	if err := CheckHooks(node.Block); err != nil {
+		return nil, b.Blame(err)
+	}
 	b.worker, _ = node.Block.(flow.Worker)
 	if host, device := Implementations(node.Block); !host && !device {
 		return nil, b.Blame(&flow.Error{
-			Message: fmt.Sprintf("%T has no Work, Build or Formula method", node.Block),
+			Message: fmt.Sprintf("%T has no Work, OnDevice, Formula or Build method", node.Block),
 			Hint:    "wrap a block that has a Process method in flow.Map",
 		})
 	}
@@ -59,8 +61,8 @@ func New(node *flow.Node) (*Instance, error) {
 }
 
 func (b *Instance) findPorts() error {
-	if block, ok := As[interface{ Init() error }](b.Block); ok {
-		if err := b.guard(block.Init); err != nil {
+	if block, ok := As[initer](b.Block); ok {
+		if err := b.Call(block.Init); err != nil {
 			return err
 		}
 	}
@@ -82,23 +84,6 @@ func (b *Instance) findPorts() error {
 		taken[name], *side = true, append(*side, Port{p, states[i].State})
 	}
 	return nil
-}
-
-// As returns the block, or the value that it wraps, as an interface T.
-func As[T any](block flow.Block) (T, bool) {
-	if t, ok := block.(T); ok {
-		return t, true
-	}
-	t, ok := params.Unwrap(block).(T)
-	return t, ok
-}
-
-// Implementations reports where a block can run.
-func Implementations(block flow.Block) (host, device bool) {
-	_, host = block.(flow.Worker)
-	_, builds := As[flow.Builder](block)
-	_, elementwise := As[flow.Elementwise](block)
-	return host, builds || elementwise
 }
 
 // Names returns the names of ports.

@@ -10,21 +10,11 @@ import (
 	"github.com/flowrun/flowrun/internal/diag/limits"
 )
 
-// Mismatch is an input that is given items of a type it does not take.
-type Mismatch struct {
-	Input     int
-	Want, Got flow.Type
-}
-
-func (m *Mismatch) Error() string {
-	return fmt.Sprintf("an input takes %s, but is given %s", m.Want, m.Got)
-}
-
 // Configure tells the block its inputs and records what it declares.
 func (b *Instance) Configure(in []flow.Stream) error {
 	for i, p := range b.In {
 		if p.Type != 0 && p.Type.Elem() != in[i].Type.Elem() {
-			return &Mismatch{i, p.Type, in[i].Type}
+			return &flow.TypeError{Input: i, Want: p.Type, Got: in[i].Type}
 		}
 	}
 	s := flow.Setup{In: slices.Clone(in), Out: make([]flow.Stream, len(b.Out)), Index: b.Setup.Index, Shape: flow.Shape{Consume: 1, Produce: 1}}
@@ -36,15 +26,18 @@ func (b *Instance) Configure(in []flow.Stream) error {
 			}
 		}
 	}
-	if block, ok := b.Block.(interface{ Setup(*flow.Setup) error }); ok {
-		if err := b.guard(func() error { return block.Setup(&s) }); err != nil {
+	if block, ok := b.Block.(setuper); ok {
+		if err := b.Call(func() error { return block.Setup(&s) }); err != nil {
 			return err
 		}
 	}
 	s.In = slices.Clone(in)
+	if err := settlePorts(&s); err != nil {
+		return b.Blame(err)
+	}
 	for i, p := range b.In {
 		if p.Type != 0 && p.Type != in[i].Type && !s.Frames {
-			return &Mismatch{i, p.Type, in[i].Type}
+			return &flow.TypeError{Input: i, Want: p.Type, Got: in[i].Type}
 		}
 	}
 	if err := errors.Join(b.checkOutputs(s), checkShape(s)); err != nil {
@@ -74,6 +67,30 @@ func (b *Instance) checkOutputs(s flow.Setup) error {
 	return nil
 }
 
+// settlePorts makes a shape's single values those of its first ports, and drops
+// a list that says no more.
+func settlePorts(s *flow.Setup) error {
+	for _, list := range []struct {
+		each         *[]int
+		all          *int
+		ports, least int
+	}{{&s.Consumes, &s.Consume, len(s.In), 1}, {&s.Histories, &s.History, len(s.In), 0}, {&s.Produces, &s.Produce, len(s.Out), 1}} {
+		each := *list.each
+		if len(each) == 0 {
+			continue
+		}
+		if len(each) != list.ports || slices.Min(each) < list.least {
+			return fmt.Errorf("its shape is impossible: consumes %v, histories %v and produces %v, for %d inputs and %d outputs",
+				s.Consumes, s.Histories, s.Produces, len(s.In), len(s.Out))
+		}
+		*list.all = each[0]
+		if slices.Min(each) == slices.Max(each) {
+			*list.each = nil
+		}
+	}
+	return nil
+}
+
 func checkShape(s flow.Setup) error {
 	switch {
 	case s.Consume < 1 || s.Produce < 1 || s.History < 0 || s.Lead < 0:
@@ -93,13 +110,14 @@ func checkShape(s flow.Setup) error {
 	case int64(s.Lead) > limits.DelayItems:
 		return fmt.Errorf("a delay of %d items is over the limit of %d", s.Lead, int64(limits.DelayItems))
 	}
-	tooLarge := func(items float64, streams []flow.Stream) bool {
-		return slices.ContainsFunc(streams, func(s flow.Stream) bool { return items*float64(s.Type.Size()) > limits.StepBytes })
-	}
-	if tooLarge(float64(s.History)+float64(s.Consume), s.In) || tooLarge(float64(s.Produce), s.Out) {
-		return &flow.Error{
-			Message: fmt.Sprintf("a step of %d items in and %d out, with %d of history, is over the limit of 1 GiB a port", s.Consume, s.Produce, s.History),
-			Hint:    "use smaller steps or less history",
+	tooLarge := func(items float64, of flow.Stream) bool { return items*float64(of.Type.Size()) > limits.StepBytes }
+	for i := range max(len(s.In), len(s.Out)) {
+		consume, produce, history := s.ConsumeOn(i), s.ProduceOn(i), s.HistoryOn(i)
+		if i < len(s.In) && tooLarge(float64(history)+float64(consume), s.In[i]) || i < len(s.Out) && tooLarge(float64(produce), s.Out[i]) {
+			return &flow.Error{
+				Message: fmt.Sprintf("a step of %d items in and %d out, with %d of history, is over the limit of 1 GiB a port", consume, produce, history),
+				Hint:    "use smaller steps or less history",
+			}
 		}
 	}
 	return nil
@@ -115,23 +133,24 @@ func derive(s *flow.Setup) {
 	if len(s.In) == 0 || s.Variable {
 		return
 	}
-	var length uint64 // a block ends with its shortest input
-	for _, in := range s.In {
-		if in.Length != 0 && (length == 0 || in.Length < length) {
-			length = in.Length
+	steps, known := uint64(math.MaxUint64), false // a block ends with its shortest input
+	for i, in := range s.In {
+		length, consume := in.Length, uint64(s.ConsumeOn(i))
+		if length == 0 {
+			continue
 		}
-	}
-	consume := uint64(s.Consume)
-	if s.Pad && length != 0 {
-		length += consume - 1
+		if s.Pad {
+			length += consume - 1
+		}
+		steps, known = min(steps, length/consume), true
 	}
 	for i := range s.Out {
 		out := &s.Out[i]
 		if out.Rate == 0 {
-			out.Rate = s.In[0].Rate * float64(s.Produce) / float64(s.Consume)
+			out.Rate = s.In[0].Rate * float64(s.ProduceOn(i)) / float64(s.Consume)
 		}
-		if out.Length == 0 && length != 0 {
-			out.Length = length/consume*uint64(s.Produce) + uint64(s.Lead)
+		if out.Length == 0 && known {
+			out.Length = steps*uint64(s.ProduceOn(i)) + uint64(s.Lead)
 		}
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"unicode"
 
 	"github.com/flowrun/flowrun/dma/shm"
-	"github.com/flowrun/flowrun/internal/hidden"
+	"github.com/flowrun/flowrun/internal/block/hidden"
 )
 
 // State is a port's identity and what is lent to the block for one call.

@@ -14,7 +14,6 @@ import (
 	"github.com/flowrun/flowrun/internal/block/compose"
 	"github.com/flowrun/flowrun/internal/block/params"
 	"github.com/flowrun/flowrun/internal/diag/faults"
-	"github.com/flowrun/flowrun/internal/inspect"
 	"github.com/flowrun/flowrun/internal/plan"
 	"github.com/flowrun/flowrun/internal/sampleio/address"
 	"github.com/flowrun/flowrun/internal/sampleio/recording"
@@ -80,14 +79,14 @@ func (r Root) Block(node *flow.Node) error {
 	}
 	if kernel, ok := node.Block.(*opencl.Kernel); ok && errors.Join(errs...) == nil {
 		trial := *kernel
-		inspect.Of(&trial).Confine(func(path string) error {
+		opencl.SourcesOf(&trial).Confine(func(path string) error {
 			err := r.allow(path)
 			errs = append(errs, inParam("source", err))
 			return err
 		})
 		_ = trial.Init() // its other faults are the scheduler's to find
 		// A device's macros may lead to other includes, once the kernel is built.
-		inspect.Of(kernel).Confine(r.allow)
+		opencl.SourcesOf(kernel).Confine(r.allow)
 	}
 	return node.Blame(errors.Join(errs...))
 }

@@ -800,20 +800,26 @@ func (x *Resolved) GetNeeds() []string {
 
 // Shape has the fields of flow.Shape.
 type Shape struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Consume       int64                  `protobuf:"varint,1,opt,name=consume,proto3" json:"consume,omitempty"`
-	Produce       int64                  `protobuf:"varint,2,opt,name=produce,proto3" json:"produce,omitempty"`
-	History       int64                  `protobuf:"varint,3,opt,name=history,proto3" json:"history,omitempty"`
-	Pad           bool                   `protobuf:"varint,4,opt,name=pad,proto3" json:"pad,omitempty"`
-	Variable      bool                   `protobuf:"varint,5,opt,name=variable,proto3" json:"variable,omitempty"`
-	Gate          bool                   `protobuf:"varint,6,opt,name=gate,proto3" json:"gate,omitempty"`
-	Lead          int64                  `protobuf:"varint,7,opt,name=lead,proto3" json:"lead,omitempty"`
-	Frames        bool                   `protobuf:"varint,8,opt,name=frames,proto3" json:"frames,omitempty"`
-	OwnLabels     bool                   `protobuf:"varint,9,opt,name=own_labels,json=ownLabels,proto3" json:"own_labels,omitempty"`
-	Cost          float64                `protobuf:"fixed64,10,opt,name=cost,proto3" json:"cost,omitempty"`
-	Pace          float64                `protobuf:"fixed64,11,opt,name=pace,proto3" json:"pace,omitempty"`
-	Delay         float64                `protobuf:"fixed64,12,opt,name=delay,proto3" json:"delay,omitempty"`
-	Ratio         float64                `protobuf:"fixed64,13,opt,name=ratio,proto3" json:"ratio,omitempty"`
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Consume   int64                  `protobuf:"varint,1,opt,name=consume,proto3" json:"consume,omitempty"`
+	Produce   int64                  `protobuf:"varint,2,opt,name=produce,proto3" json:"produce,omitempty"`
+	History   int64                  `protobuf:"varint,3,opt,name=history,proto3" json:"history,omitempty"`
+	Pad       bool                   `protobuf:"varint,4,opt,name=pad,proto3" json:"pad,omitempty"`
+	Variable  bool                   `protobuf:"varint,5,opt,name=variable,proto3" json:"variable,omitempty"`
+	Gate      bool                   `protobuf:"varint,6,opt,name=gate,proto3" json:"gate,omitempty"`
+	Lead      int64                  `protobuf:"varint,7,opt,name=lead,proto3" json:"lead,omitempty"`
+	Frames    bool                   `protobuf:"varint,8,opt,name=frames,proto3" json:"frames,omitempty"`
+	OwnLabels bool                   `protobuf:"varint,9,opt,name=own_labels,json=ownLabels,proto3" json:"own_labels,omitempty"`
+	Cost      float64                `protobuf:"fixed64,10,opt,name=cost,proto3" json:"cost,omitempty"`
+	Pace      float64                `protobuf:"fixed64,11,opt,name=pace,proto3" json:"pace,omitempty"`
+	Delay     float64                `protobuf:"fixed64,12,opt,name=delay,proto3" json:"delay,omitempty"`
+	Ratio     float64                `protobuf:"fixed64,13,opt,name=ratio,proto3" json:"ratio,omitempty"`
+	// Where set, a value for each port in the place of consume, produce and history.
+	Consumes      []int64 `protobuf:"varint,14,rep,packed,name=consumes,proto3" json:"consumes,omitempty"`
+	Produces      []int64 `protobuf:"varint,15,rep,packed,name=produces,proto3" json:"produces,omitempty"`
+	Histories     []int64 `protobuf:"varint,16,rep,packed,name=histories,proto3" json:"histories,omitempty"`
+	Samples       bool    `protobuf:"varint,17,opt,name=samples,proto3" json:"samples,omitempty"`
+	Clips         bool    `protobuf:"varint,18,opt,name=clips,proto3" json:"clips,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -937,6 +943,41 @@ func (x *Shape) GetRatio() float64 {
 		return x.Ratio
 	}
 	return 0
+}
+
+func (x *Shape) GetConsumes() []int64 {
+	if x != nil {
+		return x.Consumes
+	}
+	return nil
+}
+
+func (x *Shape) GetProduces() []int64 {
+	if x != nil {
+		return x.Produces
+	}
+	return nil
+}
+
+func (x *Shape) GetHistories() []int64 {
+	if x != nil {
+		return x.Histories
+	}
+	return nil
+}
+
+func (x *Shape) GetSamples() bool {
+	if x != nil {
+		return x.Samples
+	}
+	return false
+}
+
+func (x *Shape) GetClips() bool {
+	if x != nil {
+		return x.Clips
+	}
+	return false
 }
 
 type Formula struct {
@@ -1546,7 +1587,7 @@ const file_plugins_plugin_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\v2\x18.flowrun.values.v1.ValueR\x05value:\x028\x01\x1aS\n" +
 	"\vKernelEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12.\n" +
-	"\x05value\x18\x02 \x01(\v2\x18.flowrun.values.v1.ValueR\x05value:\x028\x01\"\xb6\x02\n" +
+	"\x05value\x18\x02 \x01(\v2\x18.flowrun.values.v1.ValueR\x05value:\x028\x01\"\xbc\x03\n" +
 	"\x05Shape\x12\x18\n" +
 	"\aconsume\x18\x01 \x01(\x03R\aconsume\x12\x18\n" +
 	"\aproduce\x18\x02 \x01(\x03R\aproduce\x12\x18\n" +
@@ -1562,7 +1603,12 @@ const file_plugins_plugin_proto_rawDesc = "" +
 	" \x01(\x01R\x04cost\x12\x12\n" +
 	"\x04pace\x18\v \x01(\x01R\x04pace\x12\x14\n" +
 	"\x05delay\x18\f \x01(\x01R\x05delay\x12\x14\n" +
-	"\x05ratio\x18\r \x01(\x01R\x05ratio\"\xaa\x01\n" +
+	"\x05ratio\x18\r \x01(\x01R\x05ratio\x12\x1a\n" +
+	"\bconsumes\x18\x0e \x03(\x03R\bconsumes\x12\x1a\n" +
+	"\bproduces\x18\x0f \x03(\x03R\bproduces\x12\x1c\n" +
+	"\thistories\x18\x10 \x03(\x03R\thistories\x12\x18\n" +
+	"\asamples\x18\x11 \x01(\bR\asamples\x12\x14\n" +
+	"\x05clips\x18\x12 \x01(\bR\x05clips\"\xaa\x01\n" +
 	"\aFormula\x12\x12\n" +
 	"\x04code\x18\x01 \x01(\tR\x04code\x128\n" +
 	"\x04args\x18\x02 \x03(\v2$.flowrun.plugin.v1.Formula.ArgsEntryR\x04args\x1aQ\n" +

@@ -148,7 +148,8 @@ func (b *block) Setup(setup *flow.Setup) error {
 		}
 	}
 	b.config, b.resolved, b.kept = config(), resolved, kept
-	setup.Shape, setup.Reads, setup.Writes = wire.DecodeShape(resolved.Shape), resolved.Reads, resolved.Writes
+	wire.DecodeShape(setup, resolved.Shape)
+	setup.Reads, setup.Writes = resolved.Reads, resolved.Writes
 	if setup.Out, err = wire.DecodeStreams(resolved.Outputs); err != nil {
 		return err
 	}
@@ -181,8 +182,13 @@ func (b *block) setUpKernel(resolved *pb.Resolved, setup flow.Setup) error {
 	if err := b.kernel.Setup(&setup); err != nil {
 		return err
 	}
-	if s := wire.DecodeShape(resolved.Shape); s.Consume != setup.Consume || s.Produce != setup.Produce || s.History != setup.History {
-		return errors.New("its shape is not that of its kernel")
+	var stated flow.Setup
+	wire.DecodeShape(&stated, resolved.Shape)
+	for i := range max(len(b.In), len(b.Out)) {
+		in := i < len(b.In) && (stated.ConsumeOn(i) != setup.ConsumeOn(i) || stated.HistoryOn(i) != setup.HistoryOn(i))
+		if in || i < len(b.Out) && stated.ProduceOn(i) != setup.ProduceOn(i) {
+			return errors.New("its shape is not that of its kernel")
+		}
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/block/instance"
 	"github.com/flowrun/flowrun/internal/block/params"
+	"github.com/flowrun/flowrun/kernel"
 	"github.com/flowrun/flowrun/plugins/internal/pb"
 	"github.com/flowrun/flowrun/plugins/internal/wire"
 	"github.com/flowrun/flowrun/values"
@@ -98,15 +99,16 @@ func (b *block) setUp(config *pb.Config, resolved *pb.Resolved) error {
 	if err := b.Configure(in); err != nil {
 		return err
 	}
-	resolved.Outputs, resolved.Shape = wire.EncodeStreams(b.Setup.Out), wire.EncodeShape(b.Setup.Shape)
+	resolved.Outputs, resolved.Shape = wire.EncodeStreams(b.Setup.Out), wire.EncodeShape(&b.Setup)
 	resolved.Reads, resolved.Writes = b.Setup.Reads, b.Setup.Writes
 	if b.Elementwise() {
-		inline, err := b.Inline()
+		stage, err := b.Stage()
 		if err != nil {
 			return err
 		}
-		resolved.Formula = &pb.Formula{Code: inline.Formula.Code}
-		if resolved.Formula.Args, err = wire.EncodeMap(inline.Formula.Args); err != nil {
+		formula := stage.(kernel.Formula)
+		resolved.Formula = &pb.Formula{Code: formula.Code}
+		if resolved.Formula.Args, err = wire.EncodeMap(formula.Args); err != nil {
 			return err
 		}
 	}

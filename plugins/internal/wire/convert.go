@@ -52,21 +52,31 @@ func DecodeStreams(list []*pb.Stream) (streams []flow.Stream, err error) {
 }
 
 // EncodeShape leaves out what needs the block to be in the host's process.
-func EncodeShape(s flow.Shape) *pb.Shape {
+func EncodeShape(s *flow.Setup) *pb.Shape {
 	return &pb.Shape{
 		Consume: int64(s.Consume), Produce: int64(s.Produce), History: int64(s.History), Lead: int64(s.Lead),
+		Consumes: convertAll[int64](s.Consumes), Produces: convertAll[int64](s.Produces), Histories: convertAll[int64](s.Histories),
 		Pad: s.Pad, Variable: s.Variable, Gate: s.Gate, Frames: s.Frames, OwnLabels: s.OwnLabels, Cost: s.Cost, Pace: s.Pace,
-		Delay: s.Delay, Ratio: s.Ratio,
+		Delay: s.Delay, Ratio: s.Ratio, Samples: s.Samples, Clips: s.Clips,
 	}
 }
 
 // DecodeShape is the inverse of EncodeShape.
-func DecodeShape(m *pb.Shape) flow.Shape {
-	return flow.Shape{
+func DecodeShape(s *flow.Setup, m *pb.Shape) {
+	s.Samples, s.Clips = m.GetSamples(), m.GetClips()
+	s.Shape = flow.Shape{
 		Consume: int(m.GetConsume()), Produce: int(m.GetProduce()), History: int(m.GetHistory()), Lead: int(m.GetLead()),
+		Consumes: convertAll[int](m.GetConsumes()), Produces: convertAll[int](m.GetProduces()), Histories: convertAll[int](m.GetHistories()),
 		Pad: m.GetPad(), Variable: m.GetVariable(), Gate: m.GetGate(), Frames: m.GetFrames(), OwnLabels: m.GetOwnLabels(),
 		Cost: m.GetCost(), Pace: m.GetPace(), Delay: m.GetDelay(), Ratio: m.GetRatio(),
 	}
+}
+
+func convertAll[To, From int | int64](from []From) (to []To) {
+	for _, n := range from {
+		to = append(to, To(n))
+	}
+	return to
 }
 
 // EncodeMap encodes each value.

@@ -17,13 +17,16 @@ import (
 func TestEveryFieldOfAShapeCrosses(t *testing.T) {
 	local := []string{"Parallel"}
 	for field := range reflect.TypeFor[flow.Shape]().Fields() {
-		var s flow.Shape
-		if v := reflect.ValueOf(&s).Elem().FieldByIndex(field.Index); v.Kind() == reflect.Bool {
+		var s, back flow.Setup
+		if v := reflect.ValueOf(&s.Shape).Elem().FieldByIndex(field.Index); v.Kind() == reflect.Bool {
 			v.SetBool(true)
+		} else if v.Kind() == reflect.Slice {
+			v.Set(reflect.ValueOf([]int{7, 8}))
 		} else {
 			v.Set(reflect.ValueOf(7).Convert(v.Type()))
 		}
-		if crossed := DecodeShape(EncodeShape(s)) == s; crossed == slices.Contains(local, field.Name) {
+		DecodeShape(&back, EncodeShape(&s))
+		if crossed := reflect.DeepEqual(back, s); crossed == slices.Contains(local, field.Name) {
 			t.Errorf("%s crossed: %v", field.Name, crossed)
 		}
 	}

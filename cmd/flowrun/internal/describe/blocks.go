@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/block/params"
+	"github.com/flowrun/flowrun/internal/block/instance"
 )
 
 // Types lists block types with their summaries.
@@ -134,12 +134,10 @@ func runsOn(block flow.Block) string {
 	if _, ok := block.(flow.Composite); ok {
 		return "Made of other blocks."
 	}
-	_, host := block.(flow.Worker)
-	switch params.Unwrap(block).(type) {
-	case flow.Builder, flow.Elementwise:
-		if host {
-			return "Runs on the host or an OpenCL device."
-		}
+	switch host, device := instance.Implementations(block); {
+	case host && device:
+		return "Runs on the host or an OpenCL device."
+	case device:
 		return "Runs on an OpenCL device."
 	}
 	return "Runs on the host."

@@ -12,7 +12,6 @@ import (
 	"github.com/flowrun/flowrun/blocks/opencl"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/block/params"
-	"github.com/flowrun/flowrun/internal/inspect"
 	"github.com/flowrun/flowrun/internal/syntax/document"
 )
 
@@ -230,7 +229,7 @@ func (k *kernel) needsWholeGroups(workItems int) bool {
 // they cannot, Pothos's default of 1 would only make the kernel slow.
 func (k *kernel) seesGroups() bool {
 	found := groupWords.MatchString(k.ours.Code)
-	for _, path := range inspect.Of(&k.ours).Files() {
+	for _, path := range opencl.SourcesOf(&k.ours).Files() {
 		text, _ := document.Read(path) // some were only looked for
 		found = found || groupWords.Match(text)
 	}

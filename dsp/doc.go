@@ -1,0 +1,16 @@
+// Package dsp is the mathematics of flowrun's blocks, as plain values that a
+// block, a plugin or any Go program can hold. It has no blocks itself.
+//
+//	fft      transforms of any size, windowed, overlapped or as a filter bank
+//	fir      FIR filters that decimate or interpolate, and a resampler's bank
+//	iir      series of biquads
+//	design   taps and biquads from hertz and decibels
+//	window   Hann, Kaiser and the others
+//	signal   oscillators and noise
+//	convert  from one item type to another
+//	simd     arithmetic on slices
+//
+// A value has a method that runs it on the host. One that also runs on a device
+// is a kernel.Stage, or gives a kernel.Formula, so that a block joins several in a
+// kernel.Chain. Each picks its algorithm from its size and the device.
+package dsp

@@ -1,0 +1,156 @@
+package fft
+
+import (
+	"cmp"
+	"sync"
+
+	"github.com/flowrun/flowrun/dsp/internal/reuse"
+	"github.com/flowrun/flowrun/dsp/simd"
+	"github.com/flowrun/flowrun/flow"
+)
+
+// Spec turns a stream x of elements, history first, into frames of complex64.
+// With only a Size it transforms one frame after another. In full, frame m is
+//
+//	folded[k] = Σr Weights[r·Size + k]·x[m·Hop + r·Size + k]
+//	turned[i] = folded[(i + RotateIn) mod Size]
+//	frame[(k + RotateOut) mod Size] = the transform of turned, at k
+type Spec struct {
+	Size    int
+	Inverse bool // e^(+2πi·jk/Size), not divided by Size
+	Real    bool // x is float32
+	// Weights are whole rows of Size: one for a window, several for a filter bank.
+	Weights []float32
+	// Hop is by default Size. History elements precede the first Hop; there
+	// must be enough for the last frame's rows.
+	Hop, History        int
+	RotateIn, RotateOut int
+	// Coherent also turns frame m back by m·Hop, so that a tone keeps its phase
+	// from one overlapping frame to the next. Hop must divide Size.
+	Coherent bool
+}
+
+func (a *Spec) hop() int  { return cmp.Or(a.Hop, a.Size) }
+func (a *Spec) rows() int { return max(1, len(a.Weights)/a.Size) }
+
+// turns returns after how many frames the rotation repeats.
+func (a *Spec) turns() int {
+	if a.Coherent {
+		return a.Size / a.hop()
+	}
+	return 1
+}
+
+// Cost estimates the nanoseconds of a frame on one core.
+func (a *Spec) Cost() float64 { return Cost(a.Size) + 0.15*float64(len(a.Weights)) }
+
+// Batch returns how many frames go through each step together on the host,
+// within a core's cache.
+func (a *Spec) Batch() int {
+	frames := max(1, batchElements/a.Size)
+	if a.rows() > 1 {
+		return (frames + 3) / 4 * 4 // a fold does four frames at once
+	}
+	return frames
+}
+
+// Transform is a [Spec] made ready to run. Goroutines may call Run at once.
+type Transform struct {
+	Spec
+	once    sync.Once // a transform that runs on a device needs no tables here
+	plan    *Plan
+	fold    *fold
+	scratch reuse.List[scratch]
+	call    call
+}
+
+type scratch struct {
+	plan, spare, widened []complex64
+	zeros                []float32
+}
+
+// NewTransform prepares a transform.
+func NewTransform(s Spec) *Transform { return &Transform{Spec: s} }
+
+func (t *Transform) makeTables() {
+	t.plan = New(t.Size)
+	if t.Weights != nil {
+		t.fold = newFold(t.Weights, t.Size, t.hop())
+	}
+}
+
+// span returns the elements that some frames read.
+func (a *Spec) span(frames int) int { return (frames-1)*a.hop() + a.rows()*a.Size }
+
+// Skip returns the input of Run from some frames later.
+func (a *Spec) Skip(src []float32, frames int) []float32 {
+	if a.Real {
+		return src[frames*a.hop():]
+	}
+	return src[2*frames*a.hop():]
+}
+
+// Run fills dst with frames, of which the first is number first in the stream.
+// src starts with their history, and has two floats for a complex element.
+func (t *Transform) Run(dst []complex64, src []float32, first uint64) {
+	defer simd.FlushDenormals().Restore()
+	t.once.Do(t.makeTables)
+	s, batch := t.scratch.Get(), t.Batch()
+	defer t.scratch.Put(s)
+	if s.spare == nil {
+		s.plan, s.spare = t.plan.NewScratch(), NewBuffer(batch*t.Size)
+	}
+	if t.Real && s.widened == nil {
+		s.widened, s.zeros = NewBuffer(t.span(batch)), make([]float32, t.span(batch))
+	}
+	for done, all := 0, len(dst)/t.Size; done < all; done += batch {
+		frames, from := min(batch, all-done), t.Skip(src, done)
+		var x []complex64
+		if t.Real {
+			x = s.widened[:t.span(frames)]
+			simd.Complex(x, from, s.zeros)
+		} else {
+			x = flow.Cast[complex64](from)[:t.span(frames)]
+		}
+		t.runBatch(s, dst[done*t.Size:][:frames*t.Size], x, first+uint64(done))
+	}
+}
+
+func (t *Transform) runBatch(s *scratch, dst, x []complex64, frame uint64) {
+	spare, size := s.spare[:len(dst)], t.Size
+	if t.fold != nil {
+		t.fold.Run(spare, x)
+		x = spare
+	} else if t.hop() != size {
+		for m := range len(dst) / size {
+			copy(spare[m*size:][:size], x[m*t.hop():])
+		}
+		x = spare
+	}
+	if turns := t.turns(); t.RotateIn != 0 || turns > 1 {
+		turn := int(frame % uint64(turns))
+		for at := 0; at < len(dst); at += size {
+			rotate(dst[at:at+size], x[at:at+size], (t.RotateIn+size-turn*t.hop())%size)
+			turn = (turn + 1) % turns
+		}
+		x = dst
+	}
+	to := dst
+	if t.RotateOut != 0 {
+		to = spare
+	}
+	if t.Inverse {
+		t.plan.Inverse(to, x, s.plan)
+	} else {
+		t.plan.Forward(to, x, s.plan)
+	}
+	for at := 0; at < len(dst) && t.RotateOut != 0; at += size {
+		rotate(dst[at:at+size], spare[at:at+size], size-t.RotateOut)
+	}
+}
+
+// rotate sets dst[i] = src[(i + by) mod len].
+func rotate(dst, src []complex64, by int) {
+	n := copy(dst, src[by:])
+	copy(dst[n:], src)
+}

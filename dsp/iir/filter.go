@@ -1,0 +1,87 @@
+package iir
+
+import (
+	"math"
+
+	"github.com/flowrun/flowrun/dsp/design"
+	"github.com/flowrun/flowrun/dsp/simd"
+)
+
+const (
+	sectionCost = 2.2 // nanoseconds for a float
+	pieceFloats = 1024
+	// A state below this is far past what float32 shows. Left alone it would
+	// decay into denormals and stay there, where arithmetic is slow.
+	negligible = 1e-200
+)
+
+// Filter is a series of biquads, with its state. It computes in float64,
+// since poles near the unit circle magnify rounding.
+type Filter struct {
+	sections []design.Biquad
+	width    int // floats in an item
+
+	states [][2]state // for each section and part of an item
+	piece  []float64  // between sections
+}
+
+// state is a section's past in direct form I, which holds only inputs and
+// outputs, and so stays right when the coefficients change.
+type state struct{ x1, x2, y1, y2 float64 }
+
+// Set gives the filter its sections. While their number stays, so does its state.
+func (f *Filter) Set(complexItems bool, sections ...design.Biquad) {
+	f.sections, f.width = sections, 1
+	if complexItems {
+		f.width = 2
+	}
+}
+
+// Cost estimates the nanoseconds of an item.
+func (f *Filter) Cost() float64 { return sectionCost * float64(f.width*len(f.sections)) }
+
+// Run filters the next items. A complex one is two floats.
+func (f *Filter) Run(dst, src []float32) {
+	if len(f.states) != len(f.sections) {
+		f.states, f.piece = make([][2]state, len(f.sections)), make([]float64, pieceFloats)
+	}
+	defer simd.FlushDenormals().Restore()
+	for len(src) > 0 {
+		n, last := min(len(src), pieceFloats), len(f.sections)-1
+		for part := range f.width {
+			y, x, between := dst[part:n], src[part:n], f.piece[part:n]
+			for i, q := range f.sections {
+				switch s := &f.states[i][part]; {
+				case last == 0:
+					recur(y, x, f.width, q, s)
+				case i == 0:
+					recur(between, x, f.width, q, s)
+				case i == last:
+					recur(y, between, f.width, q, s)
+				default:
+					recur(between, between, f.width, q, s)
+				}
+			}
+		}
+		dst, src = dst[n:], src[n:]
+	}
+}
+
+// recur runs a section over one part of each item.
+func recur[Y, X float32 | float64](dst []Y, src []X, width int, q design.Biquad, s *state) {
+	x1, x2, y1, y2 := s.x1, s.x2, s.y1, s.y2
+	dst = dst[:len(src)]
+	for i := 0; i < len(src); i += width {
+		x := float64(src[i])
+		y := q.B0*x + q.B1*x1 + q.B2*x2 - q.A2*y2 - q.A1*y1 // the newest last: it is what the next item waits for
+		dst[i] = Y(y)
+		x1, x2, y1, y2 = x, x1, y, y1
+		if math.IsNaN(y - y) { // it would stay for good
+			x1, x2, y1, y2 = 0, 0, 0, 0
+		}
+	}
+	if math.Abs(y1)+math.Abs(y2) < negligible {
+		y1, y2 = 0, 0
+	}
+	*s = state{x1, x2, y1, y2}
+}

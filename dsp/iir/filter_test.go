@@ -1,0 +1,19 @@
+package iir
+
+import (
+	"testing"
+
+	"github.com/flowrun/flowrun/dsp/design"
+)
+
+// 0.9 times the least denormal rounds to itself, so the state would never reach 0 unaided.
+func TestSilenceClearsTheState(t *testing.T) {
+	var f Filter
+	f.Set(false, design.Biquad{B0: 1, A1: -0.9})
+	x := make([]float32, 20_000)
+	x[0] = 1
+	f.Run(x, x)
+	if s := f.states[0][0]; x[1] != 0.9 || s != (state{}) {
+		t.Errorf("item 1 is %v, and after silence the state is %v", x[1], s)
+	}
+}

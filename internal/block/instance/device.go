@@ -1,0 +1,82 @@
+package instance
+
+import (
+	"errors"
+
+	"github.com/flowrun/flowrun/dma"
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/kernel"
+)
+
+// Elementwise reports whether the block's Formula is all its work on a device.
+func (b *Instance) Elementwise() bool {
+	_, ok := As[flow.Elementwise](b.Block)
+	s := &b.Setup
+	if !ok || len(b.In) == 0 || len(b.Out) != 1 || s.Variable || s.ProduceOn(0) != 1 || b.HasMessages() {
+		return false
+	}
+	for i := range s.In {
+		if s.ConsumeOn(i) != 1 || s.HistoryOn(i) != 0 {
+			return false
+		}
+	}
+	return s.In[0].Type.Len() == s.Out[0].Type.Len()
+}
+
+// HasMessages reports whether the block has a message port.
+func (b *Instance) HasMessages() bool { return len(b.MessagesIn)+len(b.MessagesOut) > 0 }
+
+// Builds reports whether the block makes its own launcher.
+func (b *Instance) Builds() bool {
+	_, ok := As[flow.Builder](b.Block)
+	return ok && !b.Elementwise()
+}
+
+// Stage returns the block's work for package kernel, or nil if it has none.
+func (b *Instance) Stage() (stage kernel.Stage, err error) {
+	err = b.Call(func() error {
+		if block, _ := As[flow.Elementwise](b.Block); b.Elementwise() {
+			stage = kernel.FormulaOf(block.Formula())
+		} else if block, ok := As[kernel.Describer](b.Block); ok && !b.Builds() {
+			stage = block.OnDevice()
+		}
+		return nil
+	})
+	return stage, err
+}
+
+// HasKernel reports whether the block, as it is set up, can run on a device.
+func (b *Instance) HasKernel() bool {
+	stage, err := b.Stage()
+	return stage != nil || err != nil || b.Builds() // the build reports a failure
+}
+
+// Describe returns the block as package kernel builds it.
+func (b *Instance) Describe() (kernel.Block, error) {
+	stage, err := b.Stage()
+	if _, describes := As[kernel.Describer](b.Block); err == nil && stage == nil && describes {
+		err = b.Blame(errors.New("with these parameters it runs only on the host"))
+	} else if err == nil && stage == nil {
+		err = b.Blame(errors.New("a block with a Formula maps one item of each input to one of a single output, and has no message ports"))
+	}
+	if b.memory == nil {
+		b.memory = &kernel.Memory{}
+	}
+	return kernel.Block{Name: b.Name, Stage: stage, Setup: &b.Setup, Memory: b.memory}, err
+}
+
+// Build calls the block's Build, which it must have.
+func (b *Instance) Build(d *dma.Device) (launcher flow.Launcher, err error) {
+	block, _ := As[flow.Builder](b.Block)
+	err = b.Call(func() (err error) {
+		launcher, err = block.Build(&flow.Target{Device: d})
+		return err
+	})
+	b.closing = b.closing || err == nil
+	return launcher, err
+}
+
+// Launch calls a launcher on the block's behalf.
+func (b *Instance) Launch(launcher flow.Launcher, launch *flow.Launch) error {
+	return b.Call(func() error { return launcher.Launch(launch) })
+}

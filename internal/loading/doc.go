@@ -1,3 +1,0 @@
-// Package loading is what flowrun's own tools add to the loading of a topology,
-// and users need not see. It must not know how one is read.
-package loading

@@ -1,0 +1,150 @@
+package kernel
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/flowrun/flowrun/dma"
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/kernel/program"
+)
+
+// Block is a block's stage, with what the runtime knows of the block.
+type Block struct {
+	Name  string
+	Stage Stage
+	Setup *flow.Setup
+	// Skew is the block's own stream index less the launch's, in items.
+	Skew int64
+	// Memory keeps the block's State from one launcher to the next.
+	Memory *Memory
+	// Clipped is the uint that sums its formulas' flow_clipped, if anybody counts.
+	Clipped dma.View
+}
+
+func (b *Block) itemLen() int { return slices.Concat(b.Setup.Out, b.Setup.In)[0].Type.Len() }
+
+// Build fuses blocks, each feeding the next, into as few kernels as it can. All
+// but the main one are element-wise, and a launch has the main one's shape. A
+// fault is a [*flow.Error] that names its block. The runtime calls Build.
+func Build(d *dma.Device, chain []Block, main int) (flow.Launcher, error) {
+	return buildWithin(d, chain, main, LimitsOf(d))
+}
+
+func buildWithin(d *dma.Device, chain []Block, main int, within Limits) (flow.Launcher, error) {
+	for {
+		l := &launcher{device: d, shape: chain[main].Setup.Shape}
+		err := l.build(chain, &chain[main], within)
+		if err == nil {
+			return l, nil
+		}
+		l.Release()
+		var unfit *groupError
+		if !errors.As(err, &unfit) || unfit.wanted > within.Group {
+			return nil, err
+		}
+		within.Group = unfit.wanted / 2
+	}
+}
+
+// groupError says that a kernel needs too many registers for its work-group.
+type groupError struct{ wanted, most int }
+
+func (e *groupError) Error() string {
+	return fmt.Sprintf("its kernel has work-groups of %d, but the device runs at most %d of it", e.wanted, e.most)
+}
+
+func (l *launcher) build(chain []Block, main *Block, within Limits) (err error) {
+	if l.passes, err = arrange(chain, main, within); err != nil {
+		return err
+	}
+	for i, p := range l.passes {
+		if err := l.compile(p, within); err != nil {
+			return blame(p.block, err)
+		}
+		if i > 0 && p.in[0].history > 0 && !p.in[0].byInput {
+			size := p.in[0].bytes(p.in[0].history)
+			p.history.Size = size
+			if p.history.Mem, err = l.state(p.block, fmt.Sprint("flow_history", l.ownPasses(i)), size); err != nil {
+				return blame(p.block, err)
+			}
+		}
+	}
+	l.limitPieces(within.Scratch)
+	return nil
+}
+
+// ownPasses counts the Kernels before a pass, which fusion does not change.
+func (l *launcher) ownPasses(before int) (n int) {
+	for _, p := range l.passes[:before] {
+		if p.kind == ownSource {
+			n++
+		}
+	}
+	return n
+}
+
+func (l *launcher) compile(p *pass, within Limits) (err error) {
+	var body string
+	if p.kind == formula {
+		body, err = l.formulasSource(p, within)
+	} else {
+		body, err = l.kernelSource(p)
+	}
+	if err != nil {
+		return err
+	}
+	if len(p.params.spilled) > 0 {
+		mem, err := l.table(p.params.spilled)
+		if err != nil {
+			return err
+		}
+		p.params.add(param{declared: table(flow.U8), name: "flow_spilled", mem: &mem})
+	}
+	var source strings.Builder
+	source.WriteString(helpers)
+	for _, f := range p.functions {
+		source.WriteString(f.source)
+	}
+	// Drivers print their remarks on wide vectors and constant conditions to the
+	// terminal, and the user can neither see nor change most of this source.
+	if p.program, err = program.NewKernel(l.device, source.String()+p.params.macros()+p.clipMacros()+body, "-w", p.Name); err != nil {
+		return l.explain(p, err)
+	}
+	switch most := max(1, p.program.MaxSize); {
+	case p.Groups == nil:
+		p.program.Tune(l.device)
+	case p.Group < 1:
+		return fmt.Errorf("its kernel %q has Groups but no Group", p.Name)
+	case p.Group > most:
+		return &groupError{p.Group, most}
+	default:
+		p.program.Group = p.Group
+	}
+	return p.params.set(p.program, false)
+}
+
+// CheckTypes refuses element types that a device cannot compute with.
+func CheckTypes(d *dma.Device, types ...flow.Type) error {
+	if d.Has("cl_khr_fp64") || !slices.ContainsFunc(types, func(t flow.Type) bool { return t.Part() == flow.F64 }) {
+		return nil
+	}
+	return &flow.Error{
+		Message: fmt.Sprintf("it needs double precision (cl_khr_fp64), which %s lacks", d.Name),
+		Hint:    "use f32 or cf32, or give the block another device",
+	}
+}
+
+// blame makes err the fault of a block, unless it is another's already.
+func blame(b *Block, err error) error {
+	var fault *flow.Error
+	if !errors.As(err, &fault) {
+		return &flow.Error{Block: b.Name, Err: err}
+	}
+	if fault.Block == "" {
+		fault.Block = b.Name
+	}
+	return err
+}

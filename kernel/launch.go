@@ -1,0 +1,234 @@
+package kernel
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/flowrun/flowrun/cl"
+	"github.com/flowrun/flowrun/dma"
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/kernel/program"
+)
+
+// launcher runs passes. Where there are several, it takes a launch in pieces
+// that keep the memory between them within its limit.
+type launcher struct {
+	device *dma.Device
+	shape  flow.Shape
+	passes []*pass
+	piece  int // steps
+	count  cl.Mem
+	then   func() error
+	storage
+}
+
+// compiled is a pass on a device, with the arguments that each launch sets.
+type compiled struct {
+	program   *program.Kernel
+	params    params
+	functions []function
+	reports   []string // a statement for each formula that counts what it clips
+	history   dma.View // of a pass that follows another Kernel
+
+	count, port, zeros, real uint32
+	first, elements          uint64
+}
+
+// binding is where a port is in a launch.
+type binding struct {
+	mem       cl.Mem
+	at, first uint64      // its first element's place in mem, and in the stream
+	aligned   dma.Scratch // a copy, where a view starts inside an element
+}
+
+// piece is some of a launch's steps.
+type piece struct {
+	*flow.Launch
+	from, steps int
+}
+
+func (l *launcher) limitPieces(scratch int) {
+	widest := 0
+	for _, p := range l.passes[min(1, len(l.passes)):] {
+		widest = max(widest, p.in[0].bytes(p.in[0].step))
+	}
+	for _, a := range l.arrays {
+		widest = max(widest, a.step)
+	}
+	l.piece = math.MaxInt32
+	if widest > 0 && !l.shape.Variable { // a count is from the start of the output
+		l.piece = max(1, scratch/widest)
+	}
+}
+
+func (l *launcher) Launch(launch *flow.Launch) error {
+	if len(l.passes) == 0 {
+		return launch.Queue.Copy(launch.Out[0], launch.In[0])
+	}
+	if err := l.begin(launch); err != nil {
+		return err
+	}
+	for from := 0; from < launch.Steps; from += l.piece {
+		if err := l.launchPiece(piece{launch, from, min(l.piece, launch.Steps-from)}); err != nil {
+			return err
+		}
+	}
+	for _, r := range l.results {
+		if err := launch.Queue.Download(r.host, r.device); err != nil {
+			return err
+		}
+	}
+	launch.Then = l.then
+	return nil
+}
+
+func (l *launcher) begin(launch *flow.Launch) (err error) {
+	for _, p := range l.passes {
+		if p.Prepare != nil {
+			err = errors.Join(err, p.Prepare(launch))
+		}
+	}
+	for _, a := range l.arrays {
+		_, failed := a.Take(l.device, a.step*min(l.piece, launch.Steps))
+		err = errors.Join(err, failed)
+	}
+	for _, r := range l.results {
+		err = errors.Join(err, launch.Queue.Zero(r.device))
+	}
+	if l.shape.Variable {
+		l.count, err = launch.Count.Mem, errors.Join(err, launch.Queue.Zero(launch.Count))
+	}
+	return err
+}
+
+func (l *launcher) launchPiece(c piece) (err error) {
+	var from dma.View // what the pass before wrote, after this one's history
+	for i, p := range l.passes {
+		var to, written dma.View
+		if i+1 < len(l.passes) {
+			out, kept := p.out[0], l.passes[i+1].history.Size
+			size := out.bytes(out.history + c.steps*out.step)
+			if to, err = l.between[i%2].Take(l.device, kept+size); err != nil {
+				return err
+			}
+			written = to.Slice(kept, size)
+		}
+		if p.history.Size == 0 {
+			err = l.run(p, c, from, written)
+		} else {
+			err = l.runWithHistory(p, c, from, written)
+		}
+		if err != nil {
+			return err
+		}
+		from = to
+	}
+	return nil
+}
+
+// runWithHistory puts the pass's history in front of its input, and keeps the next.
+func (l *launcher) runWithHistory(p *pass, c piece, from, to dma.View) error {
+	size := p.history.Size
+	if err := c.Queue.Copy(from.Slice(0, size), p.history); err != nil {
+		return err
+	}
+	if err := l.run(p, c, from, to); err != nil {
+		return err
+	}
+	return c.Queue.Copy(p.history, from.Slice(from.Size-size, size))
+}
+
+// run queues a pass, given the memory of its ports that are between passes.
+func (l *launcher) run(p *pass, c piece, from, to dma.View) error {
+	for _, in := range p.in {
+		if err := l.bind(in, c, c.In, from); err != nil {
+			return err
+		}
+	}
+	for _, out := range p.out {
+		if err := l.bind(out, c, c.Out, to); err != nil {
+			return err
+		}
+	}
+	p.count, p.first = uint32(c.steps*p.steps), l.index(c, p.steps, false)
+	if p.kind == formula {
+		p.elements = uint64(p.out[0].history + c.steps*p.out[0].step)
+		return p.launch(c.Queue, c.steps)
+	}
+	if p.masked {
+		l.mask(p, c)
+	}
+	if !p.EachPort {
+		return p.launch(c.Queue, c.steps*p.steps)
+	}
+	for i := range max(len(p.in), len(p.out)) {
+		p.port = uint32(i)
+		if i < len(p.in) {
+			p.in[0].mem, p.in[0].at = p.in[i].mem, p.in[i].at
+		}
+		if i < len(p.out) {
+			p.out[0].mem, p.out[0].at = p.out[i].mem, p.out[i].at
+		}
+		if err := p.launch(c.Queue, c.steps*p.steps); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *pass) launch(q *dma.Queue, steps int) error {
+	if err := p.params.set(p.program, true); err != nil {
+		return err
+	}
+	if p.Groups != nil {
+		return p.program.RunGroups(q, p.Groups(steps))
+	}
+	ports := p.out
+	if len(ports) == 0 {
+		ports = p.in
+	}
+	return p.program.Run(q, steps*cmp.Or(p.WorkItems, ports[0].step/p.steps))
+}
+
+// bind finds a port's elements for a piece: in one of the launch's streams, or in v.
+func (l *launcher) bind(s *port, c piece, streams []dma.View, v dma.View) (err error) {
+	skip := s.unused
+	if s.stream != between {
+		v, skip = streams[s.stream], skip+c.from*s.step
+	}
+	v = v.Slice(s.bytes(skip), s.bytes(s.history+c.steps*s.step))
+	if v.Offset%s.stored.Size() != 0 {
+		if !s.byInput {
+			return fmt.Errorf("its output starts at byte %d, which is not aligned to a %s", v.Offset, s.stored.OpenCL())
+		}
+		src := v
+		if v, err = s.aligned.Take(l.device, src.Size); err == nil {
+			err = c.Queue.Copy(v, src)
+		}
+	}
+	s.mem, s.at = v.Mem, uint64(v.Offset/s.stored.Size())
+	s.first = l.index(c, s.step, s.byInput) - uint64(s.history) // wraps while there are zeros
+	return err
+}
+
+// index returns where a piece starts in a stream that has so many units a step.
+func (l *launcher) index(c piece, step int, byInput bool) uint64 {
+	first, items := c.FirstOut, uint64(l.shape.ProduceOn(0))
+	if byInput || len(c.In) > 0 && (len(c.Out) == 0 || l.shape.Variable) {
+		first, items = c.First, uint64(l.shape.ConsumeOn(0))
+	}
+	return first/items*uint64(step) + first%items*uint64(step)/items + uint64(c.from*step)
+}
+
+// mask finds the part of a pass's window that is the stream's own.
+func (l *launcher) mask(p *pass, c piece) {
+	in := p.in[0]
+	zeros := in.history - int(min(uint64(in.history), l.index(c, in.step, true)))
+	end := in.history + c.steps*in.step
+	if c.from+c.steps == c.Steps {
+		end -= c.Padding * in.step / l.shape.ConsumeOn(0)
+	}
+	p.zeros, p.real = uint32(zeros), uint32(end-zeros)
+}
