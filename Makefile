@@ -76,7 +76,7 @@ generate: build
 	scripts/protos.sh
 	scripts/assembly.sh
 	bin/flowrun blocks --markdown > docs/blocks.md
-	go test -run Promised ./internal/promises ./cmd/flowrun ./web ./plugins/internal/proxy -record
+	go test -run TestPromised ./internal/promises ./cmd/flowrun ./web ./plugins/internal/proxy -record
 
 check-generated: build
 	@scripts/setup.sh generate

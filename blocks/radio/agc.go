@@ -5,7 +5,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/flowrun/flowrun/dsp/fir"
+	"github.com/flowrun/flowrun/dsp/simd"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/kernel"
 )
@@ -40,7 +40,7 @@ func (a *AGC) Setup(s *flow.Setup) (err error) {
 
 // Work scales on the host.
 func (a *AGC) Work(*flow.Env) error {
-	defer fir.FlushDenormals().Restore()
+	defer simd.FlushDenormals().Restore()
 	dst, src := flow.Cast[float32](a.Out.Bytes()), flow.Cast[float32](a.In.Bytes())
 	levels, powers, parts, i := a.hostLevels(), a.powersOf(&a.In), 1+int(bit(a.in.IsComplex())), 0
 	for n := range uint64(a.In.Len()) {

@@ -5,7 +5,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/flowrun/flowrun/dsp/fir"
+	"github.com/flowrun/flowrun/dsp/simd"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/kernel"
 )
@@ -76,7 +76,7 @@ func (a *AMDemod) Setup(s *flow.Setup) (err error) {
 
 // Work demodulates on the host.
 func (a *AMDemod) Work(*flow.Env) error {
-	defer fir.FlushDenormals().Restore()
+	defer simd.FlushDenormals().Restore()
 	dst, src, carriers := a.Out.Items(), a.In.Items(), a.hostLevels()
 	for n := range a.In.Len() {
 		weight, y := startingWeight(a.weight, a.In.Index()+uint64(n)), dst[n*len(carriers):]

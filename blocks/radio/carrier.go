@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/flowrun/flowrun/dsp/fir"
 	"github.com/flowrun/flowrun/dsp/simd"
 	"github.com/flowrun/flowrun/flow"
 )
@@ -120,7 +119,7 @@ func (p *PLL) Setup(s *flow.Setup) (err error) {
 
 // Work runs the loop.
 func (p *PLL) Work(*flow.Env) error {
-	defer fir.FlushDenormals().Restore()
+	defer simd.FlushDenormals().Restore()
 	src, dst, hertz := p.In.Items(), flow.Cast[complex64](p.Out.Bytes()), flow.Cast[float32](p.Out.Bytes())
 	switch p.Output {
 	case "frequency":
@@ -162,7 +161,7 @@ func (c *Costas) Setup(s *flow.Setup) error {
 
 // Work runs the loop.
 func (c *Costas) Work(*flow.Env) error {
-	defer fir.FlushDenormals().Restore()
+	defer simd.FlushDenormals().Restore()
 	c.loop.derotate(c.Out.Items(), c.In.Items())
 	return nil
 }

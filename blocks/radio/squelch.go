@@ -5,7 +5,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/flowrun/flowrun/dsp/fir"
+	"github.com/flowrun/flowrun/dsp/simd"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/kernel"
 )
@@ -45,7 +45,7 @@ func (q *Squelch) Setup(s *flow.Setup) (err error) {
 
 // Work gates on the host.
 func (q *Squelch) Work(*flow.Env) error {
-	defer fir.FlushDenormals().Restore()
+	defer simd.FlushDenormals().Restore()
 	if len(q.open) != q.channels {
 		q.open = make([]uint8, q.channels)
 	}

@@ -3,7 +3,7 @@ package radio
 import (
 	"fmt"
 
-	"github.com/flowrun/flowrun/dsp/fir"
+	"github.com/flowrun/flowrun/dsp/simd"
 	"github.com/flowrun/flowrun/flow"
 )
 
@@ -69,7 +69,7 @@ func (y *SymbolSync) Setup(s *flow.Setup) (err error) {
 
 // Work takes items until they end or the room is full.
 func (y *SymbolSync) Work(*flow.Env) error {
-	defer fir.FlushDenormals().Restore()
+	defer simd.FlushDenormals().Restore()
 	dst, src := flow.Cast[float32](y.Out.Bytes()), flow.Cast[float32](y.In.Bytes())
 	used, made := 0, 0
 	for n, room := y.In.Len(), y.Out.Len(); used < n && made < room; used++ {

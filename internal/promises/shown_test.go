@@ -41,7 +41,8 @@ func manualWords(t *testing.T) map[string]bool {
 
 // shown returns the lines of a listing that the manual promises: the names that
 // it shows, the types that those use, the members of both that it shows, and
-// each block's struct with its ports and parameters.
+// each block's struct with its ports and parameters. A type of flow comes with
+// all its fields and constants.
 func shown(lines []string, words map[string]bool) (kept []string) {
 	used := map[string]bool{} // types, as package.Name
 	for before := -1; before < len(kept); {
@@ -53,7 +54,11 @@ func shown(lines []string, words map[string]bool) (kept []string) {
 			// The pages on these packages leave the qualifier out.
 			known := words[top] || used[top] || words[parts[1]] && slices.Contains([]string{"cl", "scheduler", "topologies"}, parts[0])
 			isBlock := strings.HasPrefix(name, "blocks/") && (rest == "type struct" || strings.Contains(rest, "field "))
-			if !isBlock && (!known || len(parts) > 2 && !words[parts[2]]) {
+			if kind, ok := strings.CutPrefix(rest, "const "); ok && parts[0] == "flow" {
+				known = known || used["flow."+strings.Fields(kind)[0]]
+			}
+			member := len(parts) == 2 || words[parts[2]] || parts[0] == "flow" && strings.HasPrefix(rest, "field ")
+			if !isBlock && (!known || !member) {
 				continue
 			}
 			kept = append(kept, line)
