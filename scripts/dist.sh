@@ -37,7 +37,7 @@ export SOURCE_DATE_EPOCH
 maintainer=${MAINTAINER:-$(git log -1 --format='%an <%ae>')}
 
 mkdir -p "$work/shared/completions" "$work/made"
-cp -R LICENSE README.md docs packaging/flowrun.1 "$work/shared"
+cp -R LICENSE README.md CHANGELOG.md docs packaging/flowrun.1 "$work/shared"
 FLOWRUN_PLUGIN_PATH='' "$work/flowrun" schema >"$work/shared/topology.schema.json"
 for pair in bash:flowrun.bash zsh:_flowrun fish:flowrun.fish powershell:flowrun.ps1; do
 	"$work/flowrun" completion "${pair%:*}" >"$work/shared/completions/${pair#*:}"
@@ -74,7 +74,7 @@ deb() (
 	put flowrun.1 man/man1/flowrun.1
 	put "$OLDPWD/packaging/copyright" doc/flowrun/copyright
 	put "$OLDPWD/packaging/lintian-overrides" lintian/overrides/flowrun
-	cp -R README.md THIRD-PARTY-NOTICES.txt docs "$doc"
+	cp -R README.md CHANGELOG.md THIRD-PARTY-NOTICES.txt docs "$doc"
 	printf 'flowrun (%s) unstable; urgency=medium\n\n  * Built from the source at this version.\n\n -- %s  %s\n' \
 		"$release" "$maintainer" "$(date -R -d "@$SOURCE_DATE_EPOCH")" >"$doc/changelog"
 	gzip -9n "$doc/changelog" "$root/usr/share/man/man1/flowrun.1"

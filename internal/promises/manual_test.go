@@ -27,7 +27,7 @@ func readText(t *testing.T, path string) string {
 // manual has the text of each page, by its path.
 func manual(t *testing.T) map[string]string {
 	pages := map[string]string{}
-	for _, pattern := range []string{"README.md", "docs/*.md", "*/README.md"} {
+	for _, pattern := range []string{"README.md", "CHANGELOG.md", "docs/*.md", "*/README.md"} {
 		paths, err := filepath.Glob(filepath.Join(Root, pattern))
 		if err != nil || len(paths) == 0 {
 			t.Fatalf("no page matches %s: %v", pattern, err)

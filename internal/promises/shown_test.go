@@ -21,8 +21,8 @@ var (
 func manualWords(t *testing.T) map[string]bool {
 	var code []string
 	for page, text := range manual(t) {
-		if strings.Contains(page, "api/") || slices.Contains([]string{"architecture.md", "development.md"}, filepath.Base(page)) {
-			continue // these are for those who work on flowrun
+		if strings.Contains(page, "api/") || slices.Contains([]string{"architecture.md", "development.md", "CHANGELOG.md"}, filepath.Base(page)) {
+			continue // they describe no use
 		}
 		code = append(code, fence.FindAllString(text, -1)...)
 		code = append(code, codeSpan.FindAllString(fence.ReplaceAllString(text, ""), -1)...)

@@ -87,7 +87,7 @@ func (b *block) Init() error {
 	if k := b.kind; !k.Works && !k.Formula && !k.Kernel {
 		return &flow.Error{
 			Message: fmt.Sprintf("%s, of the plugin %s, has nothing that a plugin can run", k.Name, k.file.Path),
-			Hint:    "give it a Work or a Formula method, or embed an opencl.Kernel: a Build method of its own needs the host's process",
+			Hint:    "give it a Work or a Formula method, or embed an opencl.Kernel: an OnDevice or Build method needs the host's process",
 		}
 	}
 	config := &pb.Config{Type: b.kind.Name, Settings: b.settings, Stage: pb.Config_INIT}
