@@ -42,14 +42,8 @@ func (b *Convert) Setup(s *flow.Setup) error {
 		run, cost = convert.Parts(to, from)
 		code, out = convert.PartCode(to, from, "y", "x"), to
 	}
-	v := variant{code: code + convert.ClipCode(to, from, "x"), run: func(dst, src, _ []byte) { run(dst, src) }}
-	if convert.Clips(to, from) {
-		v.clipped = new(uint64)
-		v.run = func(dst, src, _ []byte) {
-			run(dst, src)
-			*v.clipped += convert.Clipped(to, from, src)
-		}
-	}
+	v := variant{code: code + convert.ClipCode(to, from, "x"), clips: convert.Clips(to, from)}
+	v.run = func(dst, src, _ []byte) uint64 { return run(dst, src) }
 	b.adopt(s, v)
 	s.Out[0].Type, s.Cost = out, cost*float64(length)
 	return nil

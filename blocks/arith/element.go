@@ -5,17 +5,16 @@ import (
 )
 
 // loop is a block's work on the host. A block with one input is given no b.
-type loop func(dst, a, b []byte)
+type loop func(dst, a, b []byte) (clipped uint64)
 
 // variant is what a block does with one element type.
 type variant struct {
-	out  flow.Type // the output's element; 0 is the input's
-	run  loop
-	cost float64 // nanoseconds an element
-	code string
-	args map[string]any
-	// clipped is what run has saturated since the last report; nil if it never does.
-	clipped *uint64
+	out   flow.Type // the output's element; 0 is the input's
+	run   loop
+	cost  float64 // nanoseconds an element
+	code  string
+	args  map[string]any
+	clips bool // whether it can saturate
 }
 
 // variants has a block's variant for each element type that it takes.
@@ -30,14 +29,13 @@ func (e *element) Formula() flow.Formula {
 }
 
 func (e *element) adopt(s *flow.Setup, v variant) {
-	e.chosen, s.Baseband, s.Clips = v, true, v.clipped != nil
+	e.chosen, s.Baseband, s.Clips = v, true, v.clips
 }
 
 func (e *element) work(env *flow.Env, dst, a, b []byte) {
-	e.chosen.run(dst, a, b)
-	if clipped := e.chosen.clipped; clipped != nil && *clipped > 0 {
-		env.Count(flow.CountClipped, *clipped)
-		*clipped = 0
+	clipped := e.chosen.run(dst, a, b)
+	if clipped > 0 {
+		env.Count(flow.CountClipped, clipped)
 	}
 }
 
@@ -113,11 +111,14 @@ func (e *element) choosePair(s *flow.Setup, takes variants) error {
 // slices1 and slices2 make a loop of a function on slices. The slices may be
 // of parts, where a complex element's two are treated alike.
 func slices1[O, I flow.Element](f func(dst []O, src []I)) loop {
-	return func(dst, a, _ []byte) { f(flow.Cast[O](dst), flow.Cast[I](a)) }
+	return slices2(func(dst []O, a, _ []I) { f(dst, a) })
 }
 
 func slices2[O, I flow.Element](f func(dst []O, a, b []I)) loop {
-	return func(dst, a, b []byte) { f(flow.Cast[O](dst), flow.Cast[I](a), flow.Cast[I](b)) }
+	return func(dst, a, b []byte) uint64 {
+		f(flow.Cast[O](dst), flow.Cast[I](a), flow.Cast[I](b))
+		return 0
+	}
 }
 
 // with is slices1 for a function that also takes a constant.

@@ -86,37 +86,45 @@ func nearest[T convert.Integer](x float64) T {
 	return T(x)
 }
 
-func saturating[T convert.Integer](op operation, clipped *uint64) func(a, b T) T {
+// saturating returns the loop of op. A constant, if not nil, takes the place of the second input.
+func saturating[T convert.Integer](op operation, constant []T) loop {
 	least, most := limits[T]()
-	unless := func(wrapped, upwards bool, result T) T {
-		if !wrapped {
-			return result
+	return func(dst, first, second []byte) (clipped uint64) {
+		out, others, stride := flow.Cast[T](dst), flow.Cast[T](second), 1
+		if constant != nil {
+			others, stride = constant, 0
 		}
-		*clipped++
-		if upwards {
-			return most
+		for i, a := range flow.Cast[T](first)[:len(out)] {
+			var y T
+			var wrapped, upwards bool
+			switch b := others[i*stride]; op {
+			case sum:
+				y, upwards = a+b, b > 0
+				wrapped = (y < a) != (b < 0)
+			case difference:
+				y, upwards = a-b, b < 0
+				wrapped = (y > a) != (b < 0)
+			case product:
+				y, upwards = a*b, (a < 0) == (b < 0)
+				wrapped = a != 0 && (y/a != b || upwards && y < 0)
+			}
+			if wrapped {
+				clipped++
+				y = least
+				if upwards {
+					y = most
+				}
+			}
+			out[i] = y
 		}
-		return least
-	}
-	switch op {
-	case sum:
-		return func(a, b T) T { return unless((a+b < a) != (b < 0), b > 0, a+b) }
-	case difference:
-		return func(a, b T) T { return unless((a-b > a) != (b < 0), b < 0, a-b) }
-	}
-	return func(a, b T) T {
-		p, positive := a*b, (a < 0) == (b < 0)
-		return unless(a != 0 && (p/a != b || positive && p < 0), positive, p)
+		return clipped
 	}
 }
 
 // pair serves the element type t, whose parts are of type T.
 func (whole[T]) pair(op operation, t flow.Type) variant {
-	clipped, parts := new(uint64), t.Size()/t.Part().Size()
-	return variant{
-		run: each2(saturating[T](op, clipped)), cost: 2 * float64(parts),
-		code: op.code(t, "x0", "x1"), clipped: clipped,
-	}
+	parts := float64(t.Size() / t.Part().Size())
+	return variant{run: saturating[T](op, nil), cost: 2 * parts, code: op.code(t, "x0", "x1"), clips: true}
 }
 
 func (whole[T]) withConstant(op operation, value float64) (variant, bool) {
@@ -124,12 +132,9 @@ func (whole[T]) withConstant(op operation, value float64) (variant, bool) {
 	if op == sum && least == 0 && value < 0 {
 		op, value = difference, -value
 	}
-	clipped := new(uint64)
-	k, f := nearest[T](value), saturating[T](op, clipped)
-	return variant{
-		run: each1(func(x T) T { return f(x, k) }), cost: 3,
-		code: op.code(flow.TypeOf[T](), "x", "k"), args: constant(k), clipped: clipped,
-	}, float64(k) == value
+	k := nearest[T](value)
+	code := op.code(flow.TypeOf[T](), "x", "k")
+	return variant{run: saturating(op, []T{k}), cost: 3, code: code, args: constant(k), clips: true}, float64(k) == value
 }
 
 func (whole[T]) clamp(low, high float64) variant {

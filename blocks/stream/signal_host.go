@@ -53,11 +53,7 @@ func (b *SignalSource) render(dst []byte, first uint64) (clipped uint64) {
 	}
 	working := flow.Cast[byte](b.scratch.working[:])[:len(dst)/b.format.Elem().Size()*b.working.Size()]
 	b.generate(working, first)
-	b.convert(dst, working)
-	if !b.mayClip() {
-		return 0
-	}
-	return convert.Clipped(b.format, b.working, working)
+	return b.convert(dst, working)
 }
 
 // generate is render in the working type.

@@ -1,22 +1,35 @@
 package convert
 
 import (
+	"math"
+	"slices"
 	"testing"
 
 	"github.com/flowrun/flowrun/flow"
 )
 
-// BenchmarkClipped sets the count beside the conversion that it goes with.
-func BenchmarkClipped(b *testing.B) {
-	src, dst := make([]byte, 4*8192), make([]byte, 2*8192)
-	run, _ := Host(flow.I16, flow.F32)
-	for name, work := range map[string]func(){
-		"convert": func() { run(dst, src) }, "count": func() { Clipped(flow.I16, flow.F32, src) },
+func TestConversionsCountWhatTheyClip(t *testing.T) {
+	for to, halfStep := range map[flow.Type]float32{
+		flow.CU8: 0x1p-8, flow.I8: 0x1p-8, flow.U8: 0x1p-8, flow.I16: 0x1p-16, flow.CI16: 0x1p-16, flow.I32: 0x1p-21,
 	} {
-		b.Run(name, func(b *testing.B) {
-			for b.SetBytes(int64(len(src))); b.Loop(); {
-				work()
+		edge, inf := 1+halfStep, float32(math.Inf(1))
+		over := math.Nextafter32(edge, 2)
+		singles := slices.Repeat([]float32{over, 0, edge, -over, -edge, float32(math.NaN()), inf, -1, -3e38, 1, 0.5}, 9)
+		var doubles []float64
+		var want uint64
+		for n, x := range singles {
+			doubles = append(doubles, float64(x))
+			if x > edge || x < -edge {
+				want++
 			}
-		})
+			for from, src := range map[flow.Type][]byte{
+				flow.F32: flow.Cast[byte](singles[:n+1]), flow.F64: flow.Cast[byte](doubles),
+			} {
+				run, _ := Host(to, from)
+				if got := run(make([]byte, (n+1)*to.Size()), src); got != want {
+					t.Fatalf("%d of %s to %s: %d clipped, want %d", n+1, from, to, got, want)
+				}
+			}
+		}
 	}
 }

@@ -8,8 +8,9 @@ import (
 	"github.com/flowrun/flowrun/flow"
 )
 
-// Func converts all the elements of src, for which dst has exactly the room.
-type Func func(dst, src []byte)
+// Func converts all the elements of src, for which dst has exactly the room. It
+// returns how many real values it clipped, as they were beyond full scale.
+type Func func(dst, src []byte) (clipped uint64)
 
 // Integer is the Go form of each real integer type.
 type Integer interface {
@@ -59,18 +60,26 @@ func widened[T Integer | Float](run Func, from flow.Type, pair func(dst, re, im 
 		im[i] = zero
 	}
 	size := from.Elem().Size()
-	return func(dst, src []byte) {
+	return func(dst, src []byte) (clipped uint64) {
 		for out := flow.Cast[T](dst); len(out) > 0; {
 			n := min(piece, len(out)/2)
-			run(flow.Cast[byte](re[:n]), src[:n*size])
+			clipped += run(flow.Cast[byte](re[:n]), src[:n*size])
 			pair(out[:2*n], re[:n], im[:n])
 			out, src = out[2*n:], src[n*size:]
 		}
+		return clipped
 	}
 }
 
 func typed[D, S flow.Element](f func(dst []D, src []S)) Func {
-	return func(dst, src []byte) { f(flow.Cast[D](dst), flow.Cast[S](src)) }
+	return func(dst, src []byte) uint64 {
+		f(flow.Cast[D](dst), flow.Cast[S](src))
+		return 0
+	}
+}
+
+func clipping[D, S flow.Element](f func(dst []D, src []S) uint64) Func {
+	return func(dst, src []byte) uint64 { return f(flow.Cast[D](dst), flow.Cast[S](src)) }
 }
 
 // Parts returns the loop over real and imaginary parts alike, and its cost.
@@ -78,7 +87,7 @@ func Parts(to, from flow.Type) (Func, float64) {
 	const vector, scalar, rounding = 0.1, 1, 6
 	switch d, s := to.Part(), from.Part(); {
 	case d == s:
-		return func(dst, src []byte) { copy(dst, src) }, 0.022 * float64(d.Size())
+		return typed(func(dst, src []byte) { copy(dst, src) }), 0.022 * float64(d.Size())
 	case d == flow.F32 && from.Elem() == flow.CU8:
 		return typed(simd.FromCU8), vector
 	case d == flow.F32 && s == flow.I8:
@@ -86,15 +95,15 @@ func Parts(to, from flow.Type) (Func, float64) {
 	case d == flow.F32 && s == flow.I16:
 		return typed(simd.FromI16), vector
 	case s == flow.F32 && to.Elem() == flow.CU8:
-		return typed(simd.ToCU8), 2 * vector
+		return clipping(simd.ToCU8), 2 * vector
 	case s == flow.F32 && d == flow.I8:
-		return typed(simd.ToI8), vector
+		return clipping(simd.ToI8), vector
 	case s == flow.F32 && d == flow.I16:
-		return typed(simd.ToI16), vector
+		return clipping(simd.ToI16), vector
 	case d == flow.F64 && from.Elem() == flow.CU8:
 		return typed(fromCU8), rounding
 	case s == flow.F64 && to.Elem() == flow.CU8:
-		return typed(toCU8), rounding
+		return clipping(toCU8), rounding
 	case from.IsFloat() && !to.IsFloat():
 		return loop(d, s), rounding
 	default:
@@ -115,10 +124,10 @@ func loop(to, from flow.Type) Func {
 func fromFloat[S Float](to flow.Type) Func {
 	return map[flow.Type]Func{
 		flow.F32: typed(round[float32, S]), flow.F64: typed(round[float64, S]),
-		flow.I8: typed(quantise[int8, S]), flow.U8: typed(quantise[uint8, S]),
-		flow.I16: typed(quantise[int16, S]), flow.U16: typed(quantise[uint16, S]),
-		flow.I32: typed(quantise[int32, S]), flow.U32: typed(quantise[uint32, S]),
-		flow.I64: typed(quantise[int64, S]), flow.U64: typed(quantise[uint64, S]),
+		flow.I8: clipping(quantise[int8, S]), flow.U8: clipping(quantise[uint8, S]),
+		flow.I16: clipping(quantise[int16, S]), flow.U16: clipping(quantise[uint16, S]),
+		flow.I32: clipping(quantise[int32, S]), flow.U32: clipping(quantise[uint32, S]),
+		flow.I64: clipping(quantise[int64, S]), flow.U64: clipping(quantise[uint64, S]),
 	}[to]
 }
 
@@ -157,8 +166,9 @@ func normalise[D Float, S Integer](dst []D, src []S) {
 	}
 }
 
-func quantise[D Integer, S Float](dst []D, src []S) {
+func quantise[D Integer, S Float](dst []D, src []S) (clipped uint64) {
 	gap, zero := layout[D]()
+	level := clipLevel(int(64 - gap))
 	most, scale := int64(math.MaxInt64)>>gap, float64(uint64(1)<<(63-gap))
 	for i, x := range src {
 		switch v := math.RoundToEven(float64(x) * scale); {
@@ -171,7 +181,11 @@ func quantise[D Integer, S Float](dst []D, src []S) {
 		default:
 			dst[i] = 0
 		}
+		if math.Abs(float64(x)) > level {
+			clipped++
+		}
 	}
+	return clipped
 }
 
 func round[D, S Float](dst []D, src []S) {
@@ -186,11 +200,16 @@ func fromCU8(dst []float64, src []uint8) {
 	}
 }
 
-func toCU8(dst []uint8, src []float64) {
+func toCU8(dst []uint8, src []float64) (clipped uint64) {
+	level := clipLevel(8)
 	for i, x := range src {
 		dst[i] = 0
 		if v := math.FMA(x, 127.5, 127.5); v > 0 {
 			dst[i] = uint8(math.RoundToEven(min(v, math.MaxUint8)))
 		}
+		if math.Abs(x) > level {
+			clipped++
+		}
 	}
+	return clipped
 }

@@ -6,10 +6,15 @@ package simd
 func Add(dst []float32, a []float32, b []float32) {
 	a = a[:len(dst):len(a)]
 	b = b[:len(dst):len(b)]
-	if accelerated {
-		addAVX2(dst, a, b)
-	} else {
+	if !accelerated {
 		addGo(dst, a, b)
+		return
+	}
+	addAVX2(dst, a, b)
+	if n := len(dst) &^ (lanes - 1); n < len(dst) {
+		var last [lanes]float32
+		addAVX2(last[:], padded(a[n:]), padded(b[n:]))
+		copy(dst[n:], last[:])
 	}
 }
 
@@ -17,10 +22,15 @@ func Add(dst []float32, a []float32, b []float32) {
 func Subtract(dst []float32, a []float32, b []float32) {
 	a = a[:len(dst):len(a)]
 	b = b[:len(dst):len(b)]
-	if accelerated {
-		subtractAVX2(dst, a, b)
-	} else {
+	if !accelerated {
 		subtractGo(dst, a, b)
+		return
+	}
+	subtractAVX2(dst, a, b)
+	if n := len(dst) &^ (lanes - 1); n < len(dst) {
+		var last [lanes]float32
+		subtractAVX2(last[:], padded(a[n:]), padded(b[n:]))
+		copy(dst[n:], last[:])
 	}
 }
 
@@ -28,10 +38,15 @@ func Subtract(dst []float32, a []float32, b []float32) {
 func Multiply(dst []float32, a []float32, b []float32) {
 	a = a[:len(dst):len(a)]
 	b = b[:len(dst):len(b)]
-	if accelerated {
-		multiplyAVX2(dst, a, b)
-	} else {
+	if !accelerated {
 		multiplyGo(dst, a, b)
+		return
+	}
+	multiplyAVX2(dst, a, b)
+	if n := len(dst) &^ (lanes - 1); n < len(dst) {
+		var last [lanes]float32
+		multiplyAVX2(last[:], padded(a[n:]), padded(b[n:]))
+		copy(dst[n:], last[:])
 	}
 }
 
@@ -39,60 +54,90 @@ func Multiply(dst []float32, a []float32, b []float32) {
 func Divide(dst []float32, a []float32, b []float32) {
 	a = a[:len(dst):len(a)]
 	b = b[:len(dst):len(b)]
-	if accelerated {
-		divideAVX2(dst, a, b)
-	} else {
+	if !accelerated {
 		divideGo(dst, a, b)
+		return
+	}
+	divideAVX2(dst, a, b)
+	if n := len(dst) &^ (lanes - 1); n < len(dst) {
+		var last [lanes]float32
+		divideAVX2(last[:], padded(a[n:]), padded(b[n:]))
+		copy(dst[n:], last[:])
 	}
 }
 
 // Scale sets dst to k·src.
 func Scale(dst []float32, src []float32, k float32) {
 	src = src[:len(dst):len(src)]
-	if accelerated {
-		scaleAVX2(dst, src, k)
-	} else {
+	if !accelerated {
 		scaleGo(dst, src, k)
+		return
+	}
+	scaleAVX2(dst, src, k)
+	if n := len(dst) &^ (lanes - 1); n < len(dst) {
+		var last [lanes]float32
+		scaleAVX2(last[:], padded(src[n:]), k)
+		copy(dst[n:], last[:])
 	}
 }
 
 // Offset sets dst to src + k.
 func Offset(dst []float32, src []float32, k float32) {
 	src = src[:len(dst):len(src)]
-	if accelerated {
-		offsetAVX2(dst, src, k)
-	} else {
+	if !accelerated {
 		offsetGo(dst, src, k)
+		return
+	}
+	offsetAVX2(dst, src, k)
+	if n := len(dst) &^ (lanes - 1); n < len(dst) {
+		var last [lanes]float32
+		offsetAVX2(last[:], padded(src[n:]), k)
+		copy(dst[n:], last[:])
 	}
 }
 
 // Abs sets dst to |src|.
 func Abs(dst []float32, src []float32) {
 	src = src[:len(dst):len(src)]
-	if accelerated {
-		absAVX2(dst, src)
-	} else {
+	if !accelerated {
 		absGo(dst, src)
+		return
+	}
+	absAVX2(dst, src)
+	if n := len(dst) &^ (lanes - 1); n < len(dst) {
+		var last [lanes]float32
+		absAVX2(last[:], padded(src[n:]))
+		copy(dst[n:], last[:])
 	}
 }
 
 // Clamp sets dst to src, limited to a range. NaN passes.
 func Clamp(dst []float32, src []float32, low float32, high float32) {
 	src = src[:len(dst):len(src)]
-	if accelerated {
-		clampAVX2(dst, src, low, high)
-	} else {
+	if !accelerated {
 		clampGo(dst, src, low, high)
+		return
+	}
+	clampAVX2(dst, src, low, high)
+	if n := len(dst) &^ (lanes - 1); n < len(dst) {
+		var last [lanes]float32
+		clampAVX2(last[:], padded(src[n:]), low, high)
+		copy(dst[n:], last[:])
 	}
 }
 
 // Threshold sets dst to 1 where src is above level, and elsewhere to 0.
 func Threshold(dst []float32, src []float32, level float32) {
 	src = src[:len(dst):len(src)]
-	if accelerated {
-		thresholdAVX2(dst, src, level)
-	} else {
+	if !accelerated {
 		thresholdGo(dst, src, level)
+		return
+	}
+	thresholdAVX2(dst, src, level)
+	if n := len(dst) &^ (lanes - 1); n < len(dst) {
+		var last [lanes]float32
+		thresholdAVX2(last[:], padded(src[n:]), level)
+		copy(dst[n:], last[:])
 	}
 }
 
@@ -100,10 +145,15 @@ func Threshold(dst []float32, src []float32, level float32) {
 func MultiplyComplex(dst []complex64, a []complex64, b []complex64) {
 	a = a[:len(dst):len(a)]
 	b = b[:len(dst):len(b)]
-	if accelerated {
-		multiplyComplexAVX2(dst, a, b)
-	} else {
+	if !accelerated {
 		multiplyComplexGo(dst, a, b)
+		return
+	}
+	multiplyComplexAVX2(dst, a, b)
+	if n := len(dst) &^ (lanes - 1); n < len(dst) {
+		var last [lanes]complex64
+		multiplyComplexAVX2(last[:], padded(a[n:]), padded(b[n:]))
+		copy(dst[n:], last[:])
 	}
 }
 
@@ -111,20 +161,30 @@ func MultiplyComplex(dst []complex64, a []complex64, b []complex64) {
 func DivideComplex(dst []complex64, a []complex64, b []complex64) {
 	a = a[:len(dst):len(a)]
 	b = b[:len(dst):len(b)]
-	if accelerated {
-		divideComplexAVX2(dst, a, b)
-	} else {
+	if !accelerated {
 		divideComplexGo(dst, a, b)
+		return
+	}
+	divideComplexAVX2(dst, a, b)
+	if n := len(dst) &^ (lanes - 1); n < len(dst) {
+		var last [lanes]complex64
+		divideComplexAVX2(last[:], padded(a[n:]), padded(b[n:]))
+		copy(dst[n:], last[:])
 	}
 }
 
 // ScaleComplex sets dst to k·src.
 func ScaleComplex(dst []complex64, src []complex64, k complex64) {
 	src = src[:len(dst):len(src)]
-	if accelerated {
-		scaleComplexAVX2(dst, src, k)
-	} else {
+	if !accelerated {
 		scaleComplexGo(dst, src, k)
+		return
+	}
+	scaleComplexAVX2(dst, src, k)
+	if n := len(dst) &^ (lanes - 1); n < len(dst) {
+		var last [lanes]complex64
+		scaleComplexAVX2(last[:], padded(src[n:]), k)
+		copy(dst[n:], last[:])
 	}
 }
 
@@ -132,50 +192,75 @@ func ScaleComplex(dst []complex64, src []complex64, k complex64) {
 func MultiplyScaled(dst []complex64, a []complex64, b []complex64, k complex64) {
 	a = a[:len(dst):len(a)]
 	b = b[:len(dst):len(b)]
-	if accelerated {
-		multiplyScaledAVX2(dst, a, b, k)
-	} else {
+	if !accelerated {
 		multiplyScaledGo(dst, a, b, k)
+		return
+	}
+	multiplyScaledAVX2(dst, a, b, k)
+	if n := len(dst) &^ (lanes - 1); n < len(dst) {
+		var last [lanes]complex64
+		multiplyScaledAVX2(last[:], padded(a[n:]), padded(b[n:]), k)
+		copy(dst[n:], last[:])
 	}
 }
 
 // OffsetComplex sets dst to src + k.
 func OffsetComplex(dst []complex64, src []complex64, k complex64) {
 	src = src[:len(dst):len(src)]
-	if accelerated {
-		offsetComplexAVX2(dst, src, k)
-	} else {
+	if !accelerated {
 		offsetComplexGo(dst, src, k)
+		return
+	}
+	offsetComplexAVX2(dst, src, k)
+	if n := len(dst) &^ (lanes - 1); n < len(dst) {
+		var last [lanes]complex64
+		offsetComplexAVX2(last[:], padded(src[n:]), k)
+		copy(dst[n:], last[:])
 	}
 }
 
 // Conjugate sets dst to conj(src).
 func Conjugate(dst []complex64, src []complex64) {
 	src = src[:len(dst):len(src)]
-	if accelerated {
-		conjugateAVX2(dst, src)
-	} else {
+	if !accelerated {
 		conjugateGo(dst, src)
+		return
+	}
+	conjugateAVX2(dst, src)
+	if n := len(dst) &^ (lanes - 1); n < len(dst) {
+		var last [lanes]complex64
+		conjugateAVX2(last[:], padded(src[n:]))
+		copy(dst[n:], last[:])
 	}
 }
 
 // Real sets dst to the real parts of src.
 func Real(dst []float32, src []complex64) {
 	src = src[:len(dst):len(src)]
-	if accelerated {
-		realAVX2(dst, src)
-	} else {
+	if !accelerated {
 		realGo(dst, src)
+		return
+	}
+	realAVX2(dst, src)
+	if n := len(dst) &^ (lanes - 1); n < len(dst) {
+		var last [lanes]float32
+		realAVX2(last[:], padded(src[n:]))
+		copy(dst[n:], last[:])
 	}
 }
 
 // Imag sets dst to the imaginary parts of src.
 func Imag(dst []float32, src []complex64) {
 	src = src[:len(dst):len(src)]
-	if accelerated {
-		imagAVX2(dst, src)
-	} else {
+	if !accelerated {
 		imagGo(dst, src)
+		return
+	}
+	imagAVX2(dst, src)
+	if n := len(dst) &^ (lanes - 1); n < len(dst) {
+		var last [lanes]float32
+		imagAVX2(last[:], padded(src[n:]))
+		copy(dst[n:], last[:])
 	}
 }
 
@@ -183,103 +268,153 @@ func Imag(dst []float32, src []complex64) {
 func Complex(dst []complex64, re []float32, im []float32) {
 	re = re[:len(dst):len(re)]
 	im = im[:len(dst):len(im)]
-	if accelerated {
-		complexAVX2(dst, re, im)
-	} else {
+	if !accelerated {
 		complexGo(dst, re, im)
+		return
+	}
+	complexAVX2(dst, re, im)
+	if n := len(dst) &^ (lanes - 1); n < len(dst) {
+		var last [lanes]complex64
+		complexAVX2(last[:], padded(re[n:]), padded(im[n:]))
+		copy(dst[n:], last[:])
 	}
 }
 
 // Power sets dst to re² + im².
 func Power(dst []float32, src []complex64) {
 	src = src[:len(dst):len(src)]
-	if accelerated {
-		powerAVX2(dst, src)
-	} else {
+	if !accelerated {
 		powerGo(dst, src)
+		return
+	}
+	powerAVX2(dst, src)
+	if n := len(dst) &^ (lanes - 1); n < len(dst) {
+		var last [lanes]float32
+		powerAVX2(last[:], padded(src[n:]))
+		copy(dst[n:], last[:])
 	}
 }
 
 // Magnitude sets dst to sqrt(re² + im²).
 func Magnitude(dst []float32, src []complex64) {
 	src = src[:len(dst):len(src)]
-	if accelerated {
-		magnitudeAVX2(dst, src)
-	} else {
+	if !accelerated {
 		magnitudeGo(dst, src)
+		return
+	}
+	magnitudeAVX2(dst, src)
+	if n := len(dst) &^ (lanes - 1); n < len(dst) {
+		var last [lanes]float32
+		magnitudeAVX2(last[:], padded(src[n:]))
+		copy(dst[n:], last[:])
 	}
 }
 
 // FromCU8 sets dst to (src − 127.5)/127.5, correctly rounded.
 func FromCU8(dst []float32, src []uint8) {
 	src = src[:len(dst):len(src)]
-	if accelerated {
-		fromCU8AVX2(dst, src)
-	} else {
+	if !accelerated {
 		fromCU8Go(dst, src)
+		return
+	}
+	fromCU8AVX2(dst, src)
+	if n := len(dst) &^ (lanes - 1); n < len(dst) {
+		var last [lanes]float32
+		fromCU8AVX2(last[:], padded(src[n:]))
+		copy(dst[n:], last[:])
 	}
 }
 
 // FromI8 sets dst to src/128.
 func FromI8(dst []float32, src []int8) {
 	src = src[:len(dst):len(src)]
-	if accelerated {
-		fromI8AVX2(dst, src)
-	} else {
+	if !accelerated {
 		fromI8Go(dst, src)
+		return
+	}
+	fromI8AVX2(dst, src)
+	if n := len(dst) &^ (lanes - 1); n < len(dst) {
+		var last [lanes]float32
+		fromI8AVX2(last[:], padded(src[n:]))
+		copy(dst[n:], last[:])
 	}
 }
 
 // FromI16 sets dst to src/32768.
 func FromI16(dst []float32, src []int16) {
 	src = src[:len(dst):len(src)]
-	if accelerated {
-		fromI16AVX2(dst, src)
-	} else {
+	if !accelerated {
 		fromI16Go(dst, src)
+		return
+	}
+	fromI16AVX2(dst, src)
+	if n := len(dst) &^ (lanes - 1); n < len(dst) {
+		var last [lanes]float32
+		fromI16AVX2(last[:], padded(src[n:]))
+		copy(dst[n:], last[:])
 	}
 }
 
 // ToCU8 sets dst to 127.5·src + 127.5, rounded to even and saturated.
-// NaN gives 0.
-func ToCU8(dst []uint8, src []float32) {
+// NaN gives 0. It returns how many values lie over half a step beyond ±1.
+func ToCU8(dst []uint8, src []float32) (clipped uint64) {
 	src = src[:len(dst):len(src)]
-	if accelerated {
-		toCU8AVX2(dst, src)
-	} else {
-		toCU8Go(dst, src)
+	if !accelerated {
+		return toCU8Go(dst, src)
 	}
+	clipped += toCU8AVX2(dst, src)
+	if n := len(dst) &^ (lanes - 1); n < len(dst) {
+		var last [lanes]uint8
+		clipped += toCU8AVX2(last[:], padded(src[n:]))
+		copy(dst[n:], last[:])
+	}
+	return clipped
 }
 
 // ToI8 sets dst to 128·src, rounded to even and saturated.
-// NaN gives 0.
-func ToI8(dst []int8, src []float32) {
+// NaN gives 0. It returns how many values lie over half a step beyond ±1.
+func ToI8(dst []int8, src []float32) (clipped uint64) {
 	src = src[:len(dst):len(src)]
-	if accelerated {
-		toI8AVX2(dst, src)
-	} else {
-		toI8Go(dst, src)
+	if !accelerated {
+		return toI8Go(dst, src)
 	}
+	clipped += toI8AVX2(dst, src)
+	if n := len(dst) &^ (lanes - 1); n < len(dst) {
+		var last [lanes]int8
+		clipped += toI8AVX2(last[:], padded(src[n:]))
+		copy(dst[n:], last[:])
+	}
+	return clipped
 }
 
 // ToI16 sets dst to 32768·src, rounded to even and saturated.
-// NaN gives 0.
-func ToI16(dst []int16, src []float32) {
+// NaN gives 0. It returns how many values lie over half a step beyond ±1.
+func ToI16(dst []int16, src []float32) (clipped uint64) {
 	src = src[:len(dst):len(src)]
-	if accelerated {
-		toI16AVX2(dst, src)
-	} else {
-		toI16Go(dst, src)
+	if !accelerated {
+		return toI16Go(dst, src)
 	}
+	clipped += toI16AVX2(dst, src)
+	if n := len(dst) &^ (lanes - 1); n < len(dst) {
+		var last [lanes]int16
+		clipped += toI16AVX2(last[:], padded(src[n:]))
+		copy(dst[n:], last[:])
+	}
+	return clipped
 }
 
 // Phase sets dst to arg(src), with arg(0) = 0.
 func Phase(dst []float32, src []complex64) {
 	src = src[:len(dst):len(src)]
-	if accelerated {
-		phaseAVX2(dst, src)
-	} else {
+	if !accelerated {
 		phaseGo(dst, src)
+		return
+	}
+	phaseAVX2(dst, src)
+	if n := len(dst) &^ (lanes - 1); n < len(dst) {
+		var last [lanes]float32
+		phaseAVX2(last[:], padded(src[n:]))
+		copy(dst[n:], last[:])
 	}
 }
 
@@ -287,29 +422,44 @@ func Phase(dst []float32, src []complex64) {
 func phaseDifference(dst []float32, a []complex64, b []complex64, gain float32) {
 	a = a[:len(dst):len(a)]
 	b = b[:len(dst):len(b)]
-	if accelerated {
-		phaseDifferenceAVX2(dst, a, b, gain)
-	} else {
+	if !accelerated {
 		phaseDifferenceGo(dst, a, b, gain)
+		return
+	}
+	phaseDifferenceAVX2(dst, a, b, gain)
+	if n := len(dst) &^ (lanes - 1); n < len(dst) {
+		var last [lanes]float32
+		phaseDifferenceAVX2(last[:], padded(a[n:]), padded(b[n:]), gain)
+		copy(dst[n:], last[:])
 	}
 }
 
 // Log sets dst to k·ln|src|.
 func Log(dst []float32, src []float32, k float32) {
 	src = src[:len(dst):len(src)]
-	if accelerated {
-		logAVX2(dst, src, k)
-	} else {
+	if !accelerated {
 		logGo(dst, src, k)
+		return
+	}
+	logAVX2(dst, src, k)
+	if n := len(dst) &^ (lanes - 1); n < len(dst) {
+		var last [lanes]float32
+		logAVX2(last[:], padded(src[n:]), k)
+		copy(dst[n:], last[:])
 	}
 }
 
 // Noise sets dst to white Gaussian noise. Element i depends only on the seed
 // and on first+i.
 func Noise(dst []complex64, first uint64, seed uint32, rms float32) {
-	if accelerated {
-		noiseAVX2(dst, first, seed, rms)
-	} else {
+	if !accelerated {
 		noiseGo(dst, first, seed, rms)
+		return
+	}
+	noiseAVX2(dst, first, seed, rms)
+	if n := len(dst) &^ (lanes - 1); n < len(dst) {
+		var last [lanes]complex64
+		noiseAVX2(last[:], first+uint64(n), seed, rms)
+		copy(dst[n:], last[:])
 	}
 }

@@ -74,13 +74,13 @@ func fromI8AVX2(dst []float32, src []int8)
 func fromI16AVX2(dst []float32, src []int16)
 
 //go:noescape
-func toCU8AVX2(dst []uint8, src []float32)
+func toCU8AVX2(dst []uint8, src []float32) (clipped uint64)
 
 //go:noescape
-func toI8AVX2(dst []int8, src []float32)
+func toI8AVX2(dst []int8, src []float32) (clipped uint64)
 
 //go:noescape
-func toI16AVX2(dst []int16, src []float32)
+func toI16AVX2(dst []int16, src []float32) (clipped uint64)
 
 //go:noescape
 func phaseAVX2(dst []float32, src []complex64)

@@ -6,7 +6,7 @@
 
 // func addAVX2(dst []float32, a []float32, b []float32)
 // Requires: AVX
-TEXT ·addAVX2(SB), $192-72
+TEXT ·addAVX2(SB), $0-72
 	MOVQ dst_len+8(FP), CX
 	MOVQ dst_base+0(FP), DX
 	MOVQ a_base+24(FP), BX
@@ -46,57 +46,12 @@ single:
 	JGE     single
 
 single_end:
-	ADDQ    $0x08, CX
-	JZ      done
-	LEAQ    (DX)(AX*4), DI
-	MOVQ    AX, R8
-	NEGQ    R8
-	VXORPS  Y0, Y0, Y0
-	LEAQ    (SP), R9
-	MOVQ    R9, DX
-	LEAQ    (DX)(R8*4), DX
-	VMOVUPS Y0, 64(SP)
-	VMOVUPS Y0, 96(SP)
-	LEAQ    (BX)(AX*4), R10
-	LEAQ    64(SP), BX
-	MOVQ    CX, R11
-
-gather1:
-	MOVL    -4(R10)(R11*4), R12
-	MOVL    R12, -4(BX)(R11*4)
-	DECQ    R11
-	JNZ     gather1
-	LEAQ    (BX)(R8*4), BX
-	VMOVUPS Y0, 128(SP)
-	VMOVUPS Y0, 160(SP)
-	LEAQ    (SI)(AX*4), R10
-	LEAQ    128(SP), SI
-	MOVQ    CX, R11
-
-gather2:
-	MOVL    -4(R10)(R11*4), R12
-	MOVL    R12, -4(SI)(R11*4)
-	DECQ    R11
-	JNZ     gather2
-	LEAQ    (SI)(R8*4), SI
-	VMOVUPS (BX)(AX*4), Y0
-	VADDPS  (SI)(AX*4), Y0, Y0
-	VMOVUPS Y0, (DX)(AX*4)
-	MOVQ    CX, AX
-
-scatter:
-	MOVL -4(R9)(AX*4), CX
-	MOVL CX, -4(DI)(AX*4)
-	DECQ AX
-	JNZ  scatter
-
-done:
 	VZEROUPPER
 	RET
 
 // func subtractAVX2(dst []float32, a []float32, b []float32)
 // Requires: AVX
-TEXT ·subtractAVX2(SB), $192-72
+TEXT ·subtractAVX2(SB), $0-72
 	MOVQ dst_len+8(FP), CX
 	MOVQ dst_base+0(FP), DX
 	MOVQ a_base+24(FP), BX
@@ -136,57 +91,12 @@ single:
 	JGE     single
 
 single_end:
-	ADDQ    $0x08, CX
-	JZ      done
-	LEAQ    (DX)(AX*4), DI
-	MOVQ    AX, R8
-	NEGQ    R8
-	VXORPS  Y0, Y0, Y0
-	LEAQ    (SP), R9
-	MOVQ    R9, DX
-	LEAQ    (DX)(R8*4), DX
-	VMOVUPS Y0, 64(SP)
-	VMOVUPS Y0, 96(SP)
-	LEAQ    (BX)(AX*4), R10
-	LEAQ    64(SP), BX
-	MOVQ    CX, R11
-
-gather1:
-	MOVL    -4(R10)(R11*4), R12
-	MOVL    R12, -4(BX)(R11*4)
-	DECQ    R11
-	JNZ     gather1
-	LEAQ    (BX)(R8*4), BX
-	VMOVUPS Y0, 128(SP)
-	VMOVUPS Y0, 160(SP)
-	LEAQ    (SI)(AX*4), R10
-	LEAQ    128(SP), SI
-	MOVQ    CX, R11
-
-gather2:
-	MOVL    -4(R10)(R11*4), R12
-	MOVL    R12, -4(SI)(R11*4)
-	DECQ    R11
-	JNZ     gather2
-	LEAQ    (SI)(R8*4), SI
-	VMOVUPS (BX)(AX*4), Y0
-	VSUBPS  (SI)(AX*4), Y0, Y0
-	VMOVUPS Y0, (DX)(AX*4)
-	MOVQ    CX, AX
-
-scatter:
-	MOVL -4(R9)(AX*4), CX
-	MOVL CX, -4(DI)(AX*4)
-	DECQ AX
-	JNZ  scatter
-
-done:
 	VZEROUPPER
 	RET
 
 // func multiplyAVX2(dst []float32, a []float32, b []float32)
 // Requires: AVX
-TEXT ·multiplyAVX2(SB), $192-72
+TEXT ·multiplyAVX2(SB), $0-72
 	MOVQ dst_len+8(FP), CX
 	MOVQ dst_base+0(FP), DX
 	MOVQ a_base+24(FP), BX
@@ -226,57 +136,12 @@ single:
 	JGE     single
 
 single_end:
-	ADDQ    $0x08, CX
-	JZ      done
-	LEAQ    (DX)(AX*4), DI
-	MOVQ    AX, R8
-	NEGQ    R8
-	VXORPS  Y0, Y0, Y0
-	LEAQ    (SP), R9
-	MOVQ    R9, DX
-	LEAQ    (DX)(R8*4), DX
-	VMOVUPS Y0, 64(SP)
-	VMOVUPS Y0, 96(SP)
-	LEAQ    (BX)(AX*4), R10
-	LEAQ    64(SP), BX
-	MOVQ    CX, R11
-
-gather1:
-	MOVL    -4(R10)(R11*4), R12
-	MOVL    R12, -4(BX)(R11*4)
-	DECQ    R11
-	JNZ     gather1
-	LEAQ    (BX)(R8*4), BX
-	VMOVUPS Y0, 128(SP)
-	VMOVUPS Y0, 160(SP)
-	LEAQ    (SI)(AX*4), R10
-	LEAQ    128(SP), SI
-	MOVQ    CX, R11
-
-gather2:
-	MOVL    -4(R10)(R11*4), R12
-	MOVL    R12, -4(SI)(R11*4)
-	DECQ    R11
-	JNZ     gather2
-	LEAQ    (SI)(R8*4), SI
-	VMOVUPS (BX)(AX*4), Y0
-	VMULPS  (SI)(AX*4), Y0, Y0
-	VMOVUPS Y0, (DX)(AX*4)
-	MOVQ    CX, AX
-
-scatter:
-	MOVL -4(R9)(AX*4), CX
-	MOVL CX, -4(DI)(AX*4)
-	DECQ AX
-	JNZ  scatter
-
-done:
 	VZEROUPPER
 	RET
 
 // func divideAVX2(dst []float32, a []float32, b []float32)
 // Requires: AVX
-TEXT ·divideAVX2(SB), $192-72
+TEXT ·divideAVX2(SB), $0-72
 	MOVQ dst_len+8(FP), CX
 	MOVQ dst_base+0(FP), DX
 	MOVQ a_base+24(FP), BX
@@ -316,57 +181,12 @@ single:
 	JGE     single
 
 single_end:
-	ADDQ    $0x08, CX
-	JZ      done
-	LEAQ    (DX)(AX*4), DI
-	MOVQ    AX, R8
-	NEGQ    R8
-	VXORPS  Y0, Y0, Y0
-	LEAQ    (SP), R9
-	MOVQ    R9, DX
-	LEAQ    (DX)(R8*4), DX
-	VMOVUPS Y0, 64(SP)
-	VMOVUPS Y0, 96(SP)
-	LEAQ    (BX)(AX*4), R10
-	LEAQ    64(SP), BX
-	MOVQ    CX, R11
-
-gather1:
-	MOVL    -4(R10)(R11*4), R12
-	MOVL    R12, -4(BX)(R11*4)
-	DECQ    R11
-	JNZ     gather1
-	LEAQ    (BX)(R8*4), BX
-	VMOVUPS Y0, 128(SP)
-	VMOVUPS Y0, 160(SP)
-	LEAQ    (SI)(AX*4), R10
-	LEAQ    128(SP), SI
-	MOVQ    CX, R11
-
-gather2:
-	MOVL    -4(R10)(R11*4), R12
-	MOVL    R12, -4(SI)(R11*4)
-	DECQ    R11
-	JNZ     gather2
-	LEAQ    (SI)(R8*4), SI
-	VMOVUPS (BX)(AX*4), Y0
-	VDIVPS  (SI)(AX*4), Y0, Y0
-	VMOVUPS Y0, (DX)(AX*4)
-	MOVQ    CX, AX
-
-scatter:
-	MOVL -4(R9)(AX*4), CX
-	MOVL CX, -4(DI)(AX*4)
-	DECQ AX
-	JNZ  scatter
-
-done:
 	VZEROUPPER
 	RET
 
 // func scaleAVX2(dst []float32, src []float32, k float32)
 // Requires: AVX
-TEXT ·scaleAVX2(SB), $128-52
+TEXT ·scaleAVX2(SB), $0-52
 	MOVQ         dst_len+8(FP), CX
 	MOVQ         dst_base+0(FP), DX
 	MOVQ         src_base+24(FP), BX
@@ -401,44 +221,12 @@ single:
 	JGE     single
 
 single_end:
-	ADDQ    $0x08, CX
-	JZ      done
-	LEAQ    (DX)(AX*4), SI
-	MOVQ    AX, DI
-	NEGQ    DI
-	VXORPS  Y1, Y1, Y1
-	LEAQ    (SP), R8
-	MOVQ    R8, DX
-	LEAQ    (DX)(DI*4), DX
-	VMOVUPS Y1, 64(SP)
-	VMOVUPS Y1, 96(SP)
-	LEAQ    (BX)(AX*4), R9
-	LEAQ    64(SP), BX
-	MOVQ    CX, R10
-
-gather1:
-	MOVL    -4(R9)(R10*4), R11
-	MOVL    R11, -4(BX)(R10*4)
-	DECQ    R10
-	JNZ     gather1
-	LEAQ    (BX)(DI*4), BX
-	VMULPS  (BX)(AX*4), Y0, Y0
-	VMOVUPS Y0, (DX)(AX*4)
-	MOVQ    CX, AX
-
-scatter:
-	MOVL -4(R8)(AX*4), CX
-	MOVL CX, -4(SI)(AX*4)
-	DECQ AX
-	JNZ  scatter
-
-done:
 	VZEROUPPER
 	RET
 
 // func offsetAVX2(dst []float32, src []float32, k float32)
 // Requires: AVX
-TEXT ·offsetAVX2(SB), $128-52
+TEXT ·offsetAVX2(SB), $0-52
 	MOVQ         dst_len+8(FP), CX
 	MOVQ         dst_base+0(FP), DX
 	MOVQ         src_base+24(FP), BX
@@ -473,44 +261,12 @@ single:
 	JGE     single
 
 single_end:
-	ADDQ    $0x08, CX
-	JZ      done
-	LEAQ    (DX)(AX*4), SI
-	MOVQ    AX, DI
-	NEGQ    DI
-	VXORPS  Y1, Y1, Y1
-	LEAQ    (SP), R8
-	MOVQ    R8, DX
-	LEAQ    (DX)(DI*4), DX
-	VMOVUPS Y1, 64(SP)
-	VMOVUPS Y1, 96(SP)
-	LEAQ    (BX)(AX*4), R9
-	LEAQ    64(SP), BX
-	MOVQ    CX, R10
-
-gather1:
-	MOVL    -4(R9)(R10*4), R11
-	MOVL    R11, -4(BX)(R10*4)
-	DECQ    R10
-	JNZ     gather1
-	LEAQ    (BX)(DI*4), BX
-	VADDPS  (BX)(AX*4), Y0, Y0
-	VMOVUPS Y0, (DX)(AX*4)
-	MOVQ    CX, AX
-
-scatter:
-	MOVL -4(R8)(AX*4), CX
-	MOVL CX, -4(SI)(AX*4)
-	DECQ AX
-	JNZ  scatter
-
-done:
 	VZEROUPPER
 	RET
 
 // func absAVX2(dst []float32, src []float32)
 // Requires: AVX
-TEXT ·absAVX2(SB), $128-48
+TEXT ·absAVX2(SB), $0-48
 	MOVQ dst_len+8(FP), CX
 	MOVQ dst_base+0(FP), DX
 	MOVQ src_base+24(FP), BX
@@ -549,39 +305,6 @@ single:
 	JGE     single
 
 single_end:
-	ADDQ    $0x08, CX
-	JZ      done
-	LEAQ    (DX)(AX*4), SI
-	MOVQ    AX, DI
-	NEGQ    DI
-	VXORPS  Y0, Y0, Y0
-	LEAQ    (SP), R8
-	MOVQ    R8, DX
-	LEAQ    (DX)(DI*4), DX
-	VMOVUPS Y0, 64(SP)
-	VMOVUPS Y0, 96(SP)
-	LEAQ    (BX)(AX*4), R9
-	LEAQ    64(SP), BX
-	MOVQ    CX, R10
-
-gather1:
-	MOVL    -4(R9)(R10*4), R11
-	MOVL    R11, -4(BX)(R10*4)
-	DECQ    R10
-	JNZ     gather1
-	LEAQ    (BX)(DI*4), BX
-	VMOVUPS (BX)(AX*4), Y0
-	VANDPS  c_7fffffff<>+0(SB), Y0, Y0
-	VMOVUPS Y0, (DX)(AX*4)
-	MOVQ    CX, AX
-
-scatter:
-	MOVL -4(R8)(AX*4), CX
-	MOVL CX, -4(SI)(AX*4)
-	DECQ AX
-	JNZ  scatter
-
-done:
 	VZEROUPPER
 	RET
 
@@ -593,7 +316,7 @@ GLOBL c_7fffffff<>(SB), RODATA|NOPTR, $32
 
 // func clampAVX2(dst []float32, src []float32, low float32, high float32)
 // Requires: AVX
-TEXT ·clampAVX2(SB), $128-56
+TEXT ·clampAVX2(SB), $0-56
 	MOVQ         dst_len+8(FP), CX
 	MOVQ         dst_base+0(FP), DX
 	MOVQ         src_base+24(FP), BX
@@ -639,46 +362,12 @@ single:
 	JGE     single
 
 single_end:
-	ADDQ    $0x08, CX
-	JZ      done
-	LEAQ    (DX)(AX*4), SI
-	MOVQ    AX, DI
-	NEGQ    DI
-	VXORPS  Y2, Y2, Y2
-	LEAQ    (SP), R8
-	MOVQ    R8, DX
-	LEAQ    (DX)(DI*4), DX
-	VMOVUPS Y2, 64(SP)
-	VMOVUPS Y2, 96(SP)
-	LEAQ    (BX)(AX*4), R9
-	LEAQ    64(SP), BX
-	MOVQ    CX, R10
-
-gather1:
-	MOVL    -4(R9)(R10*4), R11
-	MOVL    R11, -4(BX)(R10*4)
-	DECQ    R10
-	JNZ     gather1
-	LEAQ    (BX)(DI*4), BX
-	VMOVUPS (BX)(AX*4), Y2
-	VMAXPS  Y2, Y0, Y0
-	VMINPS  Y0, Y1, Y0
-	VMOVUPS Y0, (DX)(AX*4)
-	MOVQ    CX, AX
-
-scatter:
-	MOVL -4(R8)(AX*4), CX
-	MOVL CX, -4(SI)(AX*4)
-	DECQ AX
-	JNZ  scatter
-
-done:
 	VZEROUPPER
 	RET
 
 // func thresholdAVX2(dst []float32, src []float32, level float32)
 // Requires: AVX
-TEXT ·thresholdAVX2(SB), $128-52
+TEXT ·thresholdAVX2(SB), $0-52
 	MOVQ         dst_len+8(FP), CX
 	MOVQ         dst_base+0(FP), DX
 	MOVQ         src_base+24(FP), BX
@@ -724,40 +413,6 @@ single:
 	JGE     single
 
 single_end:
-	ADDQ    $0x08, CX
-	JZ      done
-	LEAQ    (DX)(AX*4), SI
-	MOVQ    AX, DI
-	NEGQ    DI
-	VXORPS  Y2, Y2, Y2
-	LEAQ    (SP), R8
-	MOVQ    R8, DX
-	LEAQ    (DX)(DI*4), DX
-	VMOVUPS Y2, 64(SP)
-	VMOVUPS Y2, 96(SP)
-	LEAQ    (BX)(AX*4), R9
-	LEAQ    64(SP), BX
-	MOVQ    CX, R10
-
-gather1:
-	MOVL    -4(R9)(R10*4), R11
-	MOVL    R11, -4(BX)(R10*4)
-	DECQ    R10
-	JNZ     gather1
-	LEAQ    (BX)(DI*4), BX
-	VMOVUPS (BX)(AX*4), Y2
-	VCMPPS  $0x0e, Y0, Y2, Y0
-	VANDPS  Y1, Y0, Y0
-	VMOVUPS Y0, (DX)(AX*4)
-	MOVQ    CX, AX
-
-scatter:
-	MOVL -4(R8)(AX*4), CX
-	MOVL CX, -4(SI)(AX*4)
-	DECQ AX
-	JNZ  scatter
-
-done:
 	VZEROUPPER
 	RET
 
@@ -769,7 +424,7 @@ GLOBL c_3f800000<>(SB), RODATA|NOPTR, $32
 
 // func multiplyComplexAVX2(dst []complex64, a []complex64, b []complex64)
 // Requires: AVX, FMA3
-TEXT ·multiplyComplexAVX2(SB), $192-72
+TEXT ·multiplyComplexAVX2(SB), $0-72
 	MOVQ dst_len+8(FP), CX
 	MOVQ dst_base+0(FP), DX
 	MOVQ a_base+24(FP), BX
@@ -842,70 +497,12 @@ single:
 	JGE            single
 
 single_end:
-	ADDQ    $0x08, CX
-	JZ      done
-	LEAQ    (DX)(AX*8), DI
-	MOVQ    AX, R8
-	NEGQ    R8
-	VXORPS  Y0, Y0, Y0
-	LEAQ    (SP), R9
-	MOVQ    R9, DX
-	LEAQ    (DX)(R8*8), DX
-	VMOVUPS Y0, 64(SP)
-	VMOVUPS Y0, 96(SP)
-	LEAQ    (BX)(AX*8), R10
-	LEAQ    64(SP), BX
-	MOVQ    CX, R11
-
-gather1:
-	MOVQ    -8(R10)(R11*8), R12
-	MOVQ    R12, -8(BX)(R11*8)
-	DECQ    R11
-	JNZ     gather1
-	LEAQ    (BX)(R8*8), BX
-	VMOVUPS Y0, 128(SP)
-	VMOVUPS Y0, 160(SP)
-	LEAQ    (SI)(AX*8), R10
-	LEAQ    128(SP), SI
-	MOVQ    CX, R11
-
-gather2:
-	MOVQ           -8(R10)(R11*8), R12
-	MOVQ           R12, -8(SI)(R11*8)
-	DECQ           R11
-	JNZ            gather2
-	LEAQ           (SI)(R8*8), SI
-	VMOVUPS        (BX)(AX*8), Y0
-	VMOVUPS        (SI)(AX*8), Y1
-	VMOVSLDUP      Y1, Y2
-	VMOVSHDUP      Y1, Y1
-	VPERMILPS      $0xb1, Y0, Y3
-	VMULPS         Y1, Y3, Y1
-	VFMADDSUB213PS Y1, Y2, Y0
-	VMOVUPS        Y0, (DX)(AX*8)
-	VMOVUPS        32(BX)(AX*8), Y0
-	VMOVUPS        32(SI)(AX*8), Y1
-	VMOVSLDUP      Y1, Y2
-	VMOVSHDUP      Y1, Y1
-	VPERMILPS      $0xb1, Y0, Y3
-	VMULPS         Y1, Y3, Y1
-	VFMADDSUB213PS Y1, Y2, Y0
-	VMOVUPS        Y0, 32(DX)(AX*8)
-	MOVQ           CX, AX
-
-scatter:
-	MOVQ -8(R9)(AX*8), CX
-	MOVQ CX, -8(DI)(AX*8)
-	DECQ AX
-	JNZ  scatter
-
-done:
 	VZEROUPPER
 	RET
 
 // func divideComplexAVX2(dst []complex64, a []complex64, b []complex64)
 // Requires: AVX, FMA3
-TEXT ·divideComplexAVX2(SB), $192-72
+TEXT ·divideComplexAVX2(SB), $0-72
 	MOVQ dst_len+8(FP), CX
 	MOVQ dst_base+0(FP), DX
 	MOVQ a_base+24(FP), BX
@@ -1008,74 +605,6 @@ single:
 	JGE            single
 
 single_end:
-	ADDQ    $0x08, CX
-	JZ      done
-	LEAQ    (DX)(AX*8), DI
-	MOVQ    AX, R8
-	NEGQ    R8
-	VXORPS  Y0, Y0, Y0
-	LEAQ    (SP), R9
-	MOVQ    R9, DX
-	LEAQ    (DX)(R8*8), DX
-	VMOVUPS Y0, 64(SP)
-	VMOVUPS Y0, 96(SP)
-	LEAQ    (BX)(AX*8), R10
-	LEAQ    64(SP), BX
-	MOVQ    CX, R11
-
-gather1:
-	MOVQ    -8(R10)(R11*8), R12
-	MOVQ    R12, -8(BX)(R11*8)
-	DECQ    R11
-	JNZ     gather1
-	LEAQ    (BX)(R8*8), BX
-	VMOVUPS Y0, 128(SP)
-	VMOVUPS Y0, 160(SP)
-	LEAQ    (SI)(AX*8), R10
-	LEAQ    128(SP), SI
-	MOVQ    CX, R11
-
-gather2:
-	MOVQ           -8(R10)(R11*8), R12
-	MOVQ           R12, -8(SI)(R11*8)
-	DECQ           R11
-	JNZ            gather2
-	LEAQ           (SI)(R8*8), SI
-	VMOVUPS        (SI)(AX*8), Y0
-	VMULPS         Y0, Y0, Y1
-	VPERMILPS      $0xb1, Y1, Y2
-	VADDPS         Y2, Y1, Y1
-	VMOVUPS        (BX)(AX*8), Y2
-	VXORPS         c_0_80000000<>+0(SB), Y0, Y0
-	VMOVSLDUP      Y0, Y3
-	VMOVSHDUP      Y0, Y0
-	VPERMILPS      $0xb1, Y2, Y4
-	VMULPS         Y0, Y4, Y0
-	VFMADDSUB213PS Y0, Y3, Y2
-	VDIVPS         Y1, Y2, Y0
-	VMOVUPS        Y0, (DX)(AX*8)
-	VMOVUPS        32(SI)(AX*8), Y0
-	VMULPS         Y0, Y0, Y1
-	VPERMILPS      $0xb1, Y1, Y2
-	VADDPS         Y2, Y1, Y1
-	VMOVUPS        32(BX)(AX*8), Y2
-	VXORPS         c_0_80000000<>+0(SB), Y0, Y0
-	VMOVSLDUP      Y0, Y3
-	VMOVSHDUP      Y0, Y0
-	VPERMILPS      $0xb1, Y2, Y4
-	VMULPS         Y0, Y4, Y0
-	VFMADDSUB213PS Y0, Y3, Y2
-	VDIVPS         Y1, Y2, Y0
-	VMOVUPS        Y0, 32(DX)(AX*8)
-	MOVQ           CX, AX
-
-scatter:
-	MOVQ -8(R9)(AX*8), CX
-	MOVQ CX, -8(DI)(AX*8)
-	DECQ AX
-	JNZ  scatter
-
-done:
 	VZEROUPPER
 	RET
 
@@ -1087,7 +616,7 @@ GLOBL c_0_80000000<>(SB), RODATA|NOPTR, $32
 
 // func scaleComplexAVX2(dst []complex64, src []complex64, k complex64)
 // Requires: AVX, FMA3
-TEXT ·scaleComplexAVX2(SB), $128-56
+TEXT ·scaleComplexAVX2(SB), $0-56
 	MOVQ         dst_len+8(FP), CX
 	MOVQ         dst_base+0(FP), DX
 	MOVQ         src_base+24(FP), BX
@@ -1143,52 +672,12 @@ single:
 	JGE            single
 
 single_end:
-	ADDQ    $0x08, CX
-	JZ      done
-	LEAQ    (DX)(AX*8), SI
-	MOVQ    AX, DI
-	NEGQ    DI
-	VXORPS  Y2, Y2, Y2
-	LEAQ    (SP), R8
-	MOVQ    R8, DX
-	LEAQ    (DX)(DI*8), DX
-	VMOVUPS Y2, 64(SP)
-	VMOVUPS Y2, 96(SP)
-	LEAQ    (BX)(AX*8), R9
-	LEAQ    64(SP), BX
-	MOVQ    CX, R10
-
-gather1:
-	MOVQ           -8(R9)(R10*8), R11
-	MOVQ           R11, -8(BX)(R10*8)
-	DECQ           R10
-	JNZ            gather1
-	LEAQ           (BX)(DI*8), BX
-	VMOVUPS        (BX)(AX*8), Y2
-	VPERMILPS      $0xb1, Y2, Y3
-	VMULPS         Y1, Y3, Y3
-	VFMADDSUB213PS Y3, Y0, Y2
-	VMOVUPS        Y2, (DX)(AX*8)
-	VMOVUPS        32(BX)(AX*8), Y2
-	VPERMILPS      $0xb1, Y2, Y3
-	VMULPS         Y1, Y3, Y1
-	VFMADDSUB213PS Y1, Y0, Y2
-	VMOVUPS        Y2, 32(DX)(AX*8)
-	MOVQ           CX, AX
-
-scatter:
-	MOVQ -8(R8)(AX*8), CX
-	MOVQ CX, -8(SI)(AX*8)
-	DECQ AX
-	JNZ  scatter
-
-done:
 	VZEROUPPER
 	RET
 
 // func multiplyScaledAVX2(dst []complex64, a []complex64, b []complex64, k complex64)
 // Requires: AVX, FMA3
-TEXT ·multiplyScaledAVX2(SB), $192-80
+TEXT ·multiplyScaledAVX2(SB), $0-80
 	MOVQ         dst_len+8(FP), CX
 	MOVQ         dst_base+0(FP), DX
 	MOVQ         a_base+24(FP), BX
@@ -1281,76 +770,12 @@ single:
 	JGE            single
 
 single_end:
-	ADDQ    $0x08, CX
-	JZ      done
-	LEAQ    (DX)(AX*8), DI
-	MOVQ    AX, R8
-	NEGQ    R8
-	VXORPS  Y2, Y2, Y2
-	LEAQ    (SP), R9
-	MOVQ    R9, DX
-	LEAQ    (DX)(R8*8), DX
-	VMOVUPS Y2, 64(SP)
-	VMOVUPS Y2, 96(SP)
-	LEAQ    (BX)(AX*8), R10
-	LEAQ    64(SP), BX
-	MOVQ    CX, R11
-
-gather1:
-	MOVQ    -8(R10)(R11*8), R12
-	MOVQ    R12, -8(BX)(R11*8)
-	DECQ    R11
-	JNZ     gather1
-	LEAQ    (BX)(R8*8), BX
-	VMOVUPS Y2, 128(SP)
-	VMOVUPS Y2, 160(SP)
-	LEAQ    (SI)(AX*8), R10
-	LEAQ    128(SP), SI
-	MOVQ    CX, R11
-
-gather2:
-	MOVQ           -8(R10)(R11*8), R12
-	MOVQ           R12, -8(SI)(R11*8)
-	DECQ           R11
-	JNZ            gather2
-	LEAQ           (SI)(R8*8), SI
-	VMOVUPS        (BX)(AX*8), Y2
-	VMOVUPS        (SI)(AX*8), Y3
-	VPERMILPS      $0xb1, Y3, Y4
-	VMULPS         Y1, Y4, Y4
-	VFMADDSUB213PS Y4, Y0, Y3
-	VMOVSLDUP      Y3, Y4
-	VMOVSHDUP      Y3, Y3
-	VPERMILPS      $0xb1, Y2, Y5
-	VMULPS         Y3, Y5, Y3
-	VFMADDSUB213PS Y3, Y4, Y2
-	VMOVUPS        Y2, (DX)(AX*8)
-	VMOVUPS        32(BX)(AX*8), Y2
-	VMOVUPS        32(SI)(AX*8), Y3
-	VPERMILPS      $0xb1, Y3, Y4
-	VMULPS         Y1, Y4, Y1
-	VFMADDSUB213PS Y1, Y0, Y3
-	VMOVSLDUP      Y3, Y0
-	VMOVSHDUP      Y3, Y1
-	VPERMILPS      $0xb1, Y2, Y3
-	VMULPS         Y1, Y3, Y1
-	VFMADDSUB213PS Y1, Y0, Y2
-	VMOVUPS        Y2, 32(DX)(AX*8)
-	MOVQ           CX, AX
-
-scatter:
-	MOVQ -8(R9)(AX*8), CX
-	MOVQ CX, -8(DI)(AX*8)
-	DECQ AX
-	JNZ  scatter
-
-done:
 	VZEROUPPER
 	RET
 
 // func offsetComplexAVX2(dst []complex64, src []complex64, k complex64)
 // Requires: AVX
-TEXT ·offsetComplexAVX2(SB), $128-56
+TEXT ·offsetComplexAVX2(SB), $0-56
 	MOVQ         dst_len+8(FP), CX
 	MOVQ         dst_base+0(FP), DX
 	MOVQ         src_base+24(FP), BX
@@ -1389,46 +814,12 @@ single:
 	JGE     single
 
 single_end:
-	ADDQ    $0x08, CX
-	JZ      done
-	LEAQ    (DX)(AX*8), SI
-	MOVQ    AX, DI
-	NEGQ    DI
-	VXORPS  Y1, Y1, Y1
-	LEAQ    (SP), R8
-	MOVQ    R8, DX
-	LEAQ    (DX)(DI*8), DX
-	VMOVUPS Y1, 64(SP)
-	VMOVUPS Y1, 96(SP)
-	LEAQ    (BX)(AX*8), R9
-	LEAQ    64(SP), BX
-	MOVQ    CX, R10
-
-gather1:
-	MOVQ    -8(R9)(R10*8), R11
-	MOVQ    R11, -8(BX)(R10*8)
-	DECQ    R10
-	JNZ     gather1
-	LEAQ    (BX)(DI*8), BX
-	VADDPS  (BX)(AX*8), Y0, Y1
-	VMOVUPS Y1, (DX)(AX*8)
-	VADDPS  32(BX)(AX*8), Y0, Y0
-	VMOVUPS Y0, 32(DX)(AX*8)
-	MOVQ    CX, AX
-
-scatter:
-	MOVQ -8(R8)(AX*8), CX
-	MOVQ CX, -8(SI)(AX*8)
-	DECQ AX
-	JNZ  scatter
-
-done:
 	VZEROUPPER
 	RET
 
 // func conjugateAVX2(dst []complex64, src []complex64)
 // Requires: AVX
-TEXT ·conjugateAVX2(SB), $128-48
+TEXT ·conjugateAVX2(SB), $0-48
 	MOVQ    dst_len+8(FP), CX
 	MOVQ    dst_base+0(FP), DX
 	MOVQ    src_base+24(FP), BX
@@ -1465,46 +856,12 @@ single:
 	JGE     single
 
 single_end:
-	ADDQ    $0x08, CX
-	JZ      done
-	LEAQ    (DX)(AX*8), SI
-	MOVQ    AX, DI
-	NEGQ    DI
-	VXORPS  Y1, Y1, Y1
-	LEAQ    (SP), R8
-	MOVQ    R8, DX
-	LEAQ    (DX)(DI*8), DX
-	VMOVUPS Y1, 64(SP)
-	VMOVUPS Y1, 96(SP)
-	LEAQ    (BX)(AX*8), R9
-	LEAQ    64(SP), BX
-	MOVQ    CX, R10
-
-gather1:
-	MOVQ    -8(R9)(R10*8), R11
-	MOVQ    R11, -8(BX)(R10*8)
-	DECQ    R10
-	JNZ     gather1
-	LEAQ    (BX)(DI*8), BX
-	VXORPS  (BX)(AX*8), Y0, Y1
-	VMOVUPS Y1, (DX)(AX*8)
-	VXORPS  32(BX)(AX*8), Y0, Y0
-	VMOVUPS Y0, 32(DX)(AX*8)
-	MOVQ    CX, AX
-
-scatter:
-	MOVQ -8(R8)(AX*8), CX
-	MOVQ CX, -8(SI)(AX*8)
-	DECQ AX
-	JNZ  scatter
-
-done:
 	VZEROUPPER
 	RET
 
 // func realAVX2(dst []float32, src []complex64)
 // Requires: AVX, AVX2
-TEXT ·realAVX2(SB), $128-48
+TEXT ·realAVX2(SB), $0-48
 	MOVQ dst_len+8(FP), CX
 	MOVQ dst_base+0(FP), DX
 	MOVQ src_base+24(FP), BX
@@ -1553,47 +910,12 @@ single:
 	JGE     single
 
 single_end:
-	ADDQ    $0x08, CX
-	JZ      done
-	LEAQ    (DX)(AX*4), SI
-	MOVQ    AX, DI
-	NEGQ    DI
-	VXORPS  Y0, Y0, Y0
-	LEAQ    (SP), R8
-	MOVQ    R8, DX
-	LEAQ    (DX)(DI*4), DX
-	VMOVUPS Y0, 64(SP)
-	VMOVUPS Y0, 96(SP)
-	LEAQ    (BX)(AX*8), R9
-	LEAQ    64(SP), BX
-	MOVQ    CX, R10
-
-gather1:
-	MOVQ    -8(R9)(R10*8), R11
-	MOVQ    R11, -8(BX)(R10*8)
-	DECQ    R10
-	JNZ     gather1
-	LEAQ    (BX)(DI*8), BX
-	VMOVUPS (BX)(AX*8), Y0
-	VMOVUPS 32(BX)(AX*8), Y1
-	VSHUFPS $0x88, Y1, Y0, Y0
-	VPERMPD $0xd8, Y0, Y0
-	VMOVUPS Y0, (DX)(AX*4)
-	MOVQ    CX, AX
-
-scatter:
-	MOVL -4(R8)(AX*4), CX
-	MOVL CX, -4(SI)(AX*4)
-	DECQ AX
-	JNZ  scatter
-
-done:
 	VZEROUPPER
 	RET
 
 // func imagAVX2(dst []float32, src []complex64)
 // Requires: AVX, AVX2
-TEXT ·imagAVX2(SB), $128-48
+TEXT ·imagAVX2(SB), $0-48
 	MOVQ dst_len+8(FP), CX
 	MOVQ dst_base+0(FP), DX
 	MOVQ src_base+24(FP), BX
@@ -1642,47 +964,12 @@ single:
 	JGE     single
 
 single_end:
-	ADDQ    $0x08, CX
-	JZ      done
-	LEAQ    (DX)(AX*4), SI
-	MOVQ    AX, DI
-	NEGQ    DI
-	VXORPS  Y0, Y0, Y0
-	LEAQ    (SP), R8
-	MOVQ    R8, DX
-	LEAQ    (DX)(DI*4), DX
-	VMOVUPS Y0, 64(SP)
-	VMOVUPS Y0, 96(SP)
-	LEAQ    (BX)(AX*8), R9
-	LEAQ    64(SP), BX
-	MOVQ    CX, R10
-
-gather1:
-	MOVQ    -8(R9)(R10*8), R11
-	MOVQ    R11, -8(BX)(R10*8)
-	DECQ    R10
-	JNZ     gather1
-	LEAQ    (BX)(DI*8), BX
-	VMOVUPS (BX)(AX*8), Y0
-	VMOVUPS 32(BX)(AX*8), Y1
-	VSHUFPS $0xdd, Y1, Y0, Y0
-	VPERMPD $0xd8, Y0, Y0
-	VMOVUPS Y0, (DX)(AX*4)
-	MOVQ    CX, AX
-
-scatter:
-	MOVL -4(R8)(AX*4), CX
-	MOVL CX, -4(SI)(AX*4)
-	DECQ AX
-	JNZ  scatter
-
-done:
 	VZEROUPPER
 	RET
 
 // func complexAVX2(dst []complex64, re []float32, im []float32)
 // Requires: AVX, AVX2
-TEXT ·complexAVX2(SB), $192-72
+TEXT ·complexAVX2(SB), $0-72
 	MOVQ dst_len+8(FP), CX
 	MOVQ dst_base+0(FP), DX
 	MOVQ re_base+24(FP), BX
@@ -1731,62 +1018,12 @@ single:
 	JGE       single
 
 single_end:
-	ADDQ    $0x08, CX
-	JZ      done
-	LEAQ    (DX)(AX*8), DI
-	MOVQ    AX, R8
-	NEGQ    R8
-	VXORPS  Y0, Y0, Y0
-	LEAQ    (SP), R9
-	MOVQ    R9, DX
-	LEAQ    (DX)(R8*8), DX
-	VMOVUPS Y0, 64(SP)
-	VMOVUPS Y0, 96(SP)
-	LEAQ    (BX)(AX*4), R10
-	LEAQ    64(SP), BX
-	MOVQ    CX, R11
-
-gather1:
-	MOVL    -4(R10)(R11*4), R12
-	MOVL    R12, -4(BX)(R11*4)
-	DECQ    R11
-	JNZ     gather1
-	LEAQ    (BX)(R8*4), BX
-	VMOVUPS Y0, 128(SP)
-	VMOVUPS Y0, 160(SP)
-	LEAQ    (SI)(AX*4), R10
-	LEAQ    128(SP), SI
-	MOVQ    CX, R11
-
-gather2:
-	MOVL      -4(R10)(R11*4), R12
-	MOVL      R12, -4(SI)(R11*4)
-	DECQ      R11
-	JNZ       gather2
-	LEAQ      (SI)(R8*4), SI
-	VMOVUPS   (BX)(AX*4), Y0
-	VPERMPD   $0xd8, Y0, Y0
-	VMOVUPS   (SI)(AX*4), Y1
-	VPERMPD   $0xd8, Y1, Y1
-	VUNPCKLPS Y1, Y0, Y2
-	VMOVUPS   Y2, (DX)(AX*8)
-	VUNPCKHPS Y1, Y0, Y0
-	VMOVUPS   Y0, 32(DX)(AX*8)
-	MOVQ      CX, AX
-
-scatter:
-	MOVQ -8(R9)(AX*8), CX
-	MOVQ CX, -8(DI)(AX*8)
-	DECQ AX
-	JNZ  scatter
-
-done:
 	VZEROUPPER
 	RET
 
 // func powerAVX2(dst []float32, src []complex64)
 // Requires: AVX, AVX2, FMA3
-TEXT ·powerAVX2(SB), $128-48
+TEXT ·powerAVX2(SB), $0-48
 	MOVQ dst_len+8(FP), CX
 	MOVQ dst_base+0(FP), DX
 	MOVQ src_base+24(FP), BX
@@ -1850,50 +1087,12 @@ single:
 	JGE         single
 
 single_end:
-	ADDQ    $0x08, CX
-	JZ      done
-	LEAQ    (DX)(AX*4), SI
-	MOVQ    AX, DI
-	NEGQ    DI
-	VXORPS  Y0, Y0, Y0
-	LEAQ    (SP), R8
-	MOVQ    R8, DX
-	LEAQ    (DX)(DI*4), DX
-	VMOVUPS Y0, 64(SP)
-	VMOVUPS Y0, 96(SP)
-	LEAQ    (BX)(AX*8), R9
-	LEAQ    64(SP), BX
-	MOVQ    CX, R10
-
-gather1:
-	MOVQ        -8(R9)(R10*8), R11
-	MOVQ        R11, -8(BX)(R10*8)
-	DECQ        R10
-	JNZ         gather1
-	LEAQ        (BX)(DI*8), BX
-	VMOVUPS     (BX)(AX*8), Y0
-	VMOVUPS     32(BX)(AX*8), Y1
-	VSHUFPS     $0x88, Y1, Y0, Y2
-	VSHUFPS     $0xdd, Y1, Y0, Y0
-	VMULPS      Y2, Y2, Y1
-	VFMADD231PS Y0, Y0, Y1
-	VPERMPD     $0xd8, Y1, Y0
-	VMOVUPS     Y0, (DX)(AX*4)
-	MOVQ        CX, AX
-
-scatter:
-	MOVL -4(R8)(AX*4), CX
-	MOVL CX, -4(SI)(AX*4)
-	DECQ AX
-	JNZ  scatter
-
-done:
 	VZEROUPPER
 	RET
 
 // func magnitudeAVX2(dst []float32, src []complex64)
 // Requires: AVX, AVX2, FMA3
-TEXT ·magnitudeAVX2(SB), $128-48
+TEXT ·magnitudeAVX2(SB), $0-48
 	MOVQ dst_len+8(FP), CX
 	MOVQ dst_base+0(FP), DX
 	MOVQ src_base+24(FP), BX
@@ -1944,51 +1143,12 @@ single:
 	JGE         single
 
 single_end:
-	ADDQ    $0x08, CX
-	JZ      done
-	LEAQ    (DX)(AX*4), SI
-	MOVQ    AX, DI
-	NEGQ    DI
-	VXORPS  Y0, Y0, Y0
-	LEAQ    (SP), R8
-	MOVQ    R8, DX
-	LEAQ    (DX)(DI*4), DX
-	VMOVUPS Y0, 64(SP)
-	VMOVUPS Y0, 96(SP)
-	LEAQ    (BX)(AX*8), R9
-	LEAQ    64(SP), BX
-	MOVQ    CX, R10
-
-gather1:
-	MOVQ        -8(R9)(R10*8), R11
-	MOVQ        R11, -8(BX)(R10*8)
-	DECQ        R10
-	JNZ         gather1
-	LEAQ        (BX)(DI*8), BX
-	VMOVUPS     (BX)(AX*8), Y0
-	VMOVUPS     32(BX)(AX*8), Y1
-	VSHUFPS     $0x88, Y1, Y0, Y2
-	VSHUFPS     $0xdd, Y1, Y0, Y0
-	VMULPS      Y2, Y2, Y1
-	VFMADD231PS Y0, Y0, Y1
-	VSQRTPS     Y1, Y0
-	VPERMPD     $0xd8, Y0, Y0
-	VMOVUPS     Y0, (DX)(AX*4)
-	MOVQ        CX, AX
-
-scatter:
-	MOVL -4(R8)(AX*4), CX
-	MOVL CX, -4(SI)(AX*4)
-	DECQ AX
-	JNZ  scatter
-
-done:
 	VZEROUPPER
 	RET
 
 // func fromCU8AVX2(dst []float32, src []uint8)
 // Requires: AVX, AVX2, FMA3
-TEXT ·fromCU8AVX2(SB), $128-48
+TEXT ·fromCU8AVX2(SB), $0-48
 	MOVQ    dst_len+8(FP), CX
 	MOVQ    dst_base+0(FP), DX
 	MOVQ    src_base+24(FP), BX
@@ -2045,42 +1205,6 @@ single:
 	JGE         single
 
 single_end:
-	ADDQ    $0x08, CX
-	JZ      done
-	LEAQ    (DX)(AX*4), SI
-	MOVQ    AX, DI
-	NEGQ    DI
-	VXORPS  Y3, Y3, Y3
-	LEAQ    (SP), R8
-	MOVQ    R8, DX
-	LEAQ    (DX)(DI*4), DX
-	VMOVUPS Y3, 64(SP)
-	VMOVUPS Y3, 96(SP)
-	LEAQ    (BX)(AX*1), R9
-	LEAQ    64(SP), BX
-	MOVQ    CX, R10
-
-gather1:
-	MOVB        -1(R9)(R10*1), R11
-	MOVB        R11, -1(BX)(R10*1)
-	DECQ        R10
-	JNZ         gather1
-	LEAQ        (BX)(DI*1), BX
-	VPMOVZXBD   (BX)(AX*1), Y3
-	VCVTDQ2PS   Y3, Y3
-	VSUBPS      Y0, Y3, Y0
-	VMULPS      Y2, Y0, Y2
-	VFMADD231PS Y0, Y1, Y2
-	VMOVUPS     Y2, (DX)(AX*4)
-	MOVQ        CX, AX
-
-scatter:
-	MOVL -4(R8)(AX*4), CX
-	MOVL CX, -4(SI)(AX*4)
-	DECQ AX
-	JNZ  scatter
-
-done:
 	VZEROUPPER
 	RET
 
@@ -2104,7 +1228,7 @@ GLOBL c_affefeff<>(SB), RODATA|NOPTR, $32
 
 // func fromI8AVX2(dst []float32, src []int8)
 // Requires: AVX, AVX2
-TEXT ·fromI8AVX2(SB), $128-48
+TEXT ·fromI8AVX2(SB), $0-48
 	MOVQ    dst_len+8(FP), CX
 	MOVQ    dst_base+0(FP), DX
 	MOVQ    src_base+24(FP), BX
@@ -2149,40 +1273,6 @@ single:
 	JGE       single
 
 single_end:
-	ADDQ    $0x08, CX
-	JZ      done
-	LEAQ    (DX)(AX*4), SI
-	MOVQ    AX, DI
-	NEGQ    DI
-	VXORPS  Y1, Y1, Y1
-	LEAQ    (SP), R8
-	MOVQ    R8, DX
-	LEAQ    (DX)(DI*4), DX
-	VMOVUPS Y1, 64(SP)
-	VMOVUPS Y1, 96(SP)
-	LEAQ    (BX)(AX*1), R9
-	LEAQ    64(SP), BX
-	MOVQ    CX, R10
-
-gather1:
-	MOVB      -1(R9)(R10*1), R11
-	MOVB      R11, -1(BX)(R10*1)
-	DECQ      R10
-	JNZ       gather1
-	LEAQ      (BX)(DI*1), BX
-	VPMOVSXBD (BX)(AX*1), Y1
-	VCVTDQ2PS Y1, Y1
-	VMULPS    Y0, Y1, Y0
-	VMOVUPS   Y0, (DX)(AX*4)
-	MOVQ      CX, AX
-
-scatter:
-	MOVL -4(R8)(AX*4), CX
-	MOVL CX, -4(SI)(AX*4)
-	DECQ AX
-	JNZ  scatter
-
-done:
 	VZEROUPPER
 	RET
 
@@ -2194,7 +1284,7 @@ GLOBL c_3c000000<>(SB), RODATA|NOPTR, $32
 
 // func fromI16AVX2(dst []float32, src []int16)
 // Requires: AVX, AVX2
-TEXT ·fromI16AVX2(SB), $128-48
+TEXT ·fromI16AVX2(SB), $0-48
 	MOVQ    dst_len+8(FP), CX
 	MOVQ    dst_base+0(FP), DX
 	MOVQ    src_base+24(FP), BX
@@ -2239,40 +1329,6 @@ single:
 	JGE       single
 
 single_end:
-	ADDQ    $0x08, CX
-	JZ      done
-	LEAQ    (DX)(AX*4), SI
-	MOVQ    AX, DI
-	NEGQ    DI
-	VXORPS  Y1, Y1, Y1
-	LEAQ    (SP), R8
-	MOVQ    R8, DX
-	LEAQ    (DX)(DI*4), DX
-	VMOVUPS Y1, 64(SP)
-	VMOVUPS Y1, 96(SP)
-	LEAQ    (BX)(AX*2), R9
-	LEAQ    64(SP), BX
-	MOVQ    CX, R10
-
-gather1:
-	MOVW      -2(R9)(R10*2), R11
-	MOVW      R11, -2(BX)(R10*2)
-	DECQ      R10
-	JNZ       gather1
-	LEAQ      (BX)(DI*2), BX
-	VPMOVSXWD (BX)(AX*2), Y1
-	VCVTDQ2PS Y1, Y1
-	VMULPS    Y0, Y1, Y0
-	VMOVUPS   Y0, (DX)(AX*4)
-	MOVQ      CX, AX
-
-scatter:
-	MOVL -4(R8)(AX*4), CX
-	MOVL CX, -4(SI)(AX*4)
-	DECQ AX
-	JNZ  scatter
-
-done:
 	VZEROUPPER
 	RET
 
@@ -2282,9 +1338,9 @@ DATA c_38000000<>+16(SB)/8, $0x3800000038000000
 DATA c_38000000<>+24(SB)/8, $0x3800000038000000
 GLOBL c_38000000<>(SB), RODATA|NOPTR, $32
 
-// func toCU8AVX2(dst []uint8, src []float32)
+// func toCU8AVX2(dst []uint8, src []float32) (clipped uint64)
 // Requires: AVX, AVX2, FMA3
-TEXT ·toCU8AVX2(SB), $128-48
+TEXT ·toCU8AVX2(SB), $0-56
 	MOVQ    dst_len+8(FP), CX
 	MOVQ    dst_base+0(FP), DX
 	MOVQ    src_base+24(FP), BX
@@ -2292,39 +1348,60 @@ TEXT ·toCU8AVX2(SB), $128-48
 	VMOVUPS c_a8000000<>+0(SB), Y1
 	VMOVUPS c_43800000<>+0(SB), Y2
 	VMOVUPS c_80<>+0(SB), Y3
+	VMOVUPS c_3f808000<>+0(SB), Y4
+	VMOVUPS c_7fffffff<>+0(SB), Y5
+	VPXOR   Y6, Y6, Y6
 	XORQ    AX, AX
 	SUBQ    $0x10, CX
 	JL      unrolled_end
 
 unrolled:
-	VMOVUPS      (BX)(AX*4), Y4
-	VMOVUPS      c_28000000<>+0(SB), Y5
-	VFMADD231PS  Y4, Y0, Y5
-	VROUNDPS     $0x09, Y5, Y5
-	VFMSUB213PS  Y5, Y0, Y4
-	VMINPS       Y5, Y2, Y5
-	VCVTPS2DQ    Y5, Y5
-	VPADDD       Y3, Y5, Y5
-	VCMPPS       $0x01, Y1, Y4, Y4
-	VPADDD       Y4, Y5, Y4
-	VEXTRACTI128 $0x01, Y4, X5
-	VPACKSSDW    X5, X4, X5
-	VPACKUSWB    X5, X5, X5
-	VMOVQ        X5, (DX)(AX*1)
-	VMOVUPS      32(BX)(AX*4), Y4
-	VMOVUPS      c_28000000<>+0(SB), Y5
-	VFMADD231PS  Y4, Y0, Y5
-	VROUNDPS     $0x09, Y5, Y5
-	VFMSUB213PS  Y5, Y0, Y4
-	VMINPS       Y5, Y2, Y5
-	VCVTPS2DQ    Y5, Y5
-	VPADDD       Y3, Y5, Y5
-	VCMPPS       $0x01, Y1, Y4, Y4
-	VPADDD       Y4, Y5, Y4
-	VEXTRACTI128 $0x01, Y4, X5
-	VPACKSSDW    X5, X4, X5
-	VPACKUSWB    X5, X5, X5
-	VMOVQ        X5, 8(DX)(AX*1)
+	VMOVUPS      (BX)(AX*4), Y7
+	VMOVUPS      c_28000000<>+0(SB), Y8
+	VFMADD231PS  Y7, Y0, Y8
+	VROUNDPS     $0x09, Y8, Y8
+	VMOVUPS      c_3f800000<>+0(SB), Y9
+	VFNMADD231PS Y7, Y7, Y9
+	VTESTPS      Y9, Y9
+	JZ           skip1
+	VANDPS       Y5, Y7, Y9
+	VCMPPS       $0x0e, Y4, Y9, Y9
+	VPSUBD       Y9, Y6, Y6
+	VMINPS       Y8, Y2, Y8
+
+skip1:
+	VFMSUB213PS  Y8, Y0, Y7
+	VCVTPS2DQ    Y8, Y8
+	VPADDD       Y3, Y8, Y8
+	VCMPPS       $0x01, Y1, Y7, Y7
+	VPADDD       Y7, Y8, Y7
+	VEXTRACTI128 $0x01, Y7, X8
+	VPACKSSDW    X8, X7, X8
+	VPACKUSWB    X8, X8, X8
+	VMOVQ        X8, (DX)(AX*1)
+	VMOVUPS      32(BX)(AX*4), Y7
+	VMOVUPS      c_28000000<>+0(SB), Y8
+	VFMADD231PS  Y7, Y0, Y8
+	VROUNDPS     $0x09, Y8, Y8
+	VMOVUPS      c_3f800000<>+0(SB), Y9
+	VFNMADD231PS Y7, Y7, Y9
+	VTESTPS      Y9, Y9
+	JZ           skip2
+	VANDPS       Y5, Y7, Y9
+	VCMPPS       $0x0e, Y4, Y9, Y9
+	VPSUBD       Y9, Y6, Y6
+	VMINPS       Y8, Y2, Y8
+
+skip2:
+	VFMSUB213PS  Y8, Y0, Y7
+	VCVTPS2DQ    Y8, Y8
+	VPADDD       Y3, Y8, Y8
+	VCMPPS       $0x01, Y1, Y7, Y7
+	VPADDD       Y7, Y8, Y7
+	VEXTRACTI128 $0x01, Y7, X8
+	VPACKSSDW    X8, X7, X8
+	VPACKUSWB    X8, X8, X8
+	VMOVQ        X8, 8(DX)(AX*1)
 	ADDQ         $0x10, AX
 	SUBQ         $0x10, CX
 	JGE          unrolled
@@ -2335,69 +1412,43 @@ unrolled_end:
 	JL   single_end
 
 single:
-	VMOVUPS      (BX)(AX*4), Y4
-	VMOVUPS      c_28000000<>+0(SB), Y5
-	VFMADD231PS  Y4, Y0, Y5
-	VROUNDPS     $0x09, Y5, Y5
-	VFMSUB213PS  Y5, Y0, Y4
-	VMINPS       Y5, Y2, Y5
-	VCVTPS2DQ    Y5, Y5
-	VPADDD       Y3, Y5, Y5
-	VCMPPS       $0x01, Y1, Y4, Y4
-	VPADDD       Y4, Y5, Y4
-	VEXTRACTI128 $0x01, Y4, X5
-	VPACKSSDW    X5, X4, X5
-	VPACKUSWB    X5, X5, X5
-	VMOVQ        X5, (DX)(AX*1)
+	VMOVUPS      (BX)(AX*4), Y7
+	VMOVUPS      c_28000000<>+0(SB), Y8
+	VFMADD231PS  Y7, Y0, Y8
+	VROUNDPS     $0x09, Y8, Y8
+	VMOVUPS      c_3f800000<>+0(SB), Y9
+	VFNMADD231PS Y7, Y7, Y9
+	VTESTPS      Y9, Y9
+	JZ           skip3
+	VANDPS       Y5, Y7, Y9
+	VCMPPS       $0x0e, Y4, Y9, Y9
+	VPSUBD       Y9, Y6, Y6
+	VMINPS       Y8, Y2, Y8
+
+skip3:
+	VFMSUB213PS  Y8, Y0, Y7
+	VCVTPS2DQ    Y8, Y8
+	VPADDD       Y3, Y8, Y8
+	VCMPPS       $0x01, Y1, Y7, Y7
+	VPADDD       Y7, Y8, Y7
+	VEXTRACTI128 $0x01, Y7, X8
+	VPACKSSDW    X8, X7, X8
+	VPACKUSWB    X8, X8, X8
+	VMOVQ        X8, (DX)(AX*1)
 	ADDQ         $0x08, AX
 	SUBQ         $0x08, CX
 	JGE          single
 
 single_end:
-	ADDQ    $0x08, CX
-	JZ      done
-	LEAQ    (DX)(AX*1), SI
-	MOVQ    AX, DI
-	NEGQ    DI
-	VXORPS  Y4, Y4, Y4
-	LEAQ    (SP), R8
-	MOVQ    R8, DX
-	LEAQ    (DX)(DI*1), DX
-	VMOVUPS Y4, 64(SP)
-	VMOVUPS Y4, 96(SP)
-	LEAQ    (BX)(AX*4), R9
-	LEAQ    64(SP), BX
-	MOVQ    CX, R10
-
-gather1:
-	MOVL         -4(R9)(R10*4), R11
-	MOVL         R11, -4(BX)(R10*4)
-	DECQ         R10
-	JNZ          gather1
-	LEAQ         (BX)(DI*4), BX
-	VMOVUPS      (BX)(AX*4), Y4
-	VMOVUPS      c_28000000<>+0(SB), Y5
-	VFMADD231PS  Y4, Y0, Y5
-	VROUNDPS     $0x09, Y5, Y5
-	VFMSUB213PS  Y5, Y0, Y4
-	VMINPS       Y5, Y2, Y0
-	VCVTPS2DQ    Y0, Y0
-	VPADDD       Y3, Y0, Y0
-	VCMPPS       $0x01, Y1, Y4, Y1
-	VPADDD       Y1, Y0, Y0
-	VEXTRACTI128 $0x01, Y0, X1
-	VPACKSSDW    X1, X0, X1
-	VPACKUSWB    X1, X1, X1
-	VMOVQ        X1, (DX)(AX*1)
-	MOVQ         CX, AX
-
-scatter:
-	MOVB -1(R8)(AX*1), CL
-	MOVB CL, -1(SI)(AX*1)
-	DECQ AX
-	JNZ  scatter
-
-done:
+	VPSRLQ $0x20, Y6, Y0
+	VANDPS c_ffffffff_0<>+0(SB), Y6, Y1
+	VPADDQ Y1, Y0, Y0
+	VPERMQ $0x4e, Y0, Y1
+	VPADDQ Y1, Y0, Y0
+	VPERMQ $0xb1, Y0, Y1
+	VPADDQ Y1, Y0, Y0
+	VMOVQ  X0, AX
+	MOVQ   AX, clipped+48(FP)
 	VZEROUPPER
 	RET
 
@@ -2419,60 +1470,113 @@ DATA c_80<>+16(SB)/8, $0x0000008000000080
 DATA c_80<>+24(SB)/8, $0x0000008000000080
 GLOBL c_80<>(SB), RODATA|NOPTR, $32
 
+DATA c_3f808000<>+0(SB)/8, $0x3f8080003f808000
+DATA c_3f808000<>+8(SB)/8, $0x3f8080003f808000
+DATA c_3f808000<>+16(SB)/8, $0x3f8080003f808000
+DATA c_3f808000<>+24(SB)/8, $0x3f8080003f808000
+GLOBL c_3f808000<>(SB), RODATA|NOPTR, $32
+
 DATA c_28000000<>+0(SB)/8, $0x2800000028000000
 DATA c_28000000<>+8(SB)/8, $0x2800000028000000
 DATA c_28000000<>+16(SB)/8, $0x2800000028000000
 DATA c_28000000<>+24(SB)/8, $0x2800000028000000
 GLOBL c_28000000<>(SB), RODATA|NOPTR, $32
 
-// func toI8AVX2(dst []int8, src []float32)
+DATA c_ffffffff_0<>+0(SB)/8, $0x00000000ffffffff
+DATA c_ffffffff_0<>+8(SB)/8, $0x00000000ffffffff
+DATA c_ffffffff_0<>+16(SB)/8, $0x00000000ffffffff
+DATA c_ffffffff_0<>+24(SB)/8, $0x00000000ffffffff
+GLOBL c_ffffffff_0<>(SB), RODATA|NOPTR, $32
+
+// func toI8AVX2(dst []int8, src []float32) (clipped uint64)
 // Requires: AVX, AVX2
-TEXT ·toI8AVX2(SB), $128-48
+TEXT ·toI8AVX2(SB), $0-56
 	MOVQ    dst_len+8(FP), CX
 	MOVQ    dst_base+0(FP), DX
 	MOVQ    src_base+24(FP), BX
 	VMOVUPS c_43000000<>+0(SB), Y0
+	VMOVUPS c_43008000<>+0(SB), Y1
+	VMOVUPS c_7fffffff<>+0(SB), Y2
+	VMOVUPS c_80<>+0(SB), Y3
+	VMOVUPS c_ffffff00<>+0(SB), Y4
+	VPXOR   Y5, Y5, Y5
 	XORQ    AX, AX
 	SUBQ    $0x20, CX
 	JL      unrolled_end
 
 unrolled:
-	VMULPS       (BX)(AX*4), Y0, Y1
-	VMINPS       Y0, Y1, Y2
-	VCMPPS       $0x07, Y1, Y1, Y1
-	VANDPS       Y1, Y2, Y1
-	VCVTPS2DQ    Y1, Y1
-	VEXTRACTI128 $0x01, Y1, X2
-	VPACKSSDW    X2, X1, X2
-	VPACKSSWB    X2, X2, X2
-	VMOVQ        X2, (DX)(AX*1)
-	VMULPS       32(BX)(AX*4), Y0, Y1
-	VMINPS       Y0, Y1, Y2
-	VCMPPS       $0x07, Y1, Y1, Y1
-	VANDPS       Y1, Y2, Y1
-	VCVTPS2DQ    Y1, Y1
-	VEXTRACTI128 $0x01, Y1, X2
-	VPACKSSDW    X2, X1, X2
-	VPACKSSWB    X2, X2, X2
-	VMOVQ        X2, 8(DX)(AX*1)
-	VMULPS       64(BX)(AX*4), Y0, Y1
-	VMINPS       Y0, Y1, Y2
-	VCMPPS       $0x07, Y1, Y1, Y1
-	VANDPS       Y1, Y2, Y1
-	VCVTPS2DQ    Y1, Y1
-	VEXTRACTI128 $0x01, Y1, X2
-	VPACKSSDW    X2, X1, X2
-	VPACKSSWB    X2, X2, X2
-	VMOVQ        X2, 16(DX)(AX*1)
-	VMULPS       96(BX)(AX*4), Y0, Y1
-	VMINPS       Y0, Y1, Y2
-	VCMPPS       $0x07, Y1, Y1, Y1
-	VANDPS       Y1, Y2, Y1
-	VCVTPS2DQ    Y1, Y1
-	VEXTRACTI128 $0x01, Y1, X2
-	VPACKSSDW    X2, X1, X2
-	VPACKSSWB    X2, X2, X2
-	VMOVQ        X2, 24(DX)(AX*1)
+	VMULPS    (BX)(AX*4), Y0, Y6
+	VCVTPS2DQ Y6, Y7
+	VPADDD    Y3, Y7, Y8
+	VPTEST    Y4, Y8
+	JZ        skip4
+	VANDPS    Y2, Y6, Y7
+	VCMPPS    $0x0e, Y1, Y7, Y7
+	VPSUBD    Y7, Y5, Y5
+	VMINPS    Y0, Y6, Y7
+	VCMPPS    $0x07, Y6, Y6, Y6
+	VANDPS    Y6, Y7, Y6
+	VCVTPS2DQ Y6, Y7
+
+skip4:
+	VEXTRACTI128 $0x01, Y7, X6
+	VPACKSSDW    X6, X7, X6
+	VPACKSSWB    X6, X6, X6
+	VMOVQ        X6, (DX)(AX*1)
+	VMULPS       32(BX)(AX*4), Y0, Y6
+	VCVTPS2DQ    Y6, Y7
+	VPADDD       Y3, Y7, Y8
+	VPTEST       Y4, Y8
+	JZ           skip5
+	VANDPS       Y2, Y6, Y7
+	VCMPPS       $0x0e, Y1, Y7, Y7
+	VPSUBD       Y7, Y5, Y5
+	VMINPS       Y0, Y6, Y7
+	VCMPPS       $0x07, Y6, Y6, Y6
+	VANDPS       Y6, Y7, Y6
+	VCVTPS2DQ    Y6, Y7
+
+skip5:
+	VEXTRACTI128 $0x01, Y7, X6
+	VPACKSSDW    X6, X7, X6
+	VPACKSSWB    X6, X6, X6
+	VMOVQ        X6, 8(DX)(AX*1)
+	VMULPS       64(BX)(AX*4), Y0, Y6
+	VCVTPS2DQ    Y6, Y7
+	VPADDD       Y3, Y7, Y8
+	VPTEST       Y4, Y8
+	JZ           skip6
+	VANDPS       Y2, Y6, Y7
+	VCMPPS       $0x0e, Y1, Y7, Y7
+	VPSUBD       Y7, Y5, Y5
+	VMINPS       Y0, Y6, Y7
+	VCMPPS       $0x07, Y6, Y6, Y6
+	VANDPS       Y6, Y7, Y6
+	VCVTPS2DQ    Y6, Y7
+
+skip6:
+	VEXTRACTI128 $0x01, Y7, X6
+	VPACKSSDW    X6, X7, X6
+	VPACKSSWB    X6, X6, X6
+	VMOVQ        X6, 16(DX)(AX*1)
+	VMULPS       96(BX)(AX*4), Y0, Y6
+	VCVTPS2DQ    Y6, Y7
+	VPADDD       Y3, Y7, Y8
+	VPTEST       Y4, Y8
+	JZ           skip7
+	VANDPS       Y2, Y6, Y7
+	VCMPPS       $0x0e, Y1, Y7, Y7
+	VPSUBD       Y7, Y5, Y5
+	VMINPS       Y0, Y6, Y7
+	VCMPPS       $0x07, Y6, Y6, Y6
+	VANDPS       Y6, Y7, Y6
+	VCVTPS2DQ    Y6, Y7
+
+skip7:
+	VEXTRACTI128 $0x01, Y7, X6
+	VPACKSSDW    X6, X7, X6
+	VPACKSSWB    X6, X6, X6
+	VMOVQ        X6, 24(DX)(AX*1)
 	ADDQ         $0x20, AX
 	SUBQ         $0x20, CX
 	JGE          unrolled
@@ -2483,59 +1587,38 @@ unrolled_end:
 	JL   single_end
 
 single:
-	VMULPS       (BX)(AX*4), Y0, Y1
-	VMINPS       Y0, Y1, Y2
-	VCMPPS       $0x07, Y1, Y1, Y1
-	VANDPS       Y1, Y2, Y1
-	VCVTPS2DQ    Y1, Y1
-	VEXTRACTI128 $0x01, Y1, X2
-	VPACKSSDW    X2, X1, X2
-	VPACKSSWB    X2, X2, X2
-	VMOVQ        X2, (DX)(AX*1)
+	VMULPS    (BX)(AX*4), Y0, Y6
+	VCVTPS2DQ Y6, Y7
+	VPADDD    Y3, Y7, Y8
+	VPTEST    Y4, Y8
+	JZ        skip8
+	VANDPS    Y2, Y6, Y7
+	VCMPPS    $0x0e, Y1, Y7, Y7
+	VPSUBD    Y7, Y5, Y5
+	VMINPS    Y0, Y6, Y7
+	VCMPPS    $0x07, Y6, Y6, Y6
+	VANDPS    Y6, Y7, Y6
+	VCVTPS2DQ Y6, Y7
+
+skip8:
+	VEXTRACTI128 $0x01, Y7, X6
+	VPACKSSDW    X6, X7, X6
+	VPACKSSWB    X6, X6, X6
+	VMOVQ        X6, (DX)(AX*1)
 	ADDQ         $0x08, AX
 	SUBQ         $0x08, CX
 	JGE          single
 
 single_end:
-	ADDQ    $0x08, CX
-	JZ      done
-	LEAQ    (DX)(AX*1), SI
-	MOVQ    AX, DI
-	NEGQ    DI
-	VXORPS  Y1, Y1, Y1
-	LEAQ    (SP), R8
-	MOVQ    R8, DX
-	LEAQ    (DX)(DI*1), DX
-	VMOVUPS Y1, 64(SP)
-	VMOVUPS Y1, 96(SP)
-	LEAQ    (BX)(AX*4), R9
-	LEAQ    64(SP), BX
-	MOVQ    CX, R10
-
-gather1:
-	MOVL         -4(R9)(R10*4), R11
-	MOVL         R11, -4(BX)(R10*4)
-	DECQ         R10
-	JNZ          gather1
-	LEAQ         (BX)(DI*4), BX
-	VMULPS       (BX)(AX*4), Y0, Y1
-	VMINPS       Y0, Y1, Y0
-	VCMPPS       $0x07, Y1, Y1, Y1
-	VANDPS       Y1, Y0, Y0
-	VCVTPS2DQ    Y0, Y0
-	VEXTRACTI128 $0x01, Y0, X1
-	VPACKSSDW    X1, X0, X1
-	VPACKSSWB    X1, X1, X1
-	VMOVQ        X1, (DX)(AX*1)
-	MOVQ         CX, AX
-
-scatter:
-	MOVB -1(R8)(AX*1), CL
-	MOVB CL, -1(SI)(AX*1)
-	DECQ AX
-	JNZ  scatter
-
-done:
+	VPSRLQ $0x20, Y5, Y0
+	VANDPS c_ffffffff_0<>+0(SB), Y5, Y1
+	VPADDQ Y1, Y0, Y0
+	VPERMQ $0x4e, Y0, Y1
+	VPADDQ Y1, Y0, Y0
+	VPERMQ $0xb1, Y0, Y1
+	VPADDQ Y1, Y0, Y0
+	VMOVQ  X0, AX
+	MOVQ   AX, clipped+48(FP)
 	VZEROUPPER
 	RET
 
@@ -2545,50 +1628,103 @@ DATA c_43000000<>+16(SB)/8, $0x4300000043000000
 DATA c_43000000<>+24(SB)/8, $0x4300000043000000
 GLOBL c_43000000<>(SB), RODATA|NOPTR, $32
 
-// func toI16AVX2(dst []int16, src []float32)
+DATA c_43008000<>+0(SB)/8, $0x4300800043008000
+DATA c_43008000<>+8(SB)/8, $0x4300800043008000
+DATA c_43008000<>+16(SB)/8, $0x4300800043008000
+DATA c_43008000<>+24(SB)/8, $0x4300800043008000
+GLOBL c_43008000<>(SB), RODATA|NOPTR, $32
+
+DATA c_ffffff00<>+0(SB)/8, $0xffffff00ffffff00
+DATA c_ffffff00<>+8(SB)/8, $0xffffff00ffffff00
+DATA c_ffffff00<>+16(SB)/8, $0xffffff00ffffff00
+DATA c_ffffff00<>+24(SB)/8, $0xffffff00ffffff00
+GLOBL c_ffffff00<>(SB), RODATA|NOPTR, $32
+
+// func toI16AVX2(dst []int16, src []float32) (clipped uint64)
 // Requires: AVX, AVX2
-TEXT ·toI16AVX2(SB), $128-48
+TEXT ·toI16AVX2(SB), $0-56
 	MOVQ    dst_len+8(FP), CX
 	MOVQ    dst_base+0(FP), DX
 	MOVQ    src_base+24(FP), BX
 	VMOVUPS c_47000000<>+0(SB), Y0
+	VMOVUPS c_47000080<>+0(SB), Y1
+	VMOVUPS c_7fffffff<>+0(SB), Y2
+	VMOVUPS c_8000<>+0(SB), Y3
+	VMOVUPS c_ffff0000<>+0(SB), Y4
+	VPXOR   Y5, Y5, Y5
 	XORQ    AX, AX
 	SUBQ    $0x20, CX
 	JL      unrolled_end
 
 unrolled:
-	VMULPS       (BX)(AX*4), Y0, Y1
-	VMINPS       Y0, Y1, Y2
-	VCMPPS       $0x07, Y1, Y1, Y1
-	VANDPS       Y1, Y2, Y1
-	VCVTPS2DQ    Y1, Y1
-	VEXTRACTI128 $0x01, Y1, X2
-	VPACKSSDW    X2, X1, X2
-	VMOVDQU      X2, (DX)(AX*2)
-	VMULPS       32(BX)(AX*4), Y0, Y1
-	VMINPS       Y0, Y1, Y2
-	VCMPPS       $0x07, Y1, Y1, Y1
-	VANDPS       Y1, Y2, Y1
-	VCVTPS2DQ    Y1, Y1
-	VEXTRACTI128 $0x01, Y1, X2
-	VPACKSSDW    X2, X1, X2
-	VMOVDQU      X2, 16(DX)(AX*2)
-	VMULPS       64(BX)(AX*4), Y0, Y1
-	VMINPS       Y0, Y1, Y2
-	VCMPPS       $0x07, Y1, Y1, Y1
-	VANDPS       Y1, Y2, Y1
-	VCVTPS2DQ    Y1, Y1
-	VEXTRACTI128 $0x01, Y1, X2
-	VPACKSSDW    X2, X1, X2
-	VMOVDQU      X2, 32(DX)(AX*2)
-	VMULPS       96(BX)(AX*4), Y0, Y1
-	VMINPS       Y0, Y1, Y2
-	VCMPPS       $0x07, Y1, Y1, Y1
-	VANDPS       Y1, Y2, Y1
-	VCVTPS2DQ    Y1, Y1
-	VEXTRACTI128 $0x01, Y1, X2
-	VPACKSSDW    X2, X1, X2
-	VMOVDQU      X2, 48(DX)(AX*2)
+	VMULPS    (BX)(AX*4), Y0, Y6
+	VCVTPS2DQ Y6, Y7
+	VPADDD    Y3, Y7, Y8
+	VPTEST    Y4, Y8
+	JZ        skip9
+	VANDPS    Y2, Y6, Y7
+	VCMPPS    $0x0e, Y1, Y7, Y7
+	VPSUBD    Y7, Y5, Y5
+	VMINPS    Y0, Y6, Y7
+	VCMPPS    $0x07, Y6, Y6, Y6
+	VANDPS    Y6, Y7, Y6
+	VCVTPS2DQ Y6, Y7
+
+skip9:
+	VEXTRACTI128 $0x01, Y7, X6
+	VPACKSSDW    X6, X7, X6
+	VMOVDQU      X6, (DX)(AX*2)
+	VMULPS       32(BX)(AX*4), Y0, Y6
+	VCVTPS2DQ    Y6, Y7
+	VPADDD       Y3, Y7, Y8
+	VPTEST       Y4, Y8
+	JZ           skip10
+	VANDPS       Y2, Y6, Y7
+	VCMPPS       $0x0e, Y1, Y7, Y7
+	VPSUBD       Y7, Y5, Y5
+	VMINPS       Y0, Y6, Y7
+	VCMPPS       $0x07, Y6, Y6, Y6
+	VANDPS       Y6, Y7, Y6
+	VCVTPS2DQ    Y6, Y7
+
+skip10:
+	VEXTRACTI128 $0x01, Y7, X6
+	VPACKSSDW    X6, X7, X6
+	VMOVDQU      X6, 16(DX)(AX*2)
+	VMULPS       64(BX)(AX*4), Y0, Y6
+	VCVTPS2DQ    Y6, Y7
+	VPADDD       Y3, Y7, Y8
+	VPTEST       Y4, Y8
+	JZ           skip11
+	VANDPS       Y2, Y6, Y7
+	VCMPPS       $0x0e, Y1, Y7, Y7
+	VPSUBD       Y7, Y5, Y5
+	VMINPS       Y0, Y6, Y7
+	VCMPPS       $0x07, Y6, Y6, Y6
+	VANDPS       Y6, Y7, Y6
+	VCVTPS2DQ    Y6, Y7
+
+skip11:
+	VEXTRACTI128 $0x01, Y7, X6
+	VPACKSSDW    X6, X7, X6
+	VMOVDQU      X6, 32(DX)(AX*2)
+	VMULPS       96(BX)(AX*4), Y0, Y6
+	VCVTPS2DQ    Y6, Y7
+	VPADDD       Y3, Y7, Y8
+	VPTEST       Y4, Y8
+	JZ           skip12
+	VANDPS       Y2, Y6, Y7
+	VCMPPS       $0x0e, Y1, Y7, Y7
+	VPSUBD       Y7, Y5, Y5
+	VMINPS       Y0, Y6, Y7
+	VCMPPS       $0x07, Y6, Y6, Y6
+	VANDPS       Y6, Y7, Y6
+	VCVTPS2DQ    Y6, Y7
+
+skip12:
+	VEXTRACTI128 $0x01, Y7, X6
+	VPACKSSDW    X6, X7, X6
+	VMOVDQU      X6, 48(DX)(AX*2)
 	ADDQ         $0x20, AX
 	SUBQ         $0x20, CX
 	JGE          unrolled
@@ -2599,57 +1735,37 @@ unrolled_end:
 	JL   single_end
 
 single:
-	VMULPS       (BX)(AX*4), Y0, Y1
-	VMINPS       Y0, Y1, Y2
-	VCMPPS       $0x07, Y1, Y1, Y1
-	VANDPS       Y1, Y2, Y1
-	VCVTPS2DQ    Y1, Y1
-	VEXTRACTI128 $0x01, Y1, X2
-	VPACKSSDW    X2, X1, X2
-	VMOVDQU      X2, (DX)(AX*2)
+	VMULPS    (BX)(AX*4), Y0, Y6
+	VCVTPS2DQ Y6, Y7
+	VPADDD    Y3, Y7, Y8
+	VPTEST    Y4, Y8
+	JZ        skip13
+	VANDPS    Y2, Y6, Y7
+	VCMPPS    $0x0e, Y1, Y7, Y7
+	VPSUBD    Y7, Y5, Y5
+	VMINPS    Y0, Y6, Y7
+	VCMPPS    $0x07, Y6, Y6, Y6
+	VANDPS    Y6, Y7, Y6
+	VCVTPS2DQ Y6, Y7
+
+skip13:
+	VEXTRACTI128 $0x01, Y7, X6
+	VPACKSSDW    X6, X7, X6
+	VMOVDQU      X6, (DX)(AX*2)
 	ADDQ         $0x08, AX
 	SUBQ         $0x08, CX
 	JGE          single
 
 single_end:
-	ADDQ    $0x08, CX
-	JZ      done
-	LEAQ    (DX)(AX*2), SI
-	MOVQ    AX, DI
-	NEGQ    DI
-	VXORPS  Y1, Y1, Y1
-	LEAQ    (SP), R8
-	MOVQ    R8, DX
-	LEAQ    (DX)(DI*2), DX
-	VMOVUPS Y1, 64(SP)
-	VMOVUPS Y1, 96(SP)
-	LEAQ    (BX)(AX*4), R9
-	LEAQ    64(SP), BX
-	MOVQ    CX, R10
-
-gather1:
-	MOVL         -4(R9)(R10*4), R11
-	MOVL         R11, -4(BX)(R10*4)
-	DECQ         R10
-	JNZ          gather1
-	LEAQ         (BX)(DI*4), BX
-	VMULPS       (BX)(AX*4), Y0, Y1
-	VMINPS       Y0, Y1, Y0
-	VCMPPS       $0x07, Y1, Y1, Y1
-	VANDPS       Y1, Y0, Y0
-	VCVTPS2DQ    Y0, Y0
-	VEXTRACTI128 $0x01, Y0, X1
-	VPACKSSDW    X1, X0, X1
-	VMOVDQU      X1, (DX)(AX*2)
-	MOVQ         CX, AX
-
-scatter:
-	MOVW -2(R8)(AX*2), CX
-	MOVW CX, -2(SI)(AX*2)
-	DECQ AX
-	JNZ  scatter
-
-done:
+	VPSRLQ $0x20, Y5, Y0
+	VANDPS c_ffffffff_0<>+0(SB), Y5, Y1
+	VPADDQ Y1, Y0, Y0
+	VPERMQ $0x4e, Y0, Y1
+	VPADDQ Y1, Y0, Y0
+	VPERMQ $0xb1, Y0, Y1
+	VPADDQ Y1, Y0, Y0
+	VMOVQ  X0, AX
+	MOVQ   AX, clipped+48(FP)
 	VZEROUPPER
 	RET
 
@@ -2659,9 +1775,27 @@ DATA c_47000000<>+16(SB)/8, $0x4700000047000000
 DATA c_47000000<>+24(SB)/8, $0x4700000047000000
 GLOBL c_47000000<>(SB), RODATA|NOPTR, $32
 
+DATA c_47000080<>+0(SB)/8, $0x4700008047000080
+DATA c_47000080<>+8(SB)/8, $0x4700008047000080
+DATA c_47000080<>+16(SB)/8, $0x4700008047000080
+DATA c_47000080<>+24(SB)/8, $0x4700008047000080
+GLOBL c_47000080<>(SB), RODATA|NOPTR, $32
+
+DATA c_8000<>+0(SB)/8, $0x0000800000008000
+DATA c_8000<>+8(SB)/8, $0x0000800000008000
+DATA c_8000<>+16(SB)/8, $0x0000800000008000
+DATA c_8000<>+24(SB)/8, $0x0000800000008000
+GLOBL c_8000<>(SB), RODATA|NOPTR, $32
+
+DATA c_ffff0000<>+0(SB)/8, $0xffff0000ffff0000
+DATA c_ffff0000<>+8(SB)/8, $0xffff0000ffff0000
+DATA c_ffff0000<>+16(SB)/8, $0xffff0000ffff0000
+DATA c_ffff0000<>+24(SB)/8, $0xffff0000ffff0000
+GLOBL c_ffff0000<>(SB), RODATA|NOPTR, $32
+
 // func phaseAVX2(dst []float32, src []complex64)
 // Requires: AVX, AVX2, FMA3
-TEXT ·phaseAVX2(SB), $128-48
+TEXT ·phaseAVX2(SB), $0-48
 	MOVQ dst_len+8(FP), CX
 	MOVQ dst_base+0(FP), DX
 	MOVQ src_base+24(FP), BX
@@ -2710,71 +1844,6 @@ single:
 	JGE         single
 
 single_end:
-	ADDQ    $0x08, CX
-	JZ      done
-	LEAQ    (DX)(AX*4), SI
-	MOVQ    AX, DI
-	NEGQ    DI
-	VXORPS  Y0, Y0, Y0
-	LEAQ    (SP), R8
-	MOVQ    R8, DX
-	LEAQ    (DX)(DI*4), DX
-	VMOVUPS Y0, 64(SP)
-	VMOVUPS Y0, 96(SP)
-	LEAQ    (BX)(AX*8), R9
-	LEAQ    64(SP), BX
-	MOVQ    CX, R10
-
-gather1:
-	MOVQ        -8(R9)(R10*8), R11
-	MOVQ        R11, -8(BX)(R10*8)
-	DECQ        R10
-	JNZ         gather1
-	LEAQ        (BX)(DI*8), BX
-	VMOVUPS     (BX)(AX*8), Y0
-	VMOVUPS     32(BX)(AX*8), Y1
-	VSHUFPS     $0x88, Y1, Y0, Y2
-	VSHUFPS     $0xdd, Y1, Y0, Y0
-	VANDPS      c_7fffffff<>+0(SB), Y2, Y1
-	VANDPS      c_7fffffff<>+0(SB), Y0, Y3
-	VMAXPS      Y3, Y1, Y4
-	VMINPS      Y3, Y1, Y5
-	VDIVPS      Y4, Y5, Y5
-	VMINPS      c_3f800000<>+0(SB), Y5, Y5
-	VMULPS      Y5, Y5, Y6
-	VMOVUPS     c_bb956a4f<>+0(SB), Y7
-	VFMADD213PS c_3cc2cf5d<>+0(SB), Y6, Y7
-	VFMADD213PS c_bd70f778<>+0(SB), Y6, Y7
-	VFMADD213PS c_3dca1d47<>+0(SB), Y6, Y7
-	VFMADD213PS c_be0f64c9<>+0(SB), Y6, Y7
-	VFMADD213PS c_3e4c7631<>+0(SB), Y6, Y7
-	VFMADD213PS c_beaaa8ac<>+0(SB), Y6, Y7
-	VFMADD213PS c_3f7ffffe<>+0(SB), Y6, Y7
-	VMULPS      Y7, Y5, Y5
-	VCMPPS      $0x01, Y3, Y1, Y1
-	VMOVUPS     c_3fc90fdb<>+0(SB), Y6
-	VSUBPS      Y5, Y6, Y6
-	VBLENDVPS   Y1, Y6, Y5, Y1
-	VMOVUPS     c_40490fdb<>+0(SB), Y5
-	VSUBPS      Y1, Y5, Y5
-	VBLENDVPS   Y2, Y5, Y1, Y1
-	VXORPS      Y3, Y0, Y3
-	VORPS       Y3, Y1, Y1
-	VCMPPS      $0x0e, c_0<>+0(SB), Y4, Y3
-	VANDPS      Y3, Y1, Y1
-	VCMPPS      $0x03, Y0, Y2, Y0
-	VORPS       Y0, Y1, Y0
-	VPERMPD     $0xd8, Y0, Y0
-	VMOVUPS     Y0, (DX)(AX*4)
-	MOVQ        CX, AX
-
-scatter:
-	MOVL -4(R8)(AX*4), CX
-	MOVL CX, -4(SI)(AX*4)
-	DECQ AX
-	JNZ  scatter
-
-done:
 	VZEROUPPER
 	RET
 
@@ -2846,7 +1915,7 @@ GLOBL c_0<>(SB), RODATA|NOPTR, $32
 
 // func phaseDifferenceAVX2(dst []float32, a []complex64, b []complex64, gain float32)
 // Requires: AVX, AVX2, FMA3
-TEXT ·phaseDifferenceAVX2(SB), $192-76
+TEXT ·phaseDifferenceAVX2(SB), $0-76
 	MOVQ         dst_len+8(FP), CX
 	MOVQ         dst_base+0(FP), DX
 	MOVQ         a_base+24(FP), BX
@@ -2908,100 +1977,12 @@ single:
 	JGE         single
 
 single_end:
-	ADDQ    $0x08, CX
-	JZ      done
-	LEAQ    (DX)(AX*4), DI
-	MOVQ    AX, R8
-	NEGQ    R8
-	VXORPS  Y1, Y1, Y1
-	LEAQ    (SP), R9
-	MOVQ    R9, DX
-	LEAQ    (DX)(R8*4), DX
-	VMOVUPS Y1, 64(SP)
-	VMOVUPS Y1, 96(SP)
-	LEAQ    (BX)(AX*8), R10
-	LEAQ    64(SP), BX
-	MOVQ    CX, R11
-
-gather1:
-	MOVQ    -8(R10)(R11*8), R12
-	MOVQ    R12, -8(BX)(R11*8)
-	DECQ    R11
-	JNZ     gather1
-	LEAQ    (BX)(R8*8), BX
-	VMOVUPS Y1, 128(SP)
-	VMOVUPS Y1, 160(SP)
-	LEAQ    (SI)(AX*8), R10
-	LEAQ    128(SP), SI
-	MOVQ    CX, R11
-
-gather2:
-	MOVQ        -8(R10)(R11*8), R12
-	MOVQ        R12, -8(SI)(R11*8)
-	DECQ        R11
-	JNZ         gather2
-	LEAQ        (SI)(R8*8), SI
-	VMOVUPS     (BX)(AX*8), Y1
-	VMOVUPS     32(BX)(AX*8), Y2
-	VSHUFPS     $0x88, Y2, Y1, Y3
-	VSHUFPS     $0xdd, Y2, Y1, Y1
-	VMOVUPS     (SI)(AX*8), Y2
-	VMOVUPS     32(SI)(AX*8), Y4
-	VSHUFPS     $0x88, Y4, Y2, Y5
-	VSHUFPS     $0xdd, Y4, Y2, Y2
-	VMULPS      Y5, Y3, Y4
-	VMULPS      Y2, Y3, Y6
-	VFMADD231PS Y1, Y2, Y4
-	VFMSUB213PS Y6, Y2, Y3
-	VFMSUB213PS Y6, Y5, Y1
-	VSUBPS      Y3, Y1, Y1
-	VANDPS      c_7fffffff<>+0(SB), Y4, Y2
-	VANDPS      c_7fffffff<>+0(SB), Y1, Y3
-	VMAXPS      Y3, Y2, Y5
-	VMINPS      Y3, Y2, Y6
-	VDIVPS      Y5, Y6, Y6
-	VMINPS      c_3f800000<>+0(SB), Y6, Y6
-	VMULPS      Y6, Y6, Y7
-	VMOVUPS     c_bb956a4f<>+0(SB), Y8
-	VFMADD213PS c_3cc2cf5d<>+0(SB), Y7, Y8
-	VFMADD213PS c_bd70f778<>+0(SB), Y7, Y8
-	VFMADD213PS c_3dca1d47<>+0(SB), Y7, Y8
-	VFMADD213PS c_be0f64c9<>+0(SB), Y7, Y8
-	VFMADD213PS c_3e4c7631<>+0(SB), Y7, Y8
-	VFMADD213PS c_beaaa8ac<>+0(SB), Y7, Y8
-	VFMADD213PS c_3f7ffffe<>+0(SB), Y7, Y8
-	VMULPS      Y8, Y6, Y6
-	VCMPPS      $0x01, Y3, Y2, Y2
-	VMOVUPS     c_3fc90fdb<>+0(SB), Y7
-	VSUBPS      Y6, Y7, Y7
-	VBLENDVPS   Y2, Y7, Y6, Y2
-	VMOVUPS     c_40490fdb<>+0(SB), Y6
-	VSUBPS      Y2, Y6, Y6
-	VBLENDVPS   Y4, Y6, Y2, Y2
-	VXORPS      Y3, Y1, Y3
-	VORPS       Y3, Y2, Y2
-	VCMPPS      $0x0e, c_0<>+0(SB), Y5, Y3
-	VANDPS      Y3, Y2, Y2
-	VCMPPS      $0x03, Y1, Y4, Y1
-	VORPS       Y1, Y2, Y1
-	VMULPS      Y0, Y1, Y0
-	VPERMPD     $0xd8, Y0, Y0
-	VMOVUPS     Y0, (DX)(AX*4)
-	MOVQ        CX, AX
-
-scatter:
-	MOVL -4(R9)(AX*4), CX
-	MOVL CX, -4(DI)(AX*4)
-	DECQ AX
-	JNZ  scatter
-
-done:
 	VZEROUPPER
 	RET
 
 // func logAVX2(dst []float32, src []float32, k float32)
 // Requires: AVX, AVX2, FMA3
-TEXT ·logAVX2(SB), $128-52
+TEXT ·logAVX2(SB), $0-52
 	MOVQ         dst_len+8(FP), CX
 	MOVQ         dst_base+0(FP), DX
 	MOVQ         src_base+24(FP), BX
@@ -3046,66 +2027,6 @@ single:
 	JGE         single
 
 single_end:
-	ADDQ    $0x08, CX
-	JZ      done
-	LEAQ    (DX)(AX*4), SI
-	MOVQ    AX, DI
-	NEGQ    DI
-	VXORPS  Y1, Y1, Y1
-	LEAQ    (SP), R8
-	MOVQ    R8, DX
-	LEAQ    (DX)(DI*4), DX
-	VMOVUPS Y1, 64(SP)
-	VMOVUPS Y1, 96(SP)
-	LEAQ    (BX)(AX*4), R9
-	LEAQ    64(SP), BX
-	MOVQ    CX, R10
-
-gather1:
-	MOVL        -4(R9)(R10*4), R11
-	MOVL        R11, -4(BX)(R10*4)
-	DECQ        R10
-	JNZ         gather1
-	LEAQ        (BX)(DI*4), BX
-	VMOVUPS     (BX)(AX*4), Y1
-	VANDPS      c_7fffffff<>+0(SB), Y1, Y1
-	VCMPPS      $0x01, c_800000<>+0(SB), Y1, Y2
-	VCVTDQ2PS   Y1, Y3
-	VBLENDVPS   Y2, Y3, Y1, Y3
-	VANDPS      c_ffffff6b<>+0(SB), Y2, Y2
-	VPSUBD      c_3f3504f3<>+0(SB), Y3, Y3
-	VANDPS      c_7fffff<>+0(SB), Y3, Y4
-	VPADDD      c_3f3504f3<>+0(SB), Y4, Y4
-	VSUBPS      c_3f800000<>+0(SB), Y4, Y4
-	VMOVUPS     c_3daec323<>+0(SB), Y5
-	VFMADD213PS c_be121e01<>+0(SB), Y4, Y5
-	VFMADD213PS c_3e195e5c<>+0(SB), Y4, Y5
-	VFMADD213PS c_be29c237<>+0(SB), Y4, Y5
-	VFMADD213PS c_3e4c5948<>+0(SB), Y4, Y5
-	VFMADD213PS c_be8001c6<>+0(SB), Y4, Y5
-	VFMADD213PS c_3eaaabcb<>+0(SB), Y4, Y5
-	VFMADD213PS c_beffffff<>+0(SB), Y4, Y5
-	VFMADD213PS c_3f800000<>+0(SB), Y4, Y5
-	VMULPS      Y5, Y4, Y4
-	VPSRAD      $0x17, Y3, Y3
-	VPADDD      Y2, Y3, Y2
-	VCVTDQ2PS   Y2, Y2
-	VFMADD231PS c_3f317218<>+0(SB), Y2, Y4
-	VCMPPS      $0x00, c_0<>+0(SB), Y1, Y2
-	VBLENDVPS   Y2, c_ff800000<>+0(SB), Y4, Y2
-	VCMPPS      $0x05, c_7f800000<>+0(SB), Y1, Y3
-	VBLENDVPS   Y3, Y1, Y2, Y1
-	VMULPS      Y0, Y1, Y0
-	VMOVUPS     Y0, (DX)(AX*4)
-	MOVQ        CX, AX
-
-scatter:
-	MOVL -4(R8)(AX*4), CX
-	MOVL CX, -4(SI)(AX*4)
-	DECQ AX
-	JNZ  scatter
-
-done:
 	VZEROUPPER
 	RET
 
@@ -3201,7 +2122,7 @@ GLOBL c_7f800000<>(SB), RODATA|NOPTR, $32
 
 // func noiseAVX2(dst []complex64, first uint64, seed uint32, rms float32)
 // Requires: AVX, AVX2, FMA3
-TEXT ·noiseAVX2(SB), $384-40
+TEXT ·noiseAVX2(SB), $320-40
 	MOVQ         dst_len+8(FP), CX
 	MOVQ         dst_base+0(FP), DX
 	VBROADCASTSS seed+32(FP), Y0
@@ -3375,161 +2296,6 @@ single:
 	JGE          single
 
 single_end:
-	ADDQ         $0x08, CX
-	JZ           done
-	LEAQ         (DX)(AX*8), SI
-	MOVQ         AX, DI
-	NEGQ         DI
-	VXORPS       Y2, Y2, Y2
-	LEAQ         320(SP), R8
-	MOVQ         R8, DX
-	LEAQ         (DX)(DI*8), DX
-	LEAQ         (AX)(BX*1), BX
-	VMOVQ        BX, X2
-	VPBROADCASTQ X2, Y2
-	VPADDQ       c_0_0_1_0_2_0_3_0<>+0(SB), Y2, Y3
-	VPSRLQ       $0x20, Y3, Y4
-	VPADDQ       c_4_0_5_0_6_0_7_0<>+0(SB), Y2, Y2
-	VPSRLQ       $0x20, Y2, Y5
-	VPMULUDQ     Y1, Y3, Y3
-	VPSRLQ       $0x20, Y3, Y6
-	VXORPS       (SP), Y4, Y4
-	VXORPS       Y4, Y6, Y4
-	VPMULUDQ     Y1, Y2, Y2
-	VPSRLQ       $0x20, Y2, Y6
-	VXORPS       (SP), Y5, Y5
-	VXORPS       Y5, Y6, Y5
-	VPMULUDQ     Y1, Y4, Y4
-	VPSRLQ       $0x20, Y4, Y6
-	VXORPS       32(SP), Y3, Y3
-	VXORPS       Y3, Y6, Y3
-	VPMULUDQ     Y1, Y5, Y5
-	VPSRLQ       $0x20, Y5, Y6
-	VXORPS       32(SP), Y2, Y2
-	VXORPS       Y2, Y6, Y2
-	VPMULUDQ     Y1, Y3, Y3
-	VPSRLQ       $0x20, Y3, Y6
-	VXORPS       64(SP), Y4, Y4
-	VXORPS       Y4, Y6, Y4
-	VPMULUDQ     Y1, Y2, Y2
-	VPSRLQ       $0x20, Y2, Y6
-	VXORPS       64(SP), Y5, Y5
-	VXORPS       Y5, Y6, Y5
-	VPMULUDQ     Y1, Y4, Y4
-	VPSRLQ       $0x20, Y4, Y6
-	VXORPS       96(SP), Y3, Y3
-	VXORPS       Y3, Y6, Y3
-	VPMULUDQ     Y1, Y5, Y5
-	VPSRLQ       $0x20, Y5, Y6
-	VXORPS       96(SP), Y2, Y2
-	VXORPS       Y2, Y6, Y2
-	VPMULUDQ     Y1, Y3, Y3
-	VPSRLQ       $0x20, Y3, Y6
-	VXORPS       128(SP), Y4, Y4
-	VXORPS       Y4, Y6, Y4
-	VPMULUDQ     Y1, Y2, Y2
-	VPSRLQ       $0x20, Y2, Y6
-	VXORPS       128(SP), Y5, Y5
-	VXORPS       Y5, Y6, Y5
-	VPMULUDQ     Y1, Y4, Y4
-	VPSRLQ       $0x20, Y4, Y6
-	VXORPS       160(SP), Y3, Y3
-	VXORPS       Y3, Y6, Y3
-	VPMULUDQ     Y1, Y5, Y5
-	VPSRLQ       $0x20, Y5, Y6
-	VXORPS       160(SP), Y2, Y2
-	VXORPS       Y2, Y6, Y2
-	VPMULUDQ     Y1, Y3, Y3
-	VPSRLQ       $0x20, Y3, Y6
-	VXORPS       192(SP), Y4, Y4
-	VXORPS       Y4, Y6, Y4
-	VPMULUDQ     Y1, Y2, Y2
-	VPSRLQ       $0x20, Y2, Y6
-	VXORPS       192(SP), Y5, Y5
-	VXORPS       Y5, Y6, Y5
-	VPMULUDQ     Y1, Y4, Y4
-	VPSRLQ       $0x20, Y4, Y6
-	VXORPS       224(SP), Y3, Y3
-	VXORPS       Y3, Y6, Y3
-	VPMULUDQ     Y1, Y5, Y5
-	VPSRLQ       $0x20, Y5, Y6
-	VXORPS       224(SP), Y2, Y2
-	VXORPS       Y2, Y6, Y2
-	VPMULUDQ     Y1, Y3, Y3
-	VPSRLQ       $0x20, Y3, Y6
-	VXORPS       256(SP), Y4, Y4
-	VXORPS       Y4, Y6, Y4
-	VPMULUDQ     Y1, Y2, Y2
-	VPSRLQ       $0x20, Y2, Y6
-	VXORPS       256(SP), Y5, Y5
-	VXORPS       Y5, Y6, Y5
-	VPMULUDQ     Y1, Y4, Y4
-	VPSRLQ       $0x20, Y4, Y6
-	VXORPS       288(SP), Y3, Y3
-	VXORPS       Y3, Y6, Y3
-	VPMULUDQ     Y1, Y5, Y1
-	VPSRLQ       $0x20, Y1, Y5
-	VXORPS       288(SP), Y2, Y2
-	VXORPS       Y2, Y5, Y2
-	VSHUFPS      $0x88, Y2, Y3, Y2
-	VPSRLD       $0x01, Y2, Y2
-	VORPS        c_1<>+0(SB), Y2, Y2
-	VCVTDQ2PS    Y2, Y2
-	VPSUBD       c_3f3504f3<>+0(SB), Y2, Y2
-	VANDPS       c_7fffff<>+0(SB), Y2, Y3
-	VPADDD       c_3f3504f3<>+0(SB), Y3, Y3
-	VSUBPS       c_3f800000<>+0(SB), Y3, Y3
-	VMOVUPS      c_3daec323<>+0(SB), Y5
-	VFMADD213PS  c_be121e01<>+0(SB), Y3, Y5
-	VFMADD213PS  c_3e195e5c<>+0(SB), Y3, Y5
-	VFMADD213PS  c_be29c237<>+0(SB), Y3, Y5
-	VFMADD213PS  c_3e4c5948<>+0(SB), Y3, Y5
-	VFMADD213PS  c_be8001c6<>+0(SB), Y3, Y5
-	VFMADD213PS  c_3eaaabcb<>+0(SB), Y3, Y5
-	VFMADD213PS  c_beffffff<>+0(SB), Y3, Y5
-	VFMADD213PS  c_3f800000<>+0(SB), Y3, Y5
-	VMULPS       Y5, Y3, Y3
-	VPSRAD       $0x17, Y2, Y2
-	VPADDD       c_ffffffe1<>+0(SB), Y2, Y2
-	VCVTDQ2PS    Y2, Y2
-	VFMADD231PS  c_3f317218<>+0(SB), Y2, Y3
-	VANDPS       c_7fffffff<>+0(SB), Y3, Y2
-	VSQRTPS      Y2, Y2
-	VMULPS       Y0, Y2, Y0
-	VSHUFPS      $0x88, Y1, Y4, Y1
-	VPADDD       c_40000000<>+0(SB), Y1, Y2
-	VANDPS       c_80000000<>+0(SB), Y2, Y2
-	VXORPS       Y2, Y0, Y0
-	VPADDD       Y1, Y1, Y1
-	VCVTDQ2PS    Y1, Y1
-	VMULPS       c_30490fdb<>+0(SB), Y1, Y1
-	VMULPS       Y1, Y1, Y2
-	VMOVUPS      c_37c23770<>+0(SB), Y3
-	VFMADD213PS  c_bab59511<>+0(SB), Y2, Y3
-	VFMADD213PS  c_3d2aa76c<>+0(SB), Y2, Y3
-	VFMADD213PS  c_beffffe0<>+0(SB), Y2, Y3
-	VFMADD213PS  c_3f7fffff<>+0(SB), Y2, Y3
-	VMOVUPS      c_362ed369<>+0(SB), Y4
-	VFMADD213PS  c_b94fb66d<>+0(SB), Y2, Y4
-	VFMADD213PS  c_3c088758<>+0(SB), Y2, Y4
-	VFMADD213PS  c_be2aaaa5<>+0(SB), Y2, Y4
-	VFMADD213PS  c_3f800000<>+0(SB), Y2, Y4
-	VMULPS       Y3, Y0, Y2
-	VMULPS       Y1, Y0, Y0
-	VMULPS       Y4, Y0, Y0
-	VUNPCKLPS    Y0, Y2, Y1
-	VMOVUPS      Y1, (DX)(AX*8)
-	VUNPCKHPS    Y0, Y2, Y0
-	VMOVUPS      Y0, 32(DX)(AX*8)
-	MOVQ         CX, AX
-
-scatter:
-	MOVQ -8(R8)(AX*8), CX
-	MOVQ CX, -8(SI)(AX*8)
-	DECQ AX
-	JNZ  scatter
-
-done:
 	VZEROUPPER
 	RET
 

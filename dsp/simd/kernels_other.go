@@ -4,62 +4,66 @@
 
 package simd
 
-func addAVX2([]float32, []float32, []float32) { panic("simd: no assembly") }
+func addAVX2(dst []float32, a []float32, b []float32) { panic("simd: no assembly") }
 
-func subtractAVX2([]float32, []float32, []float32) { panic("simd: no assembly") }
+func subtractAVX2(dst []float32, a []float32, b []float32) { panic("simd: no assembly") }
 
-func multiplyAVX2([]float32, []float32, []float32) { panic("simd: no assembly") }
+func multiplyAVX2(dst []float32, a []float32, b []float32) { panic("simd: no assembly") }
 
-func divideAVX2([]float32, []float32, []float32) { panic("simd: no assembly") }
+func divideAVX2(dst []float32, a []float32, b []float32) { panic("simd: no assembly") }
 
-func scaleAVX2([]float32, []float32, float32) { panic("simd: no assembly") }
+func scaleAVX2(dst []float32, src []float32, k float32) { panic("simd: no assembly") }
 
-func offsetAVX2([]float32, []float32, float32) { panic("simd: no assembly") }
+func offsetAVX2(dst []float32, src []float32, k float32) { panic("simd: no assembly") }
 
-func absAVX2([]float32, []float32) { panic("simd: no assembly") }
+func absAVX2(dst []float32, src []float32) { panic("simd: no assembly") }
 
-func clampAVX2([]float32, []float32, float32, float32) { panic("simd: no assembly") }
+func clampAVX2(dst []float32, src []float32, low float32, high float32) { panic("simd: no assembly") }
 
-func thresholdAVX2([]float32, []float32, float32) { panic("simd: no assembly") }
+func thresholdAVX2(dst []float32, src []float32, level float32) { panic("simd: no assembly") }
 
-func multiplyComplexAVX2([]complex64, []complex64, []complex64) { panic("simd: no assembly") }
+func multiplyComplexAVX2(dst []complex64, a []complex64, b []complex64) { panic("simd: no assembly") }
 
-func divideComplexAVX2([]complex64, []complex64, []complex64) { panic("simd: no assembly") }
+func divideComplexAVX2(dst []complex64, a []complex64, b []complex64) { panic("simd: no assembly") }
 
-func scaleComplexAVX2([]complex64, []complex64, complex64) { panic("simd: no assembly") }
+func scaleComplexAVX2(dst []complex64, src []complex64, k complex64) { panic("simd: no assembly") }
 
-func multiplyScaledAVX2([]complex64, []complex64, []complex64, complex64) { panic("simd: no assembly") }
+func multiplyScaledAVX2(dst []complex64, a []complex64, b []complex64, k complex64) {
+	panic("simd: no assembly")
+}
 
-func offsetComplexAVX2([]complex64, []complex64, complex64) { panic("simd: no assembly") }
+func offsetComplexAVX2(dst []complex64, src []complex64, k complex64) { panic("simd: no assembly") }
 
-func conjugateAVX2([]complex64, []complex64) { panic("simd: no assembly") }
+func conjugateAVX2(dst []complex64, src []complex64) { panic("simd: no assembly") }
 
-func realAVX2([]float32, []complex64) { panic("simd: no assembly") }
+func realAVX2(dst []float32, src []complex64) { panic("simd: no assembly") }
 
-func imagAVX2([]float32, []complex64) { panic("simd: no assembly") }
+func imagAVX2(dst []float32, src []complex64) { panic("simd: no assembly") }
 
-func complexAVX2([]complex64, []float32, []float32) { panic("simd: no assembly") }
+func complexAVX2(dst []complex64, re []float32, im []float32) { panic("simd: no assembly") }
 
-func powerAVX2([]float32, []complex64) { panic("simd: no assembly") }
+func powerAVX2(dst []float32, src []complex64) { panic("simd: no assembly") }
 
-func magnitudeAVX2([]float32, []complex64) { panic("simd: no assembly") }
+func magnitudeAVX2(dst []float32, src []complex64) { panic("simd: no assembly") }
 
-func fromCU8AVX2([]float32, []uint8) { panic("simd: no assembly") }
+func fromCU8AVX2(dst []float32, src []uint8) { panic("simd: no assembly") }
 
-func fromI8AVX2([]float32, []int8) { panic("simd: no assembly") }
+func fromI8AVX2(dst []float32, src []int8) { panic("simd: no assembly") }
 
-func fromI16AVX2([]float32, []int16) { panic("simd: no assembly") }
+func fromI16AVX2(dst []float32, src []int16) { panic("simd: no assembly") }
 
-func toCU8AVX2([]uint8, []float32) { panic("simd: no assembly") }
+func toCU8AVX2(dst []uint8, src []float32) (clipped uint64) { panic("simd: no assembly") }
 
-func toI8AVX2([]int8, []float32) { panic("simd: no assembly") }
+func toI8AVX2(dst []int8, src []float32) (clipped uint64) { panic("simd: no assembly") }
 
-func toI16AVX2([]int16, []float32) { panic("simd: no assembly") }
+func toI16AVX2(dst []int16, src []float32) (clipped uint64) { panic("simd: no assembly") }
 
-func phaseAVX2([]float32, []complex64) { panic("simd: no assembly") }
+func phaseAVX2(dst []float32, src []complex64) { panic("simd: no assembly") }
 
-func phaseDifferenceAVX2([]float32, []complex64, []complex64, float32) { panic("simd: no assembly") }
+func phaseDifferenceAVX2(dst []float32, a []complex64, b []complex64, gain float32) {
+	panic("simd: no assembly")
+}
 
-func logAVX2([]float32, []float32, float32) { panic("simd: no assembly") }
+func logAVX2(dst []float32, src []float32, k float32) { panic("simd: no assembly") }
 
-func noiseAVX2([]complex64, uint64, uint32, float32) { panic("simd: no assembly") }
+func noiseAVX2(dst []complex64, first uint64, seed uint32, rms float32) { panic("simd: no assembly") }

@@ -120,6 +120,17 @@ func bind[T, K any](f func(dst, src []T, k K), k K) func(dst, src []T) {
 	return func(dst, src []T) { f(dst, src, k) }
 }
 
+func uncounted[T any](f func(dst []T, src []float32) uint64) func(dst []T, src []float32) {
+	return func(dst []T, src []float32) { f(dst, src) }
+}
+
+func TestLastElementsAllocateNothing(t *testing.T) {
+	x, y := make([]complex64, 13), make([]int16, 13)
+	if n := testing.AllocsPerRun(10, func() { MultiplyComplex(x, x, x); ToI16(y, cast[float32](x)) }); n > 0 {
+		t.Errorf("%v allocations", n)
+	}
+}
+
 func kernels() []kernel {
 	const rounding, z = 5e-7, complex64(0.6 - 0.7i)
 	return []kernel{
@@ -153,9 +164,9 @@ func kernels() []kernel {
 		single("FromCU8", 0, FromCU8, fromCU8Go),
 		single("FromI8", 0, FromI8, fromI8Go),
 		single("FromI16", 0, FromI16, fromI16Go),
-		single("ToCU8", 0, ToCU8, toCU8Go),
-		single("ToI8", 0, ToI8, toI8Go),
-		single("ToI16", 0, ToI16, toI16Go),
+		single("ToCU8", 0, uncounted(ToCU8), uncounted(toCU8Go)),
+		single("ToI8", 0, uncounted(ToI8), uncounted(toI8Go)),
+		single("ToI16", 0, uncounted(ToI16), uncounted(toI16Go)),
 	}
 }
 
@@ -196,9 +207,9 @@ func TestAwkwardValues(t *testing.T) {
 			values = append(values, x, math.Nextafter32(x, -9), math.Nextafter32(x, 9))
 		}
 	}
-	agree(t, "ToCU8", values, 0, ToCU8, toCU8Go)
-	agree(t, "ToI8", values, 0, ToI8, toI8Go)
-	agree(t, "ToI16", values, 0, ToI16, toI16Go)
+	agree(t, "ToCU8", values, 0, uncounted(ToCU8), uncounted(toCU8Go))
+	agree(t, "ToI8", values, 0, uncounted(ToI8), uncounted(toI8Go))
+	agree(t, "ToI16", values, 0, uncounted(ToI16), uncounted(toI16Go))
 	agree(t, "Log", values, 5e-7, bind(Log, 1), bind(logGo, 1))
 	agree(t, "Threshold", values, 0, bind(Threshold, 1), bind(thresholdGo, 1))
 	agree(t, "Clamp", values, 0, func(dst, src []float32) { Clamp(dst, src, -1, 1) }, func(dst, src []float32) { clampGo(dst, src, -1, 1) })

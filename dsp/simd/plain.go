@@ -165,30 +165,31 @@ func fromI16Go(dst []float32, src []int16) {
 	}
 }
 
-// quantise rounds to even and saturates; NaN gives 0.
-func quantise(x, low, high float64) float64 {
-	if math.IsNaN(x) {
-		return 0
+// quantise scales, rounds to even and saturates; NaN gives 0.
+func quantise[T int8 | uint8 | int16](dst []T, src []float32, scale, offset, low, high float64) (clipped uint64) {
+	level := 1 + 1/(high-low+1)
+	for i, x := range src {
+		dst[i] = 0
+		if y := float64(x)*scale + offset; !math.IsNaN(y) {
+			dst[i] = T(math.RoundToEven(min(max(y, low), high)))
+		}
+		if math.Abs(float64(x)) > level {
+			clipped++
+		}
 	}
-	return math.RoundToEven(min(max(x, low), high))
+	return clipped
 }
 
-func toCU8Go(dst []uint8, src []float32) {
-	for i, x := range src {
-		dst[i] = uint8(quantise(float64(x)*127.5+127.5, 0, math.MaxUint8))
-	}
+func toCU8Go(dst []uint8, src []float32) uint64 {
+	return quantise(dst, src, 127.5, 127.5, 0, math.MaxUint8)
 }
 
-func toI8Go(dst []int8, src []float32) {
-	for i, x := range src {
-		dst[i] = int8(quantise(float64(x)*0x1p7, math.MinInt8, math.MaxInt8))
-	}
+func toI8Go(dst []int8, src []float32) uint64 {
+	return quantise(dst, src, 0x1p7, 0, math.MinInt8, math.MaxInt8)
 }
 
-func toI16Go(dst []int16, src []float32) {
-	for i, x := range src {
-		dst[i] = int16(quantise(float64(x)*0x1p15, math.MinInt16, math.MaxInt16))
-	}
+func toI16Go(dst []int16, src []float32) uint64 {
+	return quantise(dst, src, 0x1p15, 0, math.MinInt16, math.MaxInt16)
 }
 
 func divideComplexGo(dst, a, b []complex64) {

@@ -1,23 +1,25 @@
 package main
 
 import (
+	"fmt"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
 func conversions() []kernel {
-	const rounding = ", rounded to even and saturated.\nNaN gives 0."
+	const rounding = ", rounded to even and saturated.\nNaN gives 0. It returns how many values lie over half a step beyond ±1."
 	return []kernel{
 		{"FromCU8", "dst []float32, src []uint8", "sets dst to (src − 127.5)/127.5, correctly rounded.", 4, fromCU8},
 		{"FromI8", "dst []float32, src []int8", "sets dst to src/128.", 4, fromSigned(VPMOVSXBD, 0x1p-7)},
 		{"FromI16", "dst []float32, src []int16", "sets dst to src/32768.", 4, fromSigned(VPMOVSXWD, 0x1p-15)},
 		{"ToCU8", "dst []uint8, src []float32", "sets dst to 127.5·src + 127.5" + rounding, 2, toCU8},
-		{"ToI8", "dst []int8, src []float32", "sets dst to 128·src" + rounding, 4, toSigned(0x1p7, func(x reg.VecVirtual, dst Mem) {
+		{"ToI8", "dst []int8, src []float32", "sets dst to 128·src" + rounding, 4, toSigned(1<<7, func(x reg.VecVirtual, dst Mem) {
 			VPACKSSWB(x, x, x)
 			VMOVQ(x, dst)
 		})},
-		{"ToI16", "dst []int16, src []float32", "sets dst to 32768·src" + rounding, 4, toSigned(0x1p15, func(x reg.VecVirtual, dst Mem) {
+		{"ToI16", "dst []int16, src []float32", "sets dst to 32768·src" + rounding, 4, toSigned(1<<15, func(x reg.VecVirtual, dst Mem) {
 			VMOVDQU(x, dst)
 		})},
 	}
@@ -51,15 +53,41 @@ func toWords(y ymm) reg.VecVirtual {
 	return x
 }
 
-// toSigned limits only the top, as a conversion that overflows gives the
-// lowest integer.
-func toSigned(factor float64, store func(words reg.VecVirtual, dst Mem)) func() body {
+// countBeyond returns what counts the values whose magnitude is above a level.
+// A comparison that holds gives −1.
+func countBeyond(level float64) func(at slicesAt, x ymm) {
+	limit, magnitude := load(number(level)), load(words(signBit-1))
+	return func(at slicesAt, x ymm) {
+		VPSUBD(compare(op(VANDPS, x, magnitude), greater, limit), at.clipped, at.clipped)
+	}
+}
+
+var labels int
+
+// unlessZero writes instructions that are skipped if the last test gave zero.
+func unlessZero(instructions func()) {
+	labels++
+	skip := fmt.Sprint("skip", labels)
+	JZ(LabelRef(skip))
+	instructions()
+	Label(skip)
+}
+
+// toSigned converts first, and asks whether all eight integers fit. Only if not
+// does it count, and mend a NaN or an overflow, which give the lowest integer.
+func toSigned(factor uint32, store func(words reg.VecVirtual, dst Mem)) func() body {
 	return func() body {
-		k := load(number(factor))
+		k, count := load(number(float64(factor))), countBeyond(float64(factor)+0.5)
+		offset, excess := load(words(factor)), load(negative(2*factor))
 		return func(at slicesAt) {
 			x := op(VMULPS, k, at.in(0, 0))
-			x = op(VANDPS, op(VMINPS, x, k), compare(x, ordered, x))
-			store(toWords(op1(VCVTPS2DQ, x)), at.dst(0))
+			y := op1(VCVTPS2DQ, x)
+			VPTEST(excess, op(VPADDD, y, offset))
+			unlessZero(func() {
+				count(at, x)
+				VCVTPS2DQ(op(VANDPS, op(VMINPS, x, k), compare(x, ordered, x)), y)
+			})
+			store(toWords(y), at.dst(0))
 		}
 	}
 }
@@ -71,14 +99,21 @@ func toSigned(factor float64, store func(words reg.VecVirtual, dst Mem)) func() 
 func toCU8() body {
 	const down = U8(9)
 	k, tiny, top, middle := load(number(127.5)), load(number(-0x1p-47)), load(number(256)), load(words(128))
+	count := countBeyond(1 + 0x1p-8)
 	return func(at slicesAt) {
 		x, whole := load(at.in(0, 0)), YMM()
 		VMOVUPS(number(0x1p-47), whole)
 		VFMADD231PS(x, k, whole)
 		VROUNDPS(down, whole, whole)
+		room := load(number(1))
+		VFNMADD231PS(x, x, room)
+		VTESTPS(room, room) // 1 − x² is negative beyond full scale
+		unlessZero(func() {
+			count(at, x)
+			VMINPS(whole, top, whole) // NaN passes, and converts to the lowest integer
+		})
 		VFMSUB213PS(whole, k, x)
-		// NaN passes the minimum, and converts to the lowest integer.
-		level := op(VPADDD, op1(VCVTPS2DQ, op(VMINPS, top, whole)), middle)
+		level := op(VPADDD, op1(VCVTPS2DQ, whole), middle)
 		bytes := toWords(op(VPADDD, level, compare(x, less, tiny)))
 		VPACKUSWB(bytes, bytes, bytes)
 		VMOVQ(bytes, at.dst(0))

@@ -19,7 +19,7 @@ import (
 // kernel is one loop. Its plain twin has its name, in lower case, and "Go".
 type kernel struct {
 	name   string
-	params string // each with its type; the first is dst, and the other slices are inputs
+	params string // each with its type; the first is dst, the other slices are inputs, and "first" is an index
 	doc    string
 	unroll int
 	// body prepares what is constant, and returns what works out eight elements.
@@ -27,6 +27,16 @@ type kernel struct {
 }
 
 func (k kernel) stem() string { return strings.ToLower(k.name[:1]) + k.name[1:] }
+
+// clips reports whether the kernel gives integers, and so counts what saturates.
+func (k kernel) clips() bool { return strings.Contains(k.fields()[0][1], "int") }
+
+func (k kernel) result() string {
+	if k.clips() {
+		return " (clipped uint64)"
+	}
+	return ""
+}
 
 // fields returns the name and type of each parameter.
 func (k kernel) fields() (fields [][]string) {
@@ -46,29 +56,54 @@ func main() {
 	for _, k := range slices.Concat(arithmetic(), conversions(), functions()) {
 		assemble(k)
 		choosers += chooser(k)
-		var types []string
-		for _, f := range k.fields() {
-			types = append(types, f[1])
-		}
-		absent += fmt.Sprintf("\nfunc %sAVX2(%s) { panic(\"simd: no assembly\") }\n", k.stem(), strings.Join(types, ", "))
+		absent += fmt.Sprintf("\nfunc %sAVX2(%s)%s { panic(\"simd: no assembly\") }\n", k.stem(), k.params, k.result())
 	}
 	build.Generate()
 	write(filepath.Join(*dir, "kernels.go"), choosers)
 	write(filepath.Join(*dir, "kernels_other.go"), absent)
 }
 
-// chooser cuts each input to the length of dst, which is the bounds check
-// that the assembly relies on.
+// chooser cuts each input to the length of dst, which is the bounds check that
+// the assembly relies on. The last few elements go through it as a padded copy,
+// so that every element meets the same instructions.
 func chooser(k kernel) string {
-	var args []string
-	var cuts string
-	for i, f := range k.fields() {
-		if args = append(args, f[0]); i > 0 && strings.HasPrefix(f[1], "[]") {
-			cuts += fmt.Sprintf("%[1]s = %[1]s[:len(dst):len(%[1]s)]\n", f[0])
+	const form = `
+		// $Name $doc
+		func $Name($params)$result {
+			$cuts if !accelerated {
+				$plain
+			}
+			$count $nameAVX2($args)
+			if n := len(dst) &^ (lanes - 1); n < len(dst) {
+				var last [lanes]$element
+				$count $nameAVX2(last[:], $lastArgs)
+				copy(dst[n:], last[:])
+			}$return
 		}
+	`
+	args, cuts := []string{"dst"}, ""
+	var lastArgs []string
+	for _, f := range k.fields()[1:] {
+		name, last := f[0], f[0]
+		if strings.HasPrefix(f[1], "[]") {
+			cuts += fmt.Sprintf("%[1]s = %[1]s[:len(dst):len(%[1]s)]\n", name)
+			last = "padded(" + name + "[n:])"
+		} else if name == "first" {
+			last += " + uint64(n)"
+		}
+		args, lastArgs = append(args, name), append(lastArgs, last)
 	}
-	return fmt.Sprintf("\n// %[1]s %[2]s\nfunc %[1]s(%[3]s) {\n%[4]sif accelerated {\n%[5]sAVX2(%[6]s)\n} else {\n%[5]sGo(%[6]s)\n}\n}\n",
-		k.name, strings.ReplaceAll(k.doc, "\n", "\n// "), k.params, cuts, k.stem(), strings.Join(args, ", "))
+	twin := k.stem() + "Go(" + strings.Join(args, ", ") + ")"
+	plain, count, end := twin+"\nreturn", "", ""
+	if k.clips() {
+		plain, count, end = "return "+twin, "clipped +=", "\nreturn clipped"
+	}
+	return strings.NewReplacer(
+		"$Name", k.name, "$name", k.stem(), "$doc", strings.ReplaceAll(k.doc, "\n", "\n// "),
+		"$params", k.params, "$result", k.result(), "$element", k.fields()[0][1][len("[]"):],
+		"$args", strings.Join(args, ", "), "$lastArgs", strings.Join(lastArgs, ", "),
+		"$cuts", cuts, "$plain", plain, "$count", count, "$return", end,
+	).Replace(form)
 }
 
 func write(path, source string) {

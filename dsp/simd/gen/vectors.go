@@ -23,6 +23,7 @@ const (
 	greater   = U8(0x0e)
 
 	swapPairs  = U8(0xb1)
+	swapHalves = U8(0x4e)
 	evens      = U8(0x88)
 	odds       = U8(0xdd)
 	swapMiddle = U8(0xd8)
@@ -84,6 +85,16 @@ func shuffle(a, b ymm, which U8) ymm {
 }
 
 func abs(x ymm) ymm { return op(VANDPS, x, words(signBit-1)) }
+
+// total adds up eight 32-bit counts, in 64 bits.
+func total(counts ymm) reg.Register {
+	sums := op(VPADDQ, op(VPSRLQ, counts, U8(32)), op(VANDPS, counts, words(1<<32-1, 0)))
+	sums = op(VPADDQ, sums, op(VPERMQ, sums, swapHalves))
+	sums = op(VPADDQ, sums, op(VPERMQ, sums, swapPairs))
+	sum := GP64()
+	VMOVQ(sums.AsX(), sum)
+	return sum
+}
 
 func address(c gotypes.Component) Mem {
 	b, err := c.Resolve()
