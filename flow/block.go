@@ -94,7 +94,8 @@ type Setup struct {
 	// values it saturates. They are counted as [CountClipped].
 	Clips bool
 	// Reads and Writes name the block's files, so that a run never overwrites
-	// its own input and a bad path is found before anything is opened.
+	// its own input and a bad path is found before anything is opened. In Writes,
+	// "-" is standard output.
 	Reads, Writes []string
 }
 

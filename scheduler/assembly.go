@@ -42,7 +42,7 @@ type assembly struct {
 
 // assemble makes the tasks and joins them. It touches no running block, and
 // allocates nothing on a device. kept has the blocks that previous runs.
-func (r *Running) assemble(g *flow.Graph, p *plan.Plan, previous *assembly, kept map[string]*block) (*assembly, error) {
+func (r *Running) assemble(g *flow.Graph, p *plan.Plan, instances plan.Instances, previous *assembly, kept map[string]*block) (*assembly, error) {
 	if err := r.openDevices(p); err != nil {
 		return nil, err
 	}
@@ -60,9 +60,9 @@ func (r *Running) assemble(g *flow.Graph, p *plan.Plan, previous *assembly, kept
 	for _, planned := range p.Blocks {
 		b := kept[planned.Name]
 		if b == nil {
-			b = r.newBlock(planned.Instance)
+			b = r.newBlock(instances[planned.Name])
 		} else {
-			a.models[b] = planned.Instance
+			a.models[b] = instances[planned.Name]
 		}
 		a.blocks[planned.Name], a.byValue[b.Block] = b, b
 	}
@@ -156,7 +156,7 @@ func (a *assembly) ready() error {
 	// Writers come last, since one may empty its file as it opens.
 	for _, writes := range []bool{false, true} {
 		for _, planned := range a.plan.Blocks {
-			if b := a.blocks[planned.Name]; a.models[b] == nil && len(planned.Setup.Writes) > 0 == writes {
+			if b := a.blocks[planned.Name]; a.models[b] == nil && len(plan.Files(planned.Setup.Writes)) > 0 == writes {
 				if err := b.Open(&b.env); err != nil {
 					return err
 				}
@@ -222,9 +222,9 @@ func (t *task) adopt() {
 		return
 	}
 	b.env.Hurry = t.assembly.hurry
-	b.env.Context, b.env.Spread, b.env.Lanes = t.context, alone, t.plan.Lanes
-	if t.plan.Lanes > 1 {
-		t.crew = newCrew(t.plan.Lanes)
+	b.env.Context, b.env.Spread, b.env.Lanes = t.context, alone, t.plan.Cores
+	if t.plan.Cores > 1 {
+		t.crew = newCrew(t.plan.Cores)
 		b.env.Spread = t.crew.spread
 	}
 	b.mail.mu.Lock()

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/block/instance"
 	"github.com/flowrun/flowrun/internal/plan"
 )
 
@@ -21,21 +20,15 @@ func (t *task) blame(err error) error {
 		from, _ := e.Ends()
 		return e.To.Blame(fmt.Errorf("%s of %s: %w", t.plan.Kind, from, err))
 	}
-	var chain []*instance.Instance
-	for _, b := range t.plan.Blocks {
-		chain = append(chain, b.Instance)
-	}
-	return blame(chain, slices.Index(t.plan.Blocks, t.plan.Main), err)
+	return t.plan.Blocks[culprit(plan.Names(t.plan.Blocks), slices.Index(t.blocks, t.main), err)].Blame(err)
 }
 
-// blame gives err to the block of a chain that it names, or else to the main one.
-func blame(chain []*instance.Instance, main int, err error) error {
-	if fault := (*flow.Error)(nil); errors.As(err, &fault) {
-		if i := slices.IndexFunc(chain, func(b *instance.Instance) bool { return b.Name == fault.Block }); i >= 0 {
-			main = i
-		}
+// culprit returns the block of a chain that err names, or else the main one.
+func culprit(names []string, main int, err error) int {
+	if fault, ok := errors.AsType[*flow.Error](err); ok && slices.Contains(names, fault.Block) {
+		return slices.Index(names, fault.Block)
 	}
-	return chain[main].Blame(err)
+	return main
 }
 
 // blameAll returns a fault that several blocks share, at the first one's place.

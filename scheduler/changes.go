@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/block/instance"
 	"github.com/flowrun/flowrun/internal/plan"
 )
 
@@ -205,7 +206,7 @@ func (t *task) reconfigure(in []flow.Stream, announce bool) error {
 			}
 			b.noteInputs()
 			// The other input's change may be on its way, so this does not end the run.
-			if i, j := b.RatesDiffer(); i != j {
+			if i, j := instance.RatesDiffer(&b.Setup); i != j {
 				b.log.Warn("its inputs now have different rates", b.In[i].Name, in[i].Rate, b.In[j].Name, in[j].Rate)
 			}
 		}

@@ -136,14 +136,14 @@ func (r *Running) assembleEdit(e *edit) (*assembly, error) {
 		}
 		kept[node.Name], config.Kept[node.Name] = b, e.constrain(b)
 	}
-	p, err := plan.Make(trial, config)
+	p, instances, err := plan.Make(trial, config)
 	if err == nil {
-		err = e.check(p, kept)
+		err = e.check(p, instances, kept)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return r.assemble(e.graph, p, e.old, kept)
+	return r.assemble(e.graph, p, instances, e.old, kept)
 }
 
 // running returns the block that node stands for, or nil if it is a new one.
@@ -169,13 +169,13 @@ func (e *edit) constrain(b *block) (kept plan.Kept) {
 		return len(e.changes[b]) > 0 || !slices.ContainsFunc(e.graph.Nodes, func(n *flow.Node) bool { return n.Block == b.Block })
 	}
 	if b == t.main && b != e.unfold && !slices.ContainsFunc(before, altered) {
-		kept.Before = t.plan.Before()
+		kept.Before = plan.Names(t.plan.Blocks[:len(before)])
 	}
 	return kept
 }
 
 // check refuses what would spoil a file, or could have no effect.
-func (e *edit) check(p *plan.Plan, kept map[string]*block) error {
+func (e *edit) check(p *plan.Plan, instances plan.Instances, kept map[string]*block) error {
 	writing := map[string]string{}
 	for _, b := range e.old.plan.Blocks {
 		for _, path := range b.Setup.Writes {
@@ -186,10 +186,10 @@ func (e *edit) check(p *plan.Plan, kept map[string]*block) error {
 	}
 	for _, planned := range p.Blocks {
 		b := kept[planned.Name]
-		for _, path := range planned.Setup.Writes {
+		for _, path := range plan.Files(planned.Setup.Writes) {
 			switch writer := writing[path]; {
-			case b == nil && writer != "" && path != "-":
-				return planned.Blame(&flow.Error{Param: "path", Message: fmt.Sprintf("%q is still writing %s", writer, path), Hint: "write to another file"})
+			case b == nil && writer != "":
+				return refuseFile(instances[planned.Name], path, fmt.Sprintf("%q is still writing %s", writer, path))
 			case b != nil && len(planned.In) > 0 && planned.Setup.In[0].Type != b.inputs()[0].Type:
 				return planned.Blame(&flow.Error{Message: fmt.Sprintf("it would go from %s to %s in the middle of %s", b.inputs()[0].Type, planned.Setup.In[0].Type, path), Hint: "write to another file"})
 			}

@@ -13,7 +13,7 @@ func Explain(g *flow.Graph, options Options) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	p, err := plan.Make(g, options.withDefaults().config())
+	p, _, err := plan.Make(g, options.withDefaults().config())
 	if err != nil {
 		return nil, err
 	}
@@ -28,12 +28,10 @@ func describe(p *plan.Plan) *Plan {
 	for _, b := range p.Blocks {
 		about := BlockPlan{
 			Name: b.Name, Type: b.Type, Device: b.Device.Label(), Reason: b.Reason, Unfused: b.Unfused,
-			Thread: b.Task.Worker, Cores: b.Task.Lanes, Source: len(b.In) == 0, Sink: len(b.Out) == 0,
+			Thread: b.Task.Worker, Cores: b.Task.Cores, Source: len(b.In) == 0, Sink: len(b.Out) == 0,
 		}
 		if len(b.Task.Blocks) > 1 {
-			for _, member := range b.Task.Blocks {
-				about.Fused = append(about.Fused, member.Name)
-			}
+			about.Fused = plan.Names(b.Task.Blocks)
 		}
 		report.Blocks = append(report.Blocks, about)
 	}

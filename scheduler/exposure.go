@@ -1,8 +1,6 @@
 package scheduler
 
-import (
-	"time"
-)
+import "time"
 
 // exposure is how long a fused edge stays in memory after it was last probed.
 const exposure = 5 * time.Second

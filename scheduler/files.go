@@ -8,6 +8,7 @@ import (
 
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/block/instance"
+	"github.com/flowrun/flowrun/internal/plan"
 )
 
 // This file keeps a run from erasing a recording.
@@ -21,7 +22,7 @@ func (a *assembly) checkFiles() error {
 	}
 	maps.Copy(a.recorded, previous.recorded)
 	for _, planned := range previous.plan.Blocks {
-		for _, path := range planned.Setup.Writes {
+		for _, path := range plan.Files(planned.Setup.Writes) {
 			a.recorded[path] = planned.Name
 		}
 	}
@@ -29,14 +30,18 @@ func (a *assembly) checkFiles() error {
 		if a.models[a.blocks[planned.Name]] != nil {
 			continue
 		}
-		for _, path := range planned.Setup.Writes {
+		for _, path := range plan.Files(planned.Setup.Writes) {
 			if writer := a.recorderOf(path); writer != "" {
 				message := fmt.Sprintf("it would erase what %q has recorded in %s", writer, path)
-				return planned.Blame(&flow.Error{Param: "path", Message: message, Hint: "write to another file"})
+				return refuseFile(&a.blocks[planned.Name].Instance, path, message)
 			}
 		}
 	}
 	return nil
+}
+
+func refuseFile(b *instance.Instance, path, message string) error {
+	return b.BlameFile(path, &flow.Error{Message: message, Hint: "write to another file"})
 }
 
 // recorderOf returns the block that has written a file under any of its names, or "".
@@ -58,7 +63,7 @@ func (a *assembly) recorderOf(path string) string {
 func (t *task) tellEnd() {
 	forwarder, forwards := t.main.Block.(instance.Forwarder)
 	switch {
-	case !forwards && len(t.main.Setup.Writes) == 0:
+	case !forwards && len(plan.Files(t.main.Setup.Writes)) == 0:
 	case t.run.stopping.Load() || t.assembly.next.Load() != nil || t.starved(map[*task]bool{}):
 		t.interrupt()
 	case forwards:

@@ -60,10 +60,13 @@ func (t *task) breaks(l flow.Label, in int) bool {
 	if !isGap(l) || slices.ContainsFunc(t.beside(l, in, t.clock-1), isGap) {
 		return false
 	}
-	clocks := reach(t.edge(t.clock-1).From, upstream)
-	return slices.ContainsFunc(reach(t.edge(in).From, upstream), func(b *plan.Block) bool {
-		return len(b.In) == 0 && !slices.Contains(clocks, b)
-	})
+	clocks := plan.Reach(t.edge(t.clock-1).From, (*plan.Block).Writers)
+	for b := range plan.Reach(t.edge(in).From, (*plan.Block).Writers) {
+		if len(b.In) == 0 && !clocks[b] {
+			return true
+		}
+	}
+	return false
 }
 
 // repeats reports whether an earlier input has said what l says, or overrules it.
@@ -81,31 +84,4 @@ func (t *task) repeats(l flow.Label, in int) bool {
 		}
 	}
 	return false
-}
-
-// reach returns a block and all those that next leads to from it.
-func reach(from *plan.Block, next func(*plan.Block) []*plan.Block) []*plan.Block {
-	found := []*plan.Block{from}
-	for i := 0; i < len(found); i++ {
-		for _, b := range next(found[i]) {
-			if !slices.Contains(found, b) {
-				found = append(found, b)
-			}
-		}
-	}
-	return found
-}
-
-func upstream(b *plan.Block) (writers []*plan.Block) {
-	for _, e := range b.Inputs {
-		writers = append(writers, e.From)
-	}
-	return writers
-}
-
-func downstream(b *plan.Block) (readers []*plan.Block) {
-	for _, e := range slices.Concat(b.Outputs...) {
-		readers = append(readers, e.To)
-	}
-	return readers
 }

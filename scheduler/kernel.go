@@ -59,8 +59,9 @@ func build(device *dma.Device, chain []*instance.Instance, main int, place func(
 	if chain[main].Builds() {
 		return chain[main].Build(device)
 	}
-	blocks := make([]kernel.Block, len(chain))
+	blocks, names := make([]kernel.Block, len(chain)), make([]string, len(chain))
 	for i, b := range chain {
+		names[i] = b.Name
 		if blocks[i], err = b.Describe(); err != nil {
 			return nil, err
 		}
@@ -72,7 +73,7 @@ func build(device *dma.Device, chain []*instance.Instance, main int, place func(
 		if value := recover(); value != nil {
 			err = instance.Panicked(value)
 		}
-		err = blame(chain, main, err)
+		err = chain[culprit(names, main, err)].Blame(err)
 	}()
 	return kernel.Build(device, blocks, main)
 }

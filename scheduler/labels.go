@@ -131,9 +131,12 @@ func (t *task) mappingOf(in, out int) mapping {
 // That must end a burst with the last item that has come: a delayed label
 // would wait for the next burst.
 func (t *task) feedsTransmitter() bool {
-	return slices.ContainsFunc(reach(t.plan.Main, downstream), func(b *plan.Block) bool {
-		return len(b.Out) == 0 && b.Setup.Pace > 0
-	})
+	for b := range plan.Reach(t.plan.Main, (*plan.Block).Readers) {
+		if len(b.Out) == 0 && b.Setup.Pace > 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // untilLabel returns how many steps a call may take. In an irregular

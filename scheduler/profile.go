@@ -37,16 +37,9 @@ func (p *profiler) end() error {
 	return nil
 }
 
-func blockNames(t *plan.Task) (names []string) {
-	for _, b := range t.Blocks {
-		names = append(names, b.Name)
-	}
-	return names
-}
-
 func taskName(t *plan.Task) string {
 	if t.Edge == nil {
-		return strings.Join(blockNames(t), "+")
+		return strings.Join(plan.Names(t.Blocks), "+")
 	}
 	from, _ := t.Edge.Ends()
 	return fmt.Sprint(t.Kind, " ", from)
@@ -117,7 +110,7 @@ func (p *profiler) report(a *assembly, stats *Stats) {
 	for _, t := range a.tasks {
 		spent := t.meter.read()
 		about := TaskProfile{
-			Name: t.meter.name, Blocks: blockNames(t.plan), Device: t.plan.Device.Label(), Calls: spent.calls, Busy: spent.host[calling].Seconds(),
+			Name: t.meter.name, Blocks: plan.Names(t.plan.Blocks), Device: t.plan.Device.Label(), Calls: spent.calls, Busy: spent.host[calling].Seconds(),
 			WaitingForInput: spent.host[noInput].Seconds(), WaitingForRoom: spent.host[noRoom].Seconds(),
 		}
 		if t.queue != nil {

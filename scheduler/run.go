@@ -77,10 +77,10 @@ func Start(ctx context.Context, g *flow.Graph, options Options) (*Running, error
 	flat = copyGraph(flat)
 	config := r.config()
 	config.Figures = r.measuredFigures
-	p, err := plan.Make(flat, config)
+	p, instances, err := plan.Make(flat, config)
 	var a *assembly
 	if err == nil {
-		a, err = r.assemble(flat, p, nil, nil)
+		a, err = r.assemble(flat, p, instances, nil, nil)
 	}
 	if err == nil {
 		err = a.ready()
@@ -104,11 +104,11 @@ func Check(g *flow.Graph, options Options) error {
 		return err
 	}
 	r := newRunning(context.Background(), options)
-	p, err := plan.Make(g, r.config())
+	p, instances, err := plan.Make(g, r.config())
 	if err != nil {
-		return errors.Join(err, r.buildEach(p), r.release(nil))
+		return errors.Join(err, r.buildEach(p, instances), r.release(nil))
 	}
-	a, err := r.assemble(g, p, nil, nil)
+	a, err := r.assemble(g, p, instances, nil, nil)
 	if err == nil {
 		err = a.buildKernels()
 	}
@@ -167,18 +167,14 @@ func (r *Running) holdingDevices(f func() error) error {
 }
 
 // buildEach compiles the sound blocks of a graph that could not be planned.
-func (r *Running) buildEach(p *plan.Plan) error {
+func (r *Running) buildEach(p *plan.Plan, instances plan.Instances) error {
 	if r.openDevices(p) != nil {
 		return nil // the graph's own faults come first
 	}
 	var errs []error
 	for _, b := range p.Blocks {
 		if b.Configured && b.Device != nil {
-			launcher, err := build(r.devices[b.Device.ID], []*instance.Instance{b.Instance}, 0, nil)
-			if err == nil {
-				launcher.Release()
-			}
-			errs = append(errs, err, b.Close())
+			errs = append(errs, tryBuild(r.devices[b.Device.ID], []*instance.Instance{instances[b.Name]}, 0))
 		}
 	}
 	return errors.Join(errs...)

@@ -1,8 +1,6 @@
 package scheduler
 
-import (
-	"github.com/flowrun/flowrun/dma"
-)
+import "github.com/flowrun/flowrun/dma"
 
 // seam is a reader's private run of items, in the reader's own memory. On a
 // device it is only ever touched through the reader's queue, so it needs no events.

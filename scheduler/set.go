@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/block/instance"
 	"github.com/flowrun/flowrun/internal/block/params"
@@ -162,8 +163,12 @@ func (t *task) rehearse(models map[*block]*instance.Instance) error {
 		}
 		chain[i] = chain[i].Trial()
 	}
-	main := slices.Index(t.blocks, t.main)
-	launcher, err := build(t.device, chain, main, nil)
+	return tryBuild(t.device, chain, slices.Index(t.blocks, t.main))
+}
+
+// tryBuild builds a launcher that will not run.
+func tryBuild(device *dma.Device, chain []*instance.Instance, main int) error {
+	launcher, err := build(device, chain, main, nil)
 	if err == nil {
 		launcher.Release()
 	}

@@ -1,8 +1,6 @@
 package scheduler
 
-import (
-	"github.com/flowrun/flowrun/dma"
-)
+import "github.com/flowrun/flowrun/dma"
 
 // share tells a plugin's ports which segments hold what they are lent. The plan
 // put it all in shared memory, but a driver may have refused to use that for a

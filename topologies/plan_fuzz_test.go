@@ -42,7 +42,9 @@ func FuzzPlan(f *testing.F) {
 		if err != nil {
 			return nil, err
 		}
-		return plan.Make(g, plan.Config{Chunk: chunk, Device: device, Cores: 4, Devices: func() ([]dma.Description, error) { return []dma.Description{card}, nil }})
+		list := func() ([]dma.Description, error) { return []dma.Description{card}, nil }
+		p, _, err := plan.Make(g, plan.Config{Chunk: chunk, Device: device, Cores: 4, Devices: list})
+		return p, err
 	}
 	for _, seed := range planSeeds {
 		if _, err := makePlan(seed, 0, "gpu"); err != nil {

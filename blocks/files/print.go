@@ -28,9 +28,7 @@ type Print struct {
 
 // Setup names the file.
 func (p *Print) Setup(setup *flow.Setup) error {
-	if p.item = setup.In[0].Type; p.Path != stdio.Standard {
-		setup.Writes = []string{string(p.Path)}
-	}
+	p.item, setup.Writes = setup.In[0].Type, []string{string(p.Path)}
 	return recording.CheckTextName(string(p.Path))
 }
 

@@ -24,9 +24,7 @@ type Print struct {
 
 // Setup names the file.
 func (p *Print) Setup(s *flow.Setup) error {
-	if p.Path != stdio.Standard {
-		s.Writes = []string{string(p.Path)}
-	}
+	s.Writes = []string{string(p.Path)}
 	return recording.CheckTextName(string(p.Path))
 }
 

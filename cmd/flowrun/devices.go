@@ -102,7 +102,7 @@ func chooseDevice(choice string) (dma.Description, error) {
 	g.Add("kernel", &opencl.Kernel{Code: "kernel void k(global float *out) {}"})
 	g.Add("sink", &stream.NullSink{})
 	g.Chain("kernel", "sink")
-	planned, err := plan.Make(&g, plan.Config{Device: choice, Latency: time.Second, Cores: 1, Devices: dma.List})
+	planned, _, err := plan.Make(&g, plan.Config{Device: choice, Latency: time.Second, Cores: 1, Devices: dma.List})
 	if fault, ok := errors.AsType[*flow.Error](err); ok {
 		return dma.Description{}, &flow.Error{Message: fault.Message, Hint: fault.Hint, Err: fault.Err}
 	} else if err != nil {

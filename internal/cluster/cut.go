@@ -45,7 +45,7 @@ func (c cut) blame(err error) error {
 // fold gives every spelling of a node's name the same form.
 func fold(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
 
-func nodeOf(b *plan.Block) string { return fold(b.Node.Node) }
+func nodeOf(b *plan.Block) string { return fold(b.Node) }
 
 // layout is a graph cut by node.
 type layout struct {
@@ -117,7 +117,7 @@ func endpoint(name string, pos flow.Position) flow.Endpoint {
 // that is on its way delays a live change and the end of the run.
 func window(e *plan.Edge) int {
 	if items := e.Items(); items.Rate > 0 && nodeOf(e.From) != nodeOf(e.To) {
-		for b := range reach(e.To, downstream) {
+		for b := range plan.Reach(e.To, downstream) {
 			if b.Setup.Pace > 0 {
 				return int(min(max(items.Rate*float64(items.Type.Size())/2, leastWindow), Window))
 			}
@@ -134,7 +134,7 @@ func rejoins(e *plan.Edge) bool {
 		if other == e {
 			continue
 		}
-		mine, theirs := reach(e.From, upstream), reach(other.From, upstream)
+		mine, theirs := plan.Reach(e.From, upstream), plan.Reach(other.From, upstream)
 		forks, spans := false, nodeOf(e.From) != nodeOf(e.To) || nodeOf(other.From) != nodeOf(e.To)
 		abroad := func(b *plan.Block) bool { return nodeOf(b) != nodeOf(e.To) }
 		for _, sides := range [][2]map[*plan.Block]bool{{mine, theirs}, {theirs, mine}} {

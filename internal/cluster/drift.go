@@ -84,7 +84,7 @@ func (d *drift) check() error {
 			continue
 		}
 		s := stall{clocks: now.clocks}
-		for earlier := range reach(empty.From, upstream) {
+		for earlier := range plan.Reach(empty.From, upstream) {
 			s.items += now.blocks[earlier.Name]
 		}
 		if old, seen := before[empty]; seen && old.items == s.items {
@@ -98,8 +98,8 @@ func (d *drift) check() error {
 }
 
 func shareAFork(a, b *plan.Edge) bool {
-	theirs := reach(b.From, upstream)
-	for block := range reach(a.From, upstream) {
+	theirs := plan.Reach(b.From, upstream)
+	for block := range plan.Reach(a.From, upstream) {
 		if theirs[block] {
 			return true
 		}

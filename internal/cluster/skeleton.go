@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/flowrun/flowrun/flow"
@@ -70,16 +69,16 @@ func identities(paths []string) (list []string) {
 
 // checkFiles keeps one node from overwriting what another on its machine uses.
 // Within a node, the scheduler does.
-func checkFiles(p *plan.Plan) error {
+func checkFiles(p *plan.Plan, doubles plan.Instances) error {
 	users := map[string]*plan.Block{}
 	for _, b := range p.Blocks {
-		for _, file := range b.Block.(*double).reads {
+		for _, file := range doubles[b.Name].Block.(*double).reads {
 			users[file] = b
 		}
 	}
 	var errs []error
 	for _, b := range p.Blocks {
-		for _, file := range b.Block.(*double).writes {
+		for _, file := range doubles[b.Name].Block.(*double).writes {
 			if other := users[file]; other != nil && nodeOf(other) != nodeOf(b) {
 				_, path, _ := strings.Cut(file, ":")
 				errs = append(errs, b.Blame(&flow.Error{
@@ -99,8 +98,8 @@ func checkMessageLoops(p *plan.Plan) error {
 		if !link.Cycle {
 			continue
 		}
-		after := reach(link.To, downstream)
-		for b := range reach(link.From, upstream) {
+		after := plan.Reach(link.To, downstream)
+		for b := range plan.Reach(link.From, upstream) {
 			if after[b] && nodeOf(b) != nodeOf(link.To) {
 				from, to := link.Ends()
 				return link.To.Blame(&flow.Error{
@@ -113,23 +112,10 @@ func checkMessageLoops(p *plan.Plan) error {
 	return nil
 }
 
-// reach returns b and the blocks that next leads to from there.
-func reach(b *plan.Block, next func(*plan.Block) []*plan.Block) map[*plan.Block]bool {
-	seen := map[*plan.Block]bool{}
-	for queue := []*plan.Block{b}; len(queue) > 0; queue = queue[1:] {
-		if b := queue[0]; !seen[b] {
-			seen[b], queue = true, append(queue, next(b)...)
-		}
-	}
-	return seen
-}
-
 // upstream and downstream follow what can hold a block up, which a slot cannot.
-func upstream(b *plan.Block) (list []*plan.Block) {
-	for _, e := range b.Inputs {
-		list = append(list, e.From)
-	}
-	for _, link := range b.Hears {
+func upstream(b *plan.Block) []*plan.Block {
+	list := b.Writers()
+	for _, link := range b.Receives {
 		if link.Param == "" {
 			list = append(list, link.From)
 		}
@@ -137,10 +123,8 @@ func upstream(b *plan.Block) (list []*plan.Block) {
 	return list
 }
 
-func downstream(b *plan.Block) (list []*plan.Block) {
-	for _, e := range slices.Concat(b.Outputs...) {
-		list = append(list, e.To)
-	}
+func downstream(b *plan.Block) []*plan.Block {
+	list := b.Readers()
 	for _, link := range b.Sends {
 		if link.Param == "" {
 			list = append(list, link.To)

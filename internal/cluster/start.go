@@ -101,9 +101,9 @@ func (r *Run) prepare(ctx context.Context, g *flow.Graph, last verb, then func(*
 		twin.Device, r.homes[node.Name] = "", r.members[fold(node.Node)]
 		skeleton.Nodes = append(skeleton.Nodes, &twin)
 	}
-	p, err := plan.Make(skeleton, confine.HostOnly())
+	p, instances, err := plan.Make(skeleton, confine.HostOnly())
 	if err == nil {
-		err = errors.Join(checkFiles(p), checkMessageLoops(p))
+		err = errors.Join(checkFiles(p, instances), checkMessageLoops(p))
 	}
 	if err != nil {
 		return err

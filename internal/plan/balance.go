@@ -3,9 +3,9 @@ package plan
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/block/instance"
 	"github.com/flowrun/flowrun/internal/diag/limits"
 )
 
@@ -70,7 +70,7 @@ func (p *planner) balance() {
 					balanced = false
 				}
 			}
-			if i, j := b.RatesDiffer(); balanced && i != j {
+			if i, j := instance.RatesDiffer(&b.Setup); balanced && i != j {
 				p.fault(differentRates(b.Inputs[i], b.Inputs[j]))
 			}
 		}
@@ -79,12 +79,12 @@ func (p *planner) balance() {
 		tie(items[e.From], steps[e.To], e.firstOutputItems())
 	}
 	p.findComponents(steps)
-	// Past this the arithmetic of sizes would overflow.
-	if i := slices.IndexFunc(p.Blocks, func(b *Block) bool { return !(max(b.steps, 1/b.steps) <= limits.RateRatio) }); i >= 0 {
-		p.fault(p.Blocks[i].Blame(&flow.Error{
-			Message: fmt.Sprintf("its rate and another block's differ by more than the limit, a factor of %g", limits.RateRatio),
-			Hint:    "check the factors of decimation and interpolation",
-		}))
+	for _, b := range p.Blocks {
+		if !(max(b.steps, 1/b.steps) <= limits.RateRatio) { // past this the arithmetic of sizes would overflow
+			const format = "its rate and another block's differ by more than the limit, a factor of %g"
+			p.refuse(b, fmt.Sprintf(format, limits.RateRatio), "check the factors of decimation and interpolation")
+			return
+		}
 	}
 }
 
@@ -97,9 +97,10 @@ func (e *Edge) firstOutputItems() float64 {
 func unbalanced(e *Edge, off float64) error {
 	_, to := e.Ends()
 	return &flow.Error{
-		Pos:     e.Pos,
-		Message: fmt.Sprintf("branches rejoin at rates that cannot balance: %q gets %.6g items for each that the other branch brings", to, off),
-		Hint:    "decimate or interpolate both branches by the same factor",
+		Pos: e.Pos,
+		Message: "branches rejoin at rates that cannot balance: " +
+			fmt.Sprintf("%q gets %.6g items for each that the other branch brings", to, off),
+		Hint: "decimate or interpolate both branches by the same factor",
 	}
 }
 

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -14,19 +15,23 @@ func (p *planner) configure() {
 		p.setUp(b)
 	}
 	// The head of a loop had to guess what comes back. Now it can be told.
+	returns := func(e *Edge) bool { return e.Feedback && e.From.Configured }
 	for _, b := range p.Blocks {
-		if b.Configured && slices.ContainsFunc(b.Inputs, func(e *Edge) bool { return e.Feedback && e.From.Configured }) {
-			guessed := b.Setup.Out
-			if p.setUp(b); b.Configured && !slices.Equal(guessed, b.Setup.Out) {
-				p.fault(b.Blame(&flow.Error{Message: "its output depends on the type or rate that its loop brings back", Hint: "feed back the type of its other input"}))
-			}
+		if !b.Configured || !slices.ContainsFunc(b.Inputs, returns) {
+			continue
+		}
+		guessed := b.Setup.Out
+		p.setUp(b)
+		if b.Configured && !slices.Equal(guessed, b.Setup.Out) {
+			p.refuse(b, "its output depends on the type or rate that its loop brings back",
+				"feed back the type of its other input")
 		}
 	}
 	p.checkLoops()
 }
 
 func (p *planner) setUp(b *Block) {
-	in := make([]flow.Stream, len(b.Inputs))
+	inst, in := p.instances[b.Name], make([]flow.Stream, len(b.Inputs))
 	known := -1
 	for i, e := range b.Inputs {
 		switch {
@@ -40,24 +45,24 @@ func (p *planner) setUp(b *Block) {
 		switch {
 		case !e.Feedback:
 		case known < 0:
-			p.fault(b.Blame(&flow.Error{Message: "it is in a loop that nothing feeds", Hint: "connect a source to the loop"}))
+			p.refuse(b, "it is in a loop that nothing feeds", "connect a source to the loop")
 			return
 		case e.From.Configured:
 			in[i] = e.Items()
 			in[i].Length = 0
 		default:
-			in[i] = flow.Stream{Type: b.In[i].Type, Rate: in[known].Rate, Frequency: in[known].Frequency}
-			if in[i].Type == 0 {
-				in[i].Type = in[known].Type
-			}
+			like := in[known]
+			in[i] = flow.Stream{Type: cmp.Or(inst.In[i].Type, like.Type), Rate: like.Rate, Frequency: like.Frequency}
 		}
 	}
-	err := b.Configure(in)
-	if m := (*flow.TypeError)(nil); errors.As(err, &m) {
+	err := inst.Configure(in)
+	if m, ok := errors.AsType[*flow.TypeError](err); ok {
 		err = mismatch(b.Inputs[m.Input], m)
 	}
 	p.fault(err)
-	b.Configured = err == nil
+	b.Configured, b.Setup = err == nil, inst.Setup
+	b.elementwise = b.Configured && inst.Elementwise()
+	b.fusable = b.Configured && !inst.Builds() && !b.Setup.Variable && !inst.HasMessages()
 }
 
 func mismatch(e *Edge, m *flow.TypeError) error {

@@ -28,7 +28,8 @@ func (p *planner) checkConfig() error {
 	modes := []string{auto, "mapped", "staged"}
 	switch {
 	case !slices.Contains(modes, p.Transfer):
-		return &flow.Error{Message: fmt.Sprintf("unknown transfer mode %q", p.Transfer), Hint: suggest.Name(p.Transfer, "modes", modes)}
+		hint := suggest.Name(p.Transfer, "modes", modes)
+		return &flow.Error{Message: fmt.Sprintf("unknown transfer mode %q", p.Transfer), Hint: hint}
 	case p.Chunk < 0 || p.Latency < 0:
 		return &flow.Error{Message: "the chunk size and the latency must be positive"}
 	case p.Device != auto && p.Device != hostCPU:
@@ -41,13 +42,10 @@ func (p *planner) checkConfig() error {
 // find returns the usable device that a choice names. Of several, it takes one
 // that can run the most of the blocks, and then the fastest.
 func (p *planner) find(choice string, blocks ...*Block) (dma.Description, error) {
-	if !p.listed {
-		p.found, p.listErr = p.Config.Devices()
-		p.listed = true
-	}
+	found, listErr := p.Config.Devices()
 	var matches []dma.Description
 	var refused []string
-	for _, d := range p.found {
+	for _, d := range found {
 		if !names(choice, d) {
 			continue
 		}
@@ -66,12 +64,18 @@ func (p *planner) find(choice string, blocks ...*Block) (dma.Description, error)
 	case len(refused) > 0:
 		return dma.Description{}, &flow.Error{Param: "device", Message: strings.Join(refused, "; "), Hint: installHint}
 	default:
-		return dma.Description{}, p.absent(choice)
+		return dma.Description{}, absent(choice, found, listErr)
 	}
 	return slices.MaxFunc(matches, func(a, b dma.Description) int {
-		return cmp.Or(cmp.Compare(len(misfits(blocks, b)), len(misfits(blocks, a))),
+		return cmp.Or(cmp.Compare(len(p.unsupported(blocks, b)), len(p.unsupported(blocks, a))),
 			cmp.Compare(rank(a), rank(b)), cmp.Compare(a.ComputeUnits, b.ComputeUnits))
 	}), nil
+}
+
+// unsupported returns the blocks that need a feature that d lacks.
+func (p *planner) unsupported(blocks []*Block, d dma.Description) []*Block {
+	runs := func(b *Block) bool { return b.Setup.Gate || p.instances[b.Name].RunsOn(d) }
+	return slices.DeleteFunc(slices.Clone(blocks), runs)
 }
 
 func names(choice string, d dma.Description) bool {
@@ -83,7 +87,7 @@ func names(choice string, d dma.Description) bool {
 	case hostCPU, "cl-cpu":
 		return d.IsCPU()
 	}
-	return d.ID == choice || strings.Contains(strings.ToLower(d.Name), choice) || strings.Contains(strings.ToLower(d.Platform), choice)
+	return d.ID == choice || strings.Contains(normal(d.Name), choice) || strings.Contains(normal(d.Platform), choice)
 }
 
 func rank(d dma.Description) int {
@@ -98,22 +102,19 @@ func rank(d dma.Description) int {
 	return 3
 }
 
-func (p *planner) absent(choice string) error {
-	fault := &flow.Error{Param: "device", Message: fmt.Sprintf("no OpenCL device matches %q", choice), Err: p.listErr}
-	if len(p.found) == 0 {
-		fault.Message = "an OpenCL device is needed, and there is none"
-		fault.Hint = installHint
-	} else {
-		var list []string
-		for _, d := range p.found {
-			list = append(list, d.ID+" "+d.Name)
-		}
-		fault.Hint = "the devices are: " + strings.Join(list, ", ")
+func absent(choice string, found []dma.Description, listErr error) error {
+	message, hint := "an OpenCL device is needed, and there is none", installHint
+	var list []string
+	for _, d := range found {
+		list = append(list, d.ID+" "+d.Name)
 	}
-	if p.listErr != nil {
-		fault.Message += fmt.Sprintf(" (%v)", p.listErr)
+	if len(list) > 0 {
+		message, hint = fmt.Sprintf("no OpenCL device matches %q", choice), "the devices are: "+strings.Join(list, ", ")
 	}
-	return fault
+	if listErr != nil {
+		message += fmt.Sprintf(" (%v)", listErr)
+	}
+	return &flow.Error{Param: "device", Message: message, Hint: hint, Err: listErr}
 }
 
 // use returns the plan's entry for a device.

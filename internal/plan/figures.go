@@ -67,7 +67,8 @@ func (p *planner) findFigures() {
 	long := map[*Device]bool{}
 	for _, s := range p.Streams {
 		c := s.origin.component
-		if bytes := c.length * s.rate() * float64(s.Type.Size()); p.Chunk == 0 && c.pace == 0 && (bytes == 0 || bytes >= longBytes) {
+		bytes := c.length * s.rate() * float64(s.Type.Size())
+		if p.Chunk == 0 && c.pace == 0 && (bytes == 0 || bytes >= longBytes) {
 			long[s.Owner] = true
 		}
 	}

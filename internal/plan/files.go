@@ -6,9 +6,15 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/flowrun/flowrun/flow"
 )
+
+// Files returns a block's Reads or Writes without "-", which is a standard stream.
+func Files(paths []string) []string {
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path == "-" })
+}
 
 // fileUse is a file that a block reads or writes.
 type fileUse struct {
@@ -48,17 +54,12 @@ func (p *planner) checkFiles() {
 				uses = append(uses, use)
 			}
 		}
-		for _, path := range b.Setup.Reads {
-			if path != "-" {
-				uses = append(uses, useOf(b, "reads", path))
-			}
+		for _, path := range Files(b.Setup.Reads) {
+			uses = append(uses, useOf(b, "reads", path))
 		}
 	}
 	for _, b := range p.Blocks {
-		for _, path := range b.Setup.Writes {
-			if path == "-" {
-				continue
-			}
+		for _, path := range Files(b.Setup.Writes) {
 			use := useOf(b, "writes", path)
 			fault := checkWritable(path, use.info)
 			for _, other := range uses {
@@ -69,26 +70,29 @@ func (p *planner) checkFiles() {
 					}
 				}
 			}
-			if uses = append(uses, use); fault != nil {
-				fault.Param = "path"
-				p.fault(b.Blame(fault))
+			uses = append(uses, use)
+			if fault != nil {
+				p.fault(p.instances[b.Name].BlameFile(path, fault))
 			}
 		}
 	}
 }
 
 func checkWritable(path string, info fs.FileInfo) *flow.Error {
+	cannot := func(why any, hint string, cause error) *flow.Error {
+		return &flow.Error{Message: fmt.Sprintf("cannot write %s: %v", path, why), Hint: hint, Err: cause}
+	}
 	target := path
 	if info == nil {
 		target = filepath.Dir(path)
 		if folder, err := os.Stat(target); errors.Is(err, fs.ErrNotExist) || err == nil && !folder.IsDir() {
-			return &flow.Error{Message: fmt.Sprintf("cannot write %s: there is no folder %s", path, target), Hint: "create the folder, or change the path"}
+			return cannot("there is no folder "+target, "create the folder, or change the path", nil)
 		}
 	} else if info.IsDir() {
-		return &flow.Error{Message: fmt.Sprintf("cannot write %s: it is a folder", path), Hint: "name a file in it"}
+		return cannot("it is a folder", "name a file in it", nil)
 	}
 	if err := mayWrite(target); err != nil {
-		return &flow.Error{Message: fmt.Sprintf("cannot write %s: %v", path, err), Hint: "change its permissions, or the path", Err: err}
+		return cannot(err, "change its permissions, or the path", err)
 	}
 	return nil
 }

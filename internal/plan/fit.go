@@ -16,8 +16,11 @@ const leastBytes = 4 << 10
 func (p *planner) fitMemory() {
 	for _, d := range p.Plan.Devices {
 		for p.Need(d) > d.GlobalMemory/2 || p.largestChunk(d) > d.MaxAllocation {
+			before := p.Need(d)
+			shrunk := p.Shrink(d)
 			// Large steps or history may take the half, and tiny chunks would not help.
-			if before := p.Need(d); !p.Shrink(d) || FreedLittle(before, p.Need(d)) && before <= d.GlobalMemory && p.largestChunk(d) <= d.MaxAllocation {
+			fits := before <= d.GlobalMemory && p.largestChunk(d) <= d.MaxAllocation
+			if !shrunk || fits && FreedLittle(before, p.Need(d)) {
 				break
 			}
 		}
@@ -75,9 +78,9 @@ func (p *Plan) Need(d *Device) (bytes int64) {
 func (p *Plan) Shrink(d *Device) (shrunk bool) {
 	before := p.Need(d)
 	for _, s := range p.Streams {
-		produce := s.produce()
-		if steps := s.Chunk / produce; s.Owner == d && s.Writer.Kind != Map && steps > 1 && s.chunkBytes() > leastBytes {
-			s.Chunk, shrunk = (steps+1)/2*produce, true
+		steps := s.Chunk / s.produce()
+		if s.Owner == d && s.Writer.Kind != Map && steps > 1 && s.chunkBytes() > leastBytes {
+			s.Chunk, shrunk = (steps+1)/2*s.produce(), true
 		}
 	}
 	if shrunk && d.Wanted == 0 {
@@ -93,29 +96,36 @@ func FreedLittle(before, after int64) bool { return after > before-before/64 }
 // Shortage is the fault of a plan that does not fit d with its smallest chunks.
 // It is that of the block that needs most. why follows the device's size.
 func (p *Plan) Shortage(d *Device, why string, cause error) error {
-	needs, hungriest := map[*Block]int64{}, (*Block)(nil)
+	needs, largest := map[*Block]int64{}, (*Block)(nil)
 	for _, t := range p.Tasks {
-		b := t.Main
-		if t.Edge != nil { // a transfer serves the end that is on the device
-			if b = t.Edge.To; b.Device != d {
-				b = t.Edge.From
-			}
-		} else if i := slices.IndexFunc(t.Out, func(s *Stream) bool { return s.Owner == d && len(s.Readers) > 0 }); b.Device != d && i >= 0 {
-			if e := t.Out[i].Readers[0].Edge; e != nil && e.To.Device == d {
-				b = e.To
-			}
-		}
-		if needs[b] += t.need(d); hungriest == nil || needs[b] > needs[hungriest] {
-			hungriest = b
+		b := t.serves(d)
+		needs[b] += t.need(d)
+		if largest == nil || needs[b] > needs[largest] {
+			largest = b
 		}
 	}
-	fault := &flow.Error{
-		Message: fmt.Sprintf("not enough device memory: even with the smallest chunks it needs %s, and the whole graph %s, on %s, which has %s%s",
-			Bytes(needs[hungriest]), Bytes(p.Need(d)), d.Name, Bytes(d.GlobalMemory), why),
-		Hint: "ask for smaller steps or less history, free some of the device's memory, or put some blocks on another device",
-		Err:  cause,
+	const format = "not enough device memory: even with the smallest chunks it needs %s, and the whole graph %s, " +
+		"on %s, which has %s%s"
+	const hint = "ask for smaller steps or less history, free some of the device's memory, " +
+		"or put some blocks on another device"
+	message := fmt.Sprintf(format, Bytes(needs[largest]), Bytes(p.Need(d)), d.Name, Bytes(d.GlobalMemory), why)
+	return largest.Blame(&flow.Error{Message: message, Hint: hint, Err: cause})
+}
+
+// serves returns the block for whose sake the task has chunks in d's memory.
+func (t *Task) serves(d *Device) *Block {
+	i := slices.IndexFunc(t.Out, func(s *Stream) bool { return s.Owner == d && len(s.Readers) > 0 })
+	e := t.Edge
+	if e == nil && t.Main.Device != d && i >= 0 {
+		e = t.Out[i].Readers[0].Edge
 	}
-	return hungriest.Blame(fault)
+	switch {
+	case e != nil && e.To.Device == d:
+		return e.To
+	case t.Main == nil:
+		return e.From
+	}
+	return t.Main
 }
 
 // Bytes spells an amount of memory, rounded up.

@@ -15,7 +15,7 @@ func (p *planner) fuse() {
 		if b.Device != nil && !b.Setup.Gate && len(b.Inputs) > 0 && p.join(b) || p.joinOnHost(b) {
 			continue
 		}
-		b.Task = &Task{Kind: Work, Blocks: []*Block{b}, Main: b, Device: b.Device, Lanes: 1}
+		b.Task = &Task{Kind: Work, Blocks: []*Block{b}, Main: b, Device: b.Device, Cores: 1}
 		if b.Setup.Gate {
 			b.Task.Kind = Gate
 		} else if b.Device != nil {
@@ -29,18 +29,17 @@ func (p *planner) join(b *Block) bool {
 	if e.Feedback || e.From.Task.Kind != Kernel || e.From.Device != b.Device {
 		return false
 	}
-	if b.Unfused = p.obstacle(e); b.Unfused != "" {
+	b.Unfused = p.obstacle(e)
+	if b.Unfused != "" {
 		return false
 	}
 	b.Task = e.From.Task
-	if b.Task.Blocks = append(b.Task.Blocks, b); !b.Elementwise() {
+	b.Task.Blocks = append(b.Task.Blocks, b)
+	if !b.elementwise {
 		b.Task.Main = b
 	}
 	return true
 }
-
-// fusable reports whether formulas can run in the block's loads and stores.
-func (b *Block) fusable() bool { return !b.Builds() && !b.Setup.Variable && !b.HasMessages() }
 
 // obstacle says why the kernels at the two ends of e cannot be one.
 func (p *planner) obstacle(e *Edge) string {
@@ -51,45 +50,44 @@ func (p *planner) obstacle(e *Edge) string {
 		return "fusion is off"
 	case len(b.Inputs) > 1:
 		return "it has several inputs"
-	case len(slices.Concat(e.From.Outputs...)) > 1 || len(e.From.Outputs) > 1:
+	case len(e.From.Readers()) > 1 || len(e.From.Outputs) > 1:
 		return fmt.Sprintf("%q has other readers", e.From.Name)
 	case p.Exposed[e.From.Name]:
 		return fmt.Sprintf("%q is being probed", e.From.Name)
 	case len(task.Blocks) >= longestFusion:
 		return fmt.Sprintf("a kernel holds at most %d blocks", longestFusion)
-	case b.Elementwise() && !main.fusable():
+	case b.elementwise && !main.fusable:
 		return fmt.Sprintf("the kernel of %q takes no work into its stores", main.Name)
-	case b.Elementwise() && main.Setup.Produce > 1 && (len(b.Hears) > 0 || p.Kept[b.Name].Timed):
+	case b.elementwise && main.Setup.Produce > 1 && (len(b.Receives) > 0 || p.Kept[b.Name].Timed):
 		return fmt.Sprintf("it may have to change inside a step of %q", main.Name)
-	case b.Elementwise():
+	case b.elementwise:
 		return ""
-	case !b.fusable():
+	case !b.fusable:
 		return "it has a kernel of its own"
-	case !main.Elementwise():
+	case !main.elementwise:
 		return fmt.Sprintf("it and %q each have a kernel of their own", main.Name)
 	case len(main.Inputs) > 1:
 		return fmt.Sprintf("%q has several inputs", main.Name)
 	}
 	// Folded loads work on history and on whole steps, so they could not change
 	// between any two items.
-	var names []string
 	for _, before := range task.Blocks {
-		if names = append(names, before.Name); len(before.Hears) > 0 {
+		if len(before.Receives) > 0 {
 			return fmt.Sprintf("messages set a parameter of %q", before.Name)
 		}
 		if before.Setup.Clips {
 			return fmt.Sprintf("%q counts what it clips, and a load may run twice", before.Name)
 		}
 	}
-	if kept, ok := p.Kept[b.Name]; ok && !slices.Equal(kept.Before, names) {
+	if kept, ok := p.Kept[b.Name]; ok && !slices.Equal(kept.Before, Names(task.Blocks)) {
 		return "it was running with other blocks before it, or one of them was changed"
 	}
 	return ""
 }
 
-// Before returns the names of the blocks that are folded into Main's loads.
-func (t *Task) Before() (names []string) {
-	for _, b := range t.Blocks[:slices.Index(t.Blocks, t.Main)] {
+// Names returns the names of blocks.
+func Names(blocks []*Block) (names []string) {
+	for _, b := range blocks {
 		names = append(names, b.Name)
 	}
 	return names

@@ -35,7 +35,7 @@ func (p *planner) connected(link func(*Feed) *Task) [][]*Task {
 // so that unrelated branches run side by side. A host block that fills mapped
 // memory needs a queue too: that of the stream's readers.
 func (p *planner) findRegions() {
-	for _, set := range p.connected(func(f *Feed) *Task { return f.From.keeper() }) {
+	for _, set := range p.connected(func(f *Feed) *Task { return f.From.regionTask() }) {
 		if set[0].Device != nil {
 			region := &Region{Device: set[0].Device, Worker: -1, tasks: set, depth: crossingDepth}
 			p.Regions = append(p.Regions, region)
@@ -46,8 +46,8 @@ func (p *planner) findRegions() {
 	}
 }
 
-// keeper returns a task in the region whose memory holds the stream, if any.
-func (s *Stream) keeper() *Task {
+// regionTask returns a task in the region whose memory holds the stream, if any.
+func (s *Stream) regionTask() *Task {
 	switch {
 	case s.Home == nil:
 		return nil
@@ -59,7 +59,7 @@ func (s *Stream) keeper() *Task {
 
 // Region returns the region whose queues fill the stream, if any.
 func (s *Stream) Region() *Region {
-	if t := s.keeper(); t != nil {
+	if t := s.regionTask(); t != nil {
 		return t.Region
 	}
 	return s.Writer.Region
@@ -70,15 +70,15 @@ func (t *Task) waits() bool {
 	return (t.Kind == Work || t.Kind == Gate) && (t.Shape().Cost == 0 || t.Isolated() || t.Shape().Pace > 0)
 }
 
-// handOver is what it costs, in nanoseconds a byte, to pass a stream from one
+// cacheTransfer is what it costs, in nanoseconds a byte, to pass a stream from one
 // core's cache to another's.
-const handOver = 0.04
+const cacheTransfer = 0.04
 
 // group deals the tasks to workers: one for a device region, one for a block
 // that may wait, and for connected Go code that never does, as many as pay.
 func (p *planner) group() {
 	neighbour := func(f *Feed) *Task {
-		if f.Task.sociable() && f.From.Writer.sociable() && f.From.Home == nil {
+		if f.Task.sharesWorker() && f.From.Writer.sharesWorker() && f.From.Home == nil {
 			return f.From.Writer
 		}
 		return nil
@@ -87,23 +87,24 @@ func (p *planner) group() {
 	for _, set := range p.connected(neighbour) {
 		t := set[0]
 		switch {
-		case t.sociable():
+		case t.sharesWorker():
 			p.split(set)
-		case t.Region != nil && t.Region.Worker >= 0 && !t.waits():
-			t.Worker = t.Region.Worker
+		case t.Region == nil || t.waits():
+			t.Worker = p.newWorker()
+		case t.Region.Worker < 0:
+			t.Worker = p.newWorker()
+			t.Region.Worker = t.Worker
 		default:
-			if t.Worker = p.newWorker(); t.Region != nil && !t.waits() {
-				t.Region.Worker = t.Worker
-			}
+			t.Worker = t.Region.Worker
 		}
 	}
 }
 
 func (t *Task) cheap() bool { return t.Device == nil && !t.waits() }
 
-// sociable reports whether a task may share a worker on the host. A plugin's
+// sharesWorker reports whether a task may share a worker on the host. A plugin's
 // calls overlap with whatever else its worker does.
-func (t *Task) sociable() bool { return t.cheap() || t.Kind == Work && t.Isolated() }
+func (t *Task) sharesWorker() bool { return t.cheap() || t.Kind == Work && t.Isolated() }
 
 func (p *planner) newWorker() int {
 	p.Workers++
@@ -118,7 +119,7 @@ func (p *planner) split(set []*Task) {
 		if t.Kind == Work {
 			total += t.load()
 			for _, s := range t.Out {
-				widest = max(widest, s.rate()*float64(s.Type.Size())*handOver)
+				widest = max(widest, s.rate()*float64(s.Type.Size())*cacheTransfer)
 			}
 		}
 	}
@@ -140,17 +141,17 @@ func (p *planner) split(set []*Task) {
 	serial := total
 	for _, t := range set {
 		if load := t.load(); t.Shape().Parallel && load > total/float64(cores) && load > 4*widest {
-			t.Lanes, serial = cores, serial-load
+			t.Cores, serial = cores, serial-load
 		}
 	}
 	runs := max(1, min(cores, int(serial/(2*widest+1e-12))))
 	if serial < total && runs >= cores/2 {
-		runs = max(1, cores/2) // leave cores for the lanes
+		runs = max(1, cores/2) // leave cores for the Parallel blocks
 	}
 	var sum float64
 	run, worker := 0, p.newWorker()
 	for _, t := range set {
-		if t.Kind == Work && t.Lanes == 1 {
+		if t.Kind == Work && t.Cores == 1 {
 			// A task belongs to the run that holds the middle of its load.
 			load := t.load()
 			if at := int(math.Floor((sum + load/2) / serial * float64(runs))); at > run && sum > 0 {

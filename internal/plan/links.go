@@ -2,11 +2,9 @@ package plan
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/block/instance"
 	"github.com/flowrun/flowrun/internal/block/params"
 )
 
@@ -24,55 +22,57 @@ type Link struct {
 func (l *Link) Ends() (from, to string) {
 	to = l.Param
 	if to == "" {
-		to = l.To.MessagesIn[l.In].Name
+		to = l.To.MessagesIn[l.In]
 	}
-	return l.From.Name + "." + l.From.MessagesOut[l.Out].Name, l.To.Name + "." + to
+	return l.From.Name + "." + l.From.MessagesOut[l.Out], l.To.Name + "." + to
 }
 
 // sendsMessages reports whether an edge starts at a message output. Where it
 // names no port, what it leads to decides.
-func sendsMessages(from, to *Block, e flow.Edge) bool {
+func (r *resolver) sendsMessages(from, to *Block, e flow.Edge) bool {
 	if e.From.Port != "" || len(from.MessagesOut) == 0 {
-		return index(instance.Names(from.MessagesOut), e.From.Port) >= 0
+		return index(from.MessagesOut, e.From.Port) >= 0
 	}
-	return len(from.Out) == 0 || to != nil && hearsMessages(to, e.To)
+	return len(from.Out) == 0 || to != nil && r.takesMessages(to, e.To)
 }
 
-func hearsMessages(b *Block, end flow.Endpoint) bool {
+func (r *resolver) takesMessages(b *Block, end flow.Endpoint) bool {
 	if end.Port == "" {
 		return len(b.In) == 0 && len(b.MessagesIn) > 0
 	}
-	_, unknown := params.Find(b.Block, end.Port)
-	return index(instance.Names(b.In), end.Port) < 0 && (unknown == nil || index(instance.Names(b.MessagesIn), end.Port) >= 0)
+	_, unknown := params.Find(r.instances[b.Name].Block, end.Port)
+	return index(b.In, end.Port) < 0 && (unknown == nil || index(b.MessagesIn, end.Port) >= 0)
 }
 
 func (r *resolver) addLink(from, to *Block, e flow.Edge) {
-	link := &Link{From: from, To: to, Out: r.port(e.From, "message output", instance.Names(from.MessagesOut)), In: -1}
+	link := &Link{From: from, To: to, Out: r.port(e.From, "message output", from.MessagesOut), In: -1}
 	if to == nil || link.Out < 0 || !r.findReceiver(link, e) {
 		r.excused[from], r.excused[to] = true, true
 		return
 	}
-	r.Links, from.Sends, to.Hears = append(r.Links, link), append(from.Sends, link), append(to.Hears, link)
+	from.Sends, to.Receives = append(from.Sends, link), append(to.Receives, link)
+	r.Links = append(r.Links, link)
 }
 
 func (r *resolver) findReceiver(link *Link, e flow.Edge) bool {
-	inputs := instance.Names(link.To.MessagesIn)
+	inputs, block := link.To.MessagesIn, r.instances[link.To.Name].Block
 	var live []string
-	for _, p := range params.List(link.To.Block) {
+	for _, p := range params.List(block) {
 		if p.Live {
 			live = append(live, p.Name)
 		}
 	}
-	param, unknown := params.Find(link.To.Block, e.To.Port)
+	param, unknown := params.Find(block, e.To.Port)
 	switch {
 	case index(inputs, e.To.Port) >= 0:
 	case unknown == nil && param.Live:
 		link.Param = e.To.Port
 		return true
 	case unknown == nil:
-		r.fault(&flow.Error{Pos: e.To.Pos, Message: fmt.Sprintf("%q cannot change while the block runs", e.To), Hint: receivers(inputs, live)})
+		message := fmt.Sprintf("%q cannot change while the block runs", e.To)
+		r.fault(&flow.Error{Pos: e.To.Pos, Message: message, Hint: receivers(inputs, live)})
 		return false
-	case len(inputs) == 0 && (e.To.Port == "" || len(live) == 0) || index(instance.Names(link.To.In), e.To.Port) >= 0:
+	case len(inputs) == 0 && (e.To.Port == "" || len(live) == 0) || index(link.To.In, e.To.Port) >= 0:
 		r.fault(&flow.Error{
 			Pos:     e.To.Pos,
 			Message: fmt.Sprintf("%q gives messages, but %q takes none", e.From, e.To),
@@ -94,36 +94,14 @@ func receivers(inputs, live []string) string {
 // markCycles marks the fewest links that leave no cycle of waiting. Links are
 // taken in the order of the stream, so it is the ones that lead back.
 func (p *planner) markCycles() {
-	taken := map[*Link]bool{}
+	taken := map[*Block][]*Block{} // the receivers of each block's unmarked links
+	next := func(b *Block) []*Block { return append(b.Readers(), taken[b]...) }
 	for _, b := range p.Blocks {
 		for _, link := range b.Sends {
-			if link.Param == "" {
-				link.Cycle = reaches(link.To, b, taken)
-				taken[link] = !link.Cycle
+			link.Cycle = link.Param == "" && Reach(link.To, next)[b]
+			if link.Param == "" && !link.Cycle {
+				taken[b] = append(taken[b], link.To)
 			}
 		}
 	}
-}
-
-func reaches(from, to *Block, links map[*Link]bool) bool {
-	seen := map[*Block]bool{}
-	for next := []*Block{from}; len(next) > 0; next = next[1:] {
-		b := next[0]
-		if b == to {
-			return true
-		}
-		if seen[b] {
-			continue
-		}
-		seen[b] = true
-		for _, e := range slices.Concat(b.Outputs...) {
-			next = append(next, e.To)
-		}
-		for _, link := range b.Sends {
-			if links[link] {
-				next = append(next, link.To)
-			}
-		}
-	}
-	return false
 }

@@ -14,7 +14,8 @@ func (p *planner) checkHostMemory() {
 	var culprit *Block
 	count := func(b *Block, items int64, t flow.Type) {
 		bytes := items * int64(t.Size())
-		if total += bytes; bytes > largest {
+		total += bytes
+		if bytes > largest {
 			largest, culprit = bytes, b
 		}
 	}
@@ -32,9 +33,8 @@ func (p *planner) checkHostMemory() {
 		}
 	}
 	if most := limits.Memory(); total > most {
-		p.fault(culprit.Blame(&flow.Error{
-			Message: fmt.Sprintf("the run's buffers need %d MiB, over the limit of %d MiB on this machine; this block's are the largest", total>>20, most>>20),
-			Hint:    "use shorter vectors, smaller steps, less history or a smaller --chunk",
-		}))
+		need := fmt.Sprintf("the run's buffers need %d MiB, over the limit of %d MiB", total>>20, most>>20)
+		p.refuse(culprit, need+" on this machine; this block's are the largest",
+			"use shorter vectors, smaller steps, less history or a smaller --chunk")
 	}
 }

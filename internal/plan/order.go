@@ -20,7 +20,8 @@ func (p *planner) order() {
 		state[b] = open
 		for _, edges := range slices.Backward(b.Outputs) {
 			for _, e := range slices.Backward(edges) {
-				if e.Feedback = state[e.To] == open; state[e.To] == 0 {
+				e.Feedback = state[e.To] == open
+				if state[e.To] == 0 {
 					visit(e.To)
 				}
 			}
@@ -38,7 +39,7 @@ func (p *planner) order() {
 	p.Blocks = sorted
 }
 
-// checkLoops refuses a loop with no lead in it, where no item could ever be
+// checkLoops refuses a loop with no delay in it, where no item could ever be
 // first. A block that could not be set up gets the benefit of the doubt.
 func (p *planner) checkLoops() {
 	done := map[*Block]bool{}
@@ -53,11 +54,8 @@ func (p *planner) checkLoops() {
 		onPath[b] = len(path)
 		for _, e := range slices.Concat(b.Outputs...) {
 			if at := onPath[e.To]; at > 0 {
-				p.fault(&flow.Error{
-					Pos:     e.Pos,
-					Message: fmt.Sprintf("the loop %s -> %s has no delay", strings.Join(path[at-1:], " -> "), e.To.Name),
-					Hint:    "put a block {type: delay, items: 1} in it",
-				})
+				message := fmt.Sprintf("the loop %s -> %s has no delay", strings.Join(path[at-1:], " -> "), e.To.Name)
+				p.fault(&flow.Error{Pos: e.Pos, Message: message, Hint: "put a block {type: delay, items: 1} in it"})
 			} else {
 				visit(e.To)
 			}
@@ -67,4 +65,31 @@ func (p *planner) checkLoops() {
 	for _, b := range p.Blocks {
 		visit(b)
 	}
+}
+
+// Reach returns a block and all those that next leads to from it.
+func Reach(from *Block, next func(*Block) []*Block) map[*Block]bool {
+	seen := map[*Block]bool{}
+	for queue := []*Block{from}; len(queue) > 0; queue = queue[1:] {
+		if b := queue[0]; !seen[b] {
+			seen[b], queue = true, append(queue, next(b)...)
+		}
+	}
+	return seen
+}
+
+// Writers returns the block at the start of each edge that ends at b.
+func (b *Block) Writers() (blocks []*Block) {
+	for _, e := range b.Inputs {
+		blocks = append(blocks, e.From)
+	}
+	return blocks
+}
+
+// Readers returns the block at the end of each edge that starts at b.
+func (b *Block) Readers() (blocks []*Block) {
+	for _, e := range slices.Concat(b.Outputs...) {
+		blocks = append(blocks, e.To)
+	}
+	return blocks
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/block/instance"
-	"github.com/flowrun/flowrun/internal/block/params"
 )
 
 // What the automatic choice assumes, in nanoseconds.
@@ -39,56 +38,52 @@ func (p *planner) place() {
 func (b *Block) put(d *Device, reason string) { b.Device, b.Reason, b.placed = d, reason, true }
 
 func (p *planner) placeFixed(b *Block) {
-	host, _ := instance.Implementations(b.Block)
-	device := !host || b.HasKernel() && !b.messageDriven()
-	own := normal(b.Node.Device)
-	choice := cmp.Or(own, p.Device)
-	asked := fmt.Sprintf("device %q was asked for", choice)
+	inst := p.instances[b.Name]
+	host, _ := instance.Implementations(inst.Block)
+	// With no stream that could start a launch, a kernel is of no use.
+	messageDriven := len(b.In) == 0 && inst.HasMessages() && (len(b.Out) == 0 || b.Setup.Variable)
+	device := !host || inst.HasKernel() && !messageDriven
+	choice := cmp.Or(b.choice, p.Device)
+	reason := fmt.Sprintf("device %q was asked for", choice)
 	if kept, ok := p.Kept[b.Name]; ok {
-		choice, asked = cmp.Or(kept.Device, hostCPU), "it is running there"
+		choice, reason = cmp.Or(kept.Device, hostCPU), "it is running there"
+	} else if choice == auto {
+		reason = "it is a kernel, and this is the best device"
 	}
 	switch {
 	case b.Setup.Gate: // it follows its input: see wire
-	case !host && b.messageDriven():
-		p.fault(b.Blame(&flow.Error{Message: "a block that only messages drive needs a Work method"}))
-	case !host && p.garbled(b) != nil:
-		p.fault(b.Blame(&flow.Error{
-			Message: fmt.Sprintf("its kernel prints to standard output, which %q writes to", p.garbled(b).Name),
-			Hint:    "give the sink a file, or take the printf out",
-		}))
-	case !device && own != "" && own != auto && own != hostCPU:
+	case !host && messageDriven:
+		p.refuse(b, "a block that only messages drive needs a Work method", "")
+	case !host && slices.Contains(b.Setup.Writes, "-") && p.stdoutSink() != "":
+		p.refuse(b, fmt.Sprintf("its kernel prints to standard output, which %q writes to", p.stdoutSink()),
+			"give the sink a file, or take the printf out")
+	case !device && b.choice != "" && b.choice != auto && b.choice != hostCPU:
 		p.fault(b.Blame(&flow.Error{Param: "device", Message: "it runs only on the host", Hint: "remove its device"}))
 	case !device:
 		b.put(nil, "it has only Go code")
-	case host && choice == auto && (b.Setup.Variable || b.HasMessages()):
+	case host && choice == auto && (b.Setup.Variable || inst.HasMessages()):
 		b.put(nil, "on a device, the host would wait for each launch")
 	case host && choice == hostCPU:
-		b.put(nil, asked)
+		b.put(nil, reason)
 	case !host || choice != auto:
-		d, err := p.find(choice, b)
-		if err != nil {
+		if d, err := p.find(choice, b); err != nil {
 			p.fault(b.Blame(err))
-		} else if b.put(p.use(d), asked); choice == auto {
-			b.Reason = "it is a kernel, and this is the best device"
+		} else {
+			b.put(p.use(d), reason)
 		}
 	}
 }
 
-// messageDriven reports whether the block has no stream that could start a launch.
-func (b *Block) messageDriven() bool {
-	return len(b.In) == 0 && b.HasMessages() && (len(b.Out) == 0 || b.Setup.Variable)
-}
-
-// garbled returns the sink whose standard output a kernel would print into, if any.
-func (p *planner) garbled(kernel *Block) *Block {
+// stdoutSink returns the name of a sink whose Go code writes to standard output, if any.
+func (p *planner) stdoutSink() string {
 	for _, b := range p.Blocks {
-		if len(b.Out) == 0 && slices.Contains(kernel.Setup.Writes, "-") {
-			if _, err := params.Find(b.Block, "path"); err == nil && slices.Contains([]string{"-", "/dev/stdout"}, fmt.Sprint(params.Get(b.Block, "path"))) {
-				return b
-			}
+		host, _ := instance.Implementations(p.instances[b.Name].Block)
+		writes := slices.Contains(b.Setup.Writes, "-") || slices.Contains(b.Setup.Writes, "/dev/stdout")
+		if host && writes && len(b.Out) == 0 {
+			return b.Name
 		}
 	}
-	return nil
+	return ""
 }
 
 // freeGroup returns the unplaced blocks that are connected to first, as
@@ -119,7 +114,7 @@ func (p *planner) placeGroup(members []*Block, border []*Edge) {
 	chosen, reason := p.choose(members, load, border)
 	var device *Device
 	if chosen != nil {
-		left := misfits(members, *chosen)
+		left := p.unsupported(members, *chosen)
 		for _, b := range left {
 			b.put(nil, "it needs a feature that "+chosen.Name+" lacks")
 		}

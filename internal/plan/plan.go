@@ -2,6 +2,7 @@ package plan
 
 import (
 	"errors"
+	"sync"
 	"time"
 
 	"github.com/flowrun/flowrun/dma"
@@ -37,7 +38,7 @@ type Kept struct {
 	Timed bool
 }
 
-// Plan is a graph made ready to run.
+// Plan says how a graph is to run. It is plain data: it holds no block and no function.
 type Plan struct {
 	Blocks  []*Block // writers before readers, but for feedback
 	Edges   []*Edge
@@ -68,22 +69,40 @@ func (d *Device) Label() string {
 	return d.Name
 }
 
-// Block is a user's block and its place.
+// Block describes a user's block and its place.
 type Block struct {
-	*instance.Instance
-	Inputs       []*Edge   // by port
-	Outputs      [][]*Edge // by port
-	Sends, Hears []*Link
-	Configured   bool // its Setup has succeeded
-	Device       *Device
-	Reason       string
-	Unfused      string // why it is not fused with the block before it
-	Task         *Task
+	Name, Type string
+	Node       string // the machine of a cluster, as in flow.Node
+	Pos        flow.Position
+	ParamPos   map[string]flow.Position
+
+	In, Out, MessagesIn, MessagesOut []string // the names of its ports
+
+	Inputs          []*Edge   // by port
+	Outputs         [][]*Edge // by port
+	Sends, Receives []*Link
+	Configured      bool // its Setup has succeeded
+	Setup           flow.Setup
+	Device          *Device
+	Reason          string
+	Unfused         string // why it is not fused with the block before it
+	Task            *Task
+
+	choice      string // of device, if it has its own
+	elementwise bool   // its Formula is all its work on a device
+	fusable     bool   // formulas can run in its loads and stores
+	flushes     bool   // it has a Flush method
+	isolated    bool   // its Go code runs in a plugin's process
 
 	placed     bool
 	loadBefore float64 // of the component's Go code before it, once fusion has asked
 	component  *component
 	steps      float64 // in a unit of the component's time
+}
+
+// Blame makes err a fault of the block.
+func (b *Block) Blame(err error) error {
+	return (&flow.Node{Name: b.Name, Pos: b.Pos, ParamPos: b.ParamPos}).Blame(err)
 }
 
 // Edge is a user's connection and how it is served.
@@ -103,7 +122,7 @@ func (e *Edge) Items() flow.Stream { return e.From.Setup.Out[e.Out] }
 
 // Ends returns the edge's two ports, as block.port.
 func (e *Edge) Ends() (from, to string) {
-	return e.From.Name + "." + e.From.Out[e.Out].Name, e.To.Name + "." + e.To.In[e.In].Name
+	return e.From.Name + "." + e.From.Out[e.Out], e.To.Name + "." + e.To.In[e.In]
 }
 
 // Kind is what a task does.
@@ -130,7 +149,7 @@ type Task struct {
 	Device *Device
 	Region *Region // nil unless it uses a device's queues or memory
 	Worker int     // tasks with the same number share a goroutine
-	Lanes  int     // cores that its Go code may use
+	Cores  int     // that its Go code may use
 }
 
 // Shape returns the shape of the task's steps.
@@ -196,15 +215,16 @@ func (s *Stream) rate() float64 { return s.origin.itemsOut(s.originPort) }
 func (f *Feed) consume() int { return f.Task.Shape().ConsumeOn(f.Port) }
 func (f *Feed) history() int { return f.Task.Shape().HistoryOn(f.Port) }
 
+// Instances are the blocks of a plan by name, set up as the plan describes them.
+type Instances map[string]*instance.Instance
+
 // planner is a plan in the making.
 type planner struct {
-	Plan
+	*Plan
 	Config
+	instances  Instances
 	faults     []error
 	components []*component
-	found      []dma.Description
-	listErr    error
-	listed     bool
 }
 
 func (p *planner) fault(err error) {
@@ -213,12 +233,18 @@ func (p *planner) fault(err error) {
 	}
 }
 
+// refuse records a fault of one block.
+func (p *planner) refuse(b *Block, message, hint string) {
+	p.fault(b.Blame(&flow.Error{Message: message, Hint: hint}))
+}
+
 // Make plans a graph, calling its blocks' Init and Setup. With an error, which
 // joins every fault it could find, the plan holds only the sound Blocks.
-func Make(g *flow.Graph, config Config) (*Plan, error) {
-	p := &planner{Config: config}
+func Make(g *flow.Graph, config Config) (*Plan, Instances, error) {
+	config.Devices = sync.OnceValues(config.Devices)
+	p := &planner{Plan: &Plan{}, Config: config, instances: Instances{}}
 	if err := p.checkConfig(); err != nil {
-		return &p.Plan, err
+		return p.Plan, p.instances, err
 	}
 	p.resolve(g)
 	p.order()
@@ -228,7 +254,7 @@ func Make(g *flow.Graph, config Config) (*Plan, error) {
 	p.balance()
 	p.place()
 	if len(p.faults) > 0 {
-		return &p.Plan, errors.Join(p.faults...)
+		return p.Plan, p.instances, errors.Join(p.faults...)
 	}
 	p.fuse()
 	p.wire()
@@ -239,5 +265,5 @@ func Make(g *flow.Graph, config Config) (*Plan, error) {
 	p.size()
 	p.checkHostMemory()
 	p.allowSlack()
-	return &p.Plan, errors.Join(p.faults...)
+	return p.Plan, p.instances, errors.Join(p.faults...)
 }

@@ -86,7 +86,7 @@ func line(blocks ...flow.Block) *flow.Graph {
 
 func mustPlan(t *testing.T, g *flow.Graph, config plan.Config) *plan.Plan {
 	t.Helper()
-	p, err := plan.Make(g, config)
+	p, _, err := plan.Make(g, config)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -180,7 +180,7 @@ func TestHostThreads(t *testing.T) {
 	p := mustPlan(t, line(source(0, 0), light(), light(), heavy(), light(), sink()), unfused)
 	var got []string
 	for _, task := range p.Tasks {
-		got = append(got, fmt.Sprint(task.Worker, "×", task.Lanes))
+		got = append(got, fmt.Sprint(task.Worker, "×", task.Cores))
 	}
 	if want := "0×1 1×1 1×1 1×4 1×1 2×1"; strings.Join(got, " ") != want || p.Edges[1].Stream.Chunk*8 > 128<<10 {
 		t.Errorf("threads are %v, want %s; pieces have %d items", got, want, p.Edges[1].Stream.Chunk)
@@ -240,7 +240,7 @@ func TestFaults(t *testing.T) {
 		`in.cf32, which "a" reads`:                   writing(folder + "/./in.cf32"),
 		"there is no folder":                         writing(filepath.Join(folder, "absent", "out")),
 	} {
-		if _, err := plan.Make(g, with()); err == nil || !strings.Contains(err.Error(), want) || strings.Count(err.Error(), "\n") > 1 {
+		if _, _, err := plan.Make(g, with()); err == nil || !strings.Contains(err.Error(), want) || strings.Count(err.Error(), "\n") > 1 {
 			t.Errorf("got %v, want only an error with %q", err, want)
 		}
 	}

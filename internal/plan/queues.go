@@ -1,8 +1,6 @@
 package plan
 
-import (
-	"slices"
-)
+import "slices"
 
 const (
 	// overlapCommands is what the events between three queues, and the
@@ -43,8 +41,9 @@ func (p *planner) chooseQueues() {
 		}
 		// Flat out, every chunk waits its way through the full pools. A paced
 		// stream leaves them empty, and wants them for when it is held up.
+		copies := slices.ContainsFunc(r.tasks, func(t *Task) bool { return t.Kind == Upload || t.Kind == Download })
 		switch {
-		case pace > 0 || !slices.ContainsFunc(r.tasks, func(t *Task) bool { return t.Kind == Upload || t.Kind == Download }):
+		case pace > 0 || !copies:
 		case r.Serial:
 			r.depth = inlineDepth
 		default:
@@ -84,7 +83,7 @@ func (r *Region) adopt(byWorker map[int][]*Task) {
 func move(tasks []*Task, to int, span float64) {
 	var seconds float64
 	for _, t := range tasks {
-		if !t.cheap() || t.Lanes > 1 {
+		if !t.cheap() || t.Cores > 1 {
 			return
 		}
 		seconds += t.load() * span / 1e9

@@ -49,51 +49,63 @@ func (p *planner) resolve(g *flow.Graph) {
 func (r *resolver) addBlocks(nodes []*flow.Node) bool {
 	owners, ports := map[flow.Block]string{}, 0
 	for _, node := range nodes {
+		refuse := func(message, hint string) { r.fault(node.Blame(&flow.Error{Message: message, Hint: hint})) }
 		if _, taken := r.byName[node.Name]; taken {
-			r.fault(node.Blame(&flow.Error{Message: "another block has this name", Hint: "rename one of them"}))
+			refuse("another block has this name", "rename one of them")
 			continue
 		}
 		r.names, r.byName[node.Name] = append(r.names, node.Name), nil
 		if node.Name == "" || strings.Contains(node.Name, ".") {
-			r.fault(node.Blame(&flow.Error{Message: "a block needs a name with no dot in it", Hint: "a dot separates a block from its port"}))
+			refuse("a block needs a name with no dot in it", "a dot separates a block from its port")
 			continue
 		}
 		inst, err := instance.New(node)
-		if r.fault(err); err != nil {
+		if err != nil {
+			r.fault(err)
 			continue
 		}
 		if first, used := owners[node.Block]; used {
-			r.fault(node.Blame(&flow.Error{Message: fmt.Sprintf("it is the same Go value as %q", first), Hint: "make one value for each block"}))
+			refuse(fmt.Sprintf("it is the same Go value as %q", first), "make one value for each block")
 			continue
 		}
-		if ports += len(inst.In) + len(inst.Out); ports > limits.Ports {
-			r.fault(node.Blame(&flow.Error{Message: fmt.Sprintf("the topology is over the limit of %d ports", limits.Ports), Hint: "carry many channels as one stream of vectors"}))
+		ports += len(inst.In) + len(inst.Out)
+		if ports > limits.Ports {
+			refuse(fmt.Sprintf("the topology is over the limit of %d ports", limits.Ports),
+				"carry many channels as one stream of vectors")
 			return false
 		}
-		b := &Block{Instance: inst, Inputs: make([]*Edge, len(inst.In)), Outputs: make([][]*Edge, len(inst.Out))}
-		owners[node.Block], r.byName[node.Name], r.Blocks = node.Name, b, append(r.Blocks, b)
+		b := &Block{
+			Name: node.Name, Type: node.Type, Node: node.Node, Pos: node.Pos, ParamPos: node.ParamPos,
+			In: instance.Names(inst.In), Out: instance.Names(inst.Out),
+			MessagesIn: instance.Names(inst.MessagesIn), MessagesOut: instance.Names(inst.MessagesOut),
+			Inputs: make([]*Edge, len(inst.In)), Outputs: make([][]*Edge, len(inst.Out)),
+			choice: normal(node.Device), flushes: inst.Flushes(),
+		}
+		_, b.isolated = node.Block.(instance.Isolated)
+		owners[node.Block], r.byName[b.Name], r.instances[b.Name] = b.Name, b, inst
+		r.Blocks = append(r.Blocks, b)
 	}
 	return true
 }
 
 func (r *resolver) addEdge(e flow.Edge) {
 	from, to := r.block(e.From), r.block(e.To)
-	if from != nil && sendsMessages(from, to, e) {
+	if from != nil && r.sendsMessages(from, to, e) {
 		r.addLink(from, to, e)
 		return
 	}
 	out, in := -1, -1
 	if from != nil {
-		out = r.port(e.From, "output", instance.Names(from.Out), instance.Names(from.MessagesOut)...)
+		out = r.port(e.From, "output", from.Out, from.MessagesOut...)
 	}
-	if to != nil && from != nil && hearsMessages(to, e.To) {
+	if to != nil && from != nil && r.takesMessages(to, e.To) {
 		r.fault(&flow.Error{
 			Pos:     e.To.Pos,
 			Message: fmt.Sprintf("%q takes messages, but %q gives a stream", e.To, e.From),
 			Hint:    "put a block such as probe or stream_to_packets between them",
 		})
-	} else if to != nil && (from != nil || !hearsMessages(to, e.To)) {
-		in = r.port(e.To, "input", instance.Names(to.In))
+	} else if to != nil && (from != nil || !r.takesMessages(to, e.To)) {
+		in = r.port(e.To, "input", to.In)
 	}
 	if in >= 0 && out >= 0 && to.Inputs[in] != nil {
 		first, input := to.Inputs[in].Ends()
@@ -109,19 +121,20 @@ func (r *resolver) addEdge(e flow.Edge) {
 		return
 	}
 	edge := &Edge{From: from, To: to, Out: out, In: in, Pos: cmp.Or(e.To.Pos, to.Pos)}
-	to.Inputs[in], from.Outputs[out], r.Edges = edge, append(from.Outputs[out], edge), append(r.Edges, edge)
+	to.Inputs[in], from.Outputs[out] = edge, append(from.Outputs[out], edge)
+	r.Edges = append(r.Edges, edge)
 }
 
 func (r *resolver) block(end flow.Endpoint) *Block {
-	b, known := r.byName[end.Block]
-	switch {
-	case known:
-	case end.Block == "":
-		r.fault(&flow.Error{Pos: end.Pos, Message: "a port of a block that is not in the graph is connected", Hint: "Add each block before connecting it"})
-	default:
-		r.fault(&flow.Error{Pos: end.Pos, Message: fmt.Sprintf("unknown block %q", end.Block), Hint: suggest.Name(end.Block, "blocks", r.names)})
+	if b, known := r.byName[end.Block]; known {
+		return b
 	}
-	return b
+	message, hint := "a port of a block that is not in the graph is connected", "Add each block before connecting it"
+	if end.Block != "" {
+		message, hint = fmt.Sprintf("unknown block %q", end.Block), suggest.Name(end.Block, "blocks", r.names)
+	}
+	r.fault(&flow.Error{Pos: end.Pos, Message: message, Hint: hint})
+	return nil
 }
 
 // index finds a name, in another letter case if need be, or gives -1.
@@ -142,12 +155,14 @@ func (r *resolver) port(end flow.Endpoint, side string, names []string, others .
 	case end.Port == "" && len(names) == 1:
 		return 0
 	case len(names) == 0 && (end.Port == "" || len(others) == 0):
-		fault.Message, fault.Hint = fmt.Sprintf("%q has no %s", end.Block, side), "a chain runs from a source to a sink"
+		fault.Message = fmt.Sprintf("%q has no %s", end.Block, side)
+		fault.Hint = "a chain runs from a source to a sink"
 	case end.Port == "":
 		fault.Message = fmt.Sprintf("%q has %d %ss: %s", end.Block, len(names), side, strings.Join(names, ", "))
 		fault.Hint = fmt.Sprintf("name one, as %s.%s", end.Block, names[0])
 	default:
-		fault.Message, fault.Hint = fmt.Sprintf("%q has no %s %q", end.Block, side, end.Port), suggest.Name(end.Port, side+"s", append(names, others...))
+		fault.Message = fmt.Sprintf("%q has no %s %q", end.Block, side, end.Port)
+		fault.Hint = suggest.Name(end.Port, side+"s", append(names, others...))
 	}
 	r.fault(fault)
 	return -1
@@ -157,22 +172,16 @@ func (r *resolver) port(end flow.Endpoint, side string, names []string, others .
 func (r *resolver) checkConnected(b *Block) {
 	for i, e := range b.Inputs {
 		if e == nil {
-			r.fault(b.Blame(&flow.Error{
-				Message: fmt.Sprintf("input %q is not connected", b.In[i].Name),
-				Hint:    fmt.Sprintf("connect a block to it: SOURCE -> %s.%s", b.Name, b.In[i].Name),
-			}))
+			r.refuse(b, fmt.Sprintf("input %q is not connected", b.In[i]),
+				fmt.Sprintf("connect a block to it: SOURCE -> %s.%s", b.Name, b.In[i]))
 		}
 	}
-	if len(b.In)+len(b.Out)+len(b.Hears) == 0 && len(b.MessagesIn) > 0 {
-		r.fault(b.Blame(&flow.Error{
-			Message: fmt.Sprintf("message input %q is not connected", b.MessagesIn[0].Name),
-			Hint:    "connect a message output to it",
-		}))
+	if len(b.In)+len(b.Out)+len(b.Receives) == 0 && len(b.MessagesIn) > 0 {
+		r.refuse(b, fmt.Sprintf("message input %q is not connected", b.MessagesIn[0]),
+			"connect a message output to it")
 	}
-	if len(b.Outputs) > 0 && len(b.Sends) == 0 && !slices.ContainsFunc(b.Outputs, func(edges []*Edge) bool { return len(edges) > 0 }) {
-		r.fault(b.Blame(&flow.Error{
-			Message: fmt.Sprintf("output %q is not connected", b.Out[0].Name),
-			Hint:    "connect it to a sink; null_sink discards a stream",
-		}))
+	if len(b.Outputs) > 0 && len(b.Sends) == 0 && len(b.Readers()) == 0 {
+		r.refuse(b, fmt.Sprintf("output %q is not connected", b.Out[0]),
+			"connect it to a sink; null_sink discards a stream")
 	}
 }

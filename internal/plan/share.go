@@ -1,22 +1,9 @@
 package plan
 
-import (
-	"github.com/flowrun/flowrun/dma"
-	"github.com/flowrun/flowrun/internal/block/instance"
-)
+import "github.com/flowrun/flowrun/dma"
 
 // Isolated reports whether the task's Go code runs in another process.
-func (t *Task) Isolated() bool {
-	if t.Kind != Work && t.Kind != Gate {
-		return false
-	}
-	return t.Main.isolated()
-}
-
-func (b *Block) isolated() bool {
-	_, ok := b.Block.(instance.Isolated)
-	return ok
-}
+func (t *Task) Isolated() bool { return (t.Kind == Work || t.Kind == Gate) && t.Main.isolated }
 
 // plugins counts the tasks that need a core for a process of their own.
 func (p *planner) plugins() (n int) {
@@ -56,7 +43,8 @@ func (s *Stream) share() {
 	if s.Shared {
 		return
 	}
-	if s.Shared = true; s.Writer.Kind == Gate || s.Writer.Kind == Map {
+	s.Shared = true
+	if s.Writer.Kind == Gate || s.Writer.Kind == Map {
 		s.Writer.In[0].From.share()
 	}
 }
@@ -69,7 +57,8 @@ func (e *Edge) explainShared(read *Stream) {
 		return
 	}
 	const otherwise = " (if the driver refuses, it is copied once more, into bytes_copied)"
-	switch e.Memory = dma.Shared; read.Memory {
+	e.Memory = dma.Shared
+	switch read.Memory {
 	case dma.Pinned:
 		e.Reason += "; a plugin maps that same memory" + otherwise
 	case dma.Mapped:

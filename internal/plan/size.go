@@ -13,7 +13,7 @@ const (
 	pieceBytes     = 128 << 10 // between blocks on one thread: two stay in a core's own cache
 	hostBytes      = 1 << 20   // between threads: hides the cost of waking one
 	pluginBytes    = 256 << 10 // to and from a plugin: a pool of them stays in the two cores' own caches
-	laneBytes      = 1 << 20   // for each core of a Parallel block
+	coreBytes      = 1 << 20   // for each core of a Parallel block
 	cpuDeviceBytes = 2 << 20   // between kernels on the CPU: stays in the shared cache
 	gpuBytes       = 256 << 20 // within a GPU: see Figures
 )
@@ -53,8 +53,6 @@ func (p *planner) size() {
 	p.chooseQueues()
 	for _, s := range p.Streams {
 		s.chooseDepth(granule[s])
-	}
-	for _, s := range p.Streams {
 		s.Batch = s.Writer.Kind == Work && !s.Inline && !s.Writer.Shape().Variable && !s.Writer.Isolated() &&
 			slices.ContainsFunc(s.Writer.In, func(f *Feed) bool { return f.From.Writer.Worker == s.Writer.Worker })
 	}
@@ -66,9 +64,9 @@ func (p *planner) size() {
 func (p *planner) limits() (map[*Stream]int, map[*component]float64) {
 	hostLimit := map[*component]int{}
 	for _, s := range p.Streams {
-		c, limit := s.origin.component, max(hostBytes, laneBytes*s.Writer.Lanes)
+		c, limit := s.origin.component, max(hostBytes, coreBytes*s.Writer.Cores)
 		for _, feed := range s.Readers {
-			limit = max(limit, laneBytes*feed.Task.Lanes)
+			limit = max(limit, coreBytes*feed.Task.Cores)
 		}
 		if s.Owner != nil && s.Owner.IsCPU() {
 			limit = cpuDeviceBytes
@@ -143,7 +141,8 @@ func (p *planner) sourceChunk(s *Stream, suited float64, limit, granule int) int
 		items = int(min(float64(items), max(math.Ceil(c.length*rate), smallestChunk)))
 	}
 	if paced := c.pace * rate * p.Latency.Seconds(); c.pace > 0 && paced < float64(items) {
-		if items = max(1, int(paced)); items >= granule {
+		items = max(1, int(paced))
+		if items >= granule {
 			items = roundTo(items, granule)
 		}
 	}
@@ -162,17 +161,18 @@ func roundTo(items, granule int) int {
 // chooseDepth also cuts the chunks that never leave a thread down to pieces.
 func (s *Stream) chooseDepth(granule int) {
 	w, history := s.Writer, s.Writer.Shape().History
-	inline, lanes := (len(w.In) > 0 || w.Kind == Work) && !w.Isolated(), w.Lanes
+	inline, cores := (len(w.In) > 0 || w.Kind == Work) && !w.Isolated(), w.Cores
 	for _, feed := range s.consumers() {
 		r := feed.Task
 		inline = inline && r.Worker == w.Worker && !r.Isolated() && (r.Kind == w.Kind || r.Kind == Gate)
-		history, lanes = max(history, feed.history()), max(lanes, r.Lanes)
+		history, cores = max(history, feed.history()), max(cores, r.Cores)
 	}
-	if s.Depth = s.crossingDepth(); !inline || w.Kind != Work && w.Kind != Kernel {
+	s.Depth = s.crossingDepth()
+	if !inline || w.Kind != Work && w.Kind != Kernel {
 		return
 	}
 	s.Inline, s.Depth = true, inlineDepth
-	if w.Kind == Work && lanes == 1 {
+	if w.Kind == Work && cores == 1 {
 		// History is copied at each chunk's start, so keep that a small share.
 		piece := roundTo(max(pieceBytes/s.Type.Size(), 32*history), granule)
 		s.Chunk = min(s.Chunk, max(1, piece/s.produce())*s.produce())

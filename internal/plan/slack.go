@@ -3,7 +3,7 @@ package plan
 import "math"
 
 // allowSlack works out how far one input of a join may have to run ahead of
-// another. A block that needs a whole step, or that starts with a lead, puts
+// another. A block that needs a whole step, or that starts with silence, puts
 // its branch out of step with the others by that much, and the join must then
 // take the early items off their writer's hands or the diamond would deadlock.
 func (p *planner) allowSlack() {
@@ -29,7 +29,8 @@ func (p *planner) allowSlack() {
 		}
 		for _, feed := range t.In {
 			if worst > 0 {
-				feed.Slack = int(math.Ceil(min(worst*t.Blocks[0].steps*float64(feed.consume()), 1<<40))) + feed.consume()
+				items := worst * t.Blocks[0].steps * float64(feed.consume())
+				feed.Slack = int(math.Ceil(min(items, 1<<40))) + feed.consume()
 			}
 		}
 	}

@@ -1,13 +1,11 @@
 package plan
 
-import "slices"
-
 // strippable reports whether a block's Go code is a plain function of its
 // items, which can be called on any strip of them.
 func (b *Block) strippable() bool {
 	s := b.Setup
-	return b.Device == nil && b.Elementwise() && s.Cost > 0 && s.Pace == 0 && !s.Gate && !s.Parallel && !s.OwnLabels &&
-		!b.isolated() && !b.Flushes()
+	return b.Device == nil && b.elementwise && !b.isolated && !b.flushes &&
+		s.Cost > 0 && s.Pace == 0 && !s.Gate && !s.Parallel && !s.OwnLabels
 }
 
 // joinOnHost is fusion for Go code: the blocks of one task take turns on
@@ -18,7 +16,7 @@ func (p *planner) joinOnHost(b *Block) bool {
 		return false
 	}
 	e, c := b.Inputs[0], b.component
-	if e.Feedback || !e.From.strippable() || len(slices.Concat(e.From.Outputs...)) > 1 || p.Exposed[e.From.Name] {
+	if e.Feedback || !e.From.strippable() || len(e.From.Readers()) > 1 || p.Exposed[e.From.Name] {
 		return false
 	}
 	if c.hostLoad == 0 {
@@ -28,7 +26,7 @@ func (p *planner) joinOnHost(b *Block) bool {
 			}
 		}
 	}
-	share := max(c.hostLoad/float64(max(1, p.Cores)), 3*handOver*b.itemsIn()*float64(e.Items().Type.Size()))
+	share := max(c.hostLoad/float64(max(1, p.Cores)), 3*cacheTransfer*b.itemsIn()*float64(e.Items().Type.Size()))
 	run := func(b *Block) int { return int((b.loadBefore + b.load()/2) / share) }
 	if task := e.From.Task; len(task.Blocks) < longestFusion && run(b) == run(e.From) {
 		b.Task, task.Blocks = task, append(task.Blocks, b)

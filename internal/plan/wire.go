@@ -39,7 +39,7 @@ func (p *planner) addStreams(t *Task) {
 	var passed *Stream
 	if t.Kind == Gate {
 		t.Device, first.Reason = nil, "it passes chunks on without a copy, in its input's memory"
-		if e := first.Inputs[0]; !e.Feedback && normal(first.Node.Device) != hostCPU {
+		if e := first.Inputs[0]; !e.Feedback && first.choice != hostCPU {
 			passed = e.From.Task.Out[e.Out]
 			t.Device = passed.Home
 		}
@@ -69,7 +69,7 @@ func (p *planner) addStreams(t *Task) {
 func readersOf(edges []*Edge) (host bool, device *Device) {
 	for edges = slices.Clone(edges); len(edges) > 0; edges = edges[1:] {
 		switch e := edges[0]; {
-		case e.To.Setup.Gate && !e.Feedback && normal(e.To.Node.Device) != hostCPU:
+		case e.To.Setup.Gate && !e.Feedback && e.To.choice != hostCPU:
 			edges = append(edges, slices.Concat(e.To.Outputs...)...)
 		case e.To.Setup.Gate || e.To.Device == nil:
 			host = true
@@ -98,7 +98,8 @@ func (p *planner) transfer(e *Edge, from *Stream, home *Device) *Stream {
 	i := slices.IndexFunc(from.transfers, func(t *Task) bool { return t.Out[0].Home == home })
 	if i < 0 {
 		t := &Task{Kind: Upload, Edge: e, Device: home}
-		to := &Stream{Stream: from.Stream, Writer: t, Home: home, Owner: home, Memory: dma.OnDevice, origin: from.origin, originPort: from.originPort}
+		to := &Stream{Stream: from.Stream, Writer: t, Home: home, Owner: home, Memory: dma.OnDevice}
+		to.origin, to.originPort = from.origin, from.originPort
 		if home == nil {
 			t.Kind, t.Device, to.Owner, to.Memory = Download, from.Home, from.Home, dma.Pinned
 			if from.Home.Mapped && from.claimMapping() {
@@ -106,7 +107,8 @@ func (p *planner) transfer(e *Edge, from *Stream, home *Device) *Stream {
 			}
 		}
 		t.In, t.Out = []*Feed{{From: from, Task: t}}, []*Stream{to}
-		i, from.transfers, from.Readers = len(from.transfers), append(from.transfers, t), append(from.Readers, t.In[0])
+		i = len(from.transfers)
+		from.transfers, from.Readers = append(from.transfers, t), append(from.Readers, t.In[0])
 		p.Tasks, p.Streams = append(p.Tasks, t), append(p.Streams, to)
 	}
 	e.Transfers = append(e.Transfers, from.transfers[i])

@@ -2,6 +2,7 @@ package instance
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
@@ -79,4 +80,17 @@ func (b *Instance) Build(d *dma.Device) (launcher flow.Launcher, err error) {
 // Launch calls a launcher on the block's behalf.
 func (b *Instance) Launch(launcher flow.Launcher, launch *flow.Launch) error {
 	return b.Call(func() error { return launcher.Launch(launch) })
+}
+
+// RunsOn reports whether d has every optional feature that the block uses.
+func (b *Instance) RunsOn(d dma.Description) bool {
+	if block, ok := As[Demanding](b.Block); ok {
+		return block.RunsOn(d)
+	}
+	if d.Has("cl_khr_fp64") {
+		return true
+	}
+	double := func(s flow.Stream) bool { return s.Type.Part() == flow.F64 }
+	stage, _ := b.Stage() // the build reports a failure
+	return !slices.ContainsFunc(slices.Concat(b.Setup.In, b.Setup.Out), double) && !kernel.UsesDouble(stage)
 }

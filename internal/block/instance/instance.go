@@ -103,3 +103,18 @@ func PortNames(block flow.Block) (inputs, outputs []string, err error) {
 	}
 	return Names(b.In), Names(b.Out), nil
 }
+
+// BlameFile makes a fault that of the parameter that names one of the block's
+// files, or else of its first path, from which the name may be derived.
+func (b *Instance) BlameFile(path string, fault *flow.Error) error {
+	for _, p := range params.List(b.Block) {
+		if value := params.Get(b.Block, p.Name); value == flow.Path(path) || value == path {
+			fault.Param = p.Name
+			break
+		}
+		if p.Type == "path" && fault.Param == "" {
+			fault.Param = p.Name
+		}
+	}
+	return b.Blame(fault)
+}

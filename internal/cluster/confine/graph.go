@@ -34,12 +34,12 @@ func (r Root) Graph(g *flow.Graph) error {
 	if err != nil {
 		return err
 	}
-	p, _ := plan.Make(flat, HostOnly()) // a plan with faults still has its sound blocks
+	p, instances, _ := plan.Make(flat, HostOnly()) // a plan with faults still has its sound blocks
 	for _, b := range p.Blocks {
-		errs = append(errs, r.Setup(b.Node, b.Setup))
+		errs = append(errs, r.Setup(instances[b.Name].Node, b.Setup))
 	}
 	for _, link := range p.Links {
-		errs = append(errs, Slot(link.To.Node, link.Param))
+		errs = append(errs, Slot(instances[link.To.Name].Node, link.Param))
 	}
 	return errors.Join(errs...)
 }

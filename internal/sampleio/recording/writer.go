@@ -15,7 +15,7 @@ import (
 
 // Target is a recording that is still to be written.
 type Target struct {
-	Files []string // all that writing it replaces
+	Files []string // all that writing it replaces, or "-"
 
 	data, meta string
 	kind       string  // an extension, or "" for raw
@@ -26,10 +26,7 @@ type Target struct {
 // NewTarget checks that the stream can be written to path, and touches
 // nothing. Container is "raw", "wav", or anything else to go by the extension.
 func NewTarget(path, container string, s flow.Stream) (*Target, error) {
-	t := &Target{data: path, stream: s}
-	if path != stdio.Standard {
-		t.Files = []string{path}
-	}
+	t := &Target{Files: []string{path}, data: path, stream: s}
 	switch ext := extension(path); {
 	case container == "raw":
 	case container == "wav" || ext == extWAV:

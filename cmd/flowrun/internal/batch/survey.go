@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/block/instance"
 	"github.com/flowrun/flowrun/internal/block/params"
 	"github.com/flowrun/flowrun/internal/cluster/confine"
 	"github.com/flowrun/flowrun/internal/diag/faults"
@@ -28,7 +29,7 @@ func (b *Batch) survey(input string) (*Job, error) {
 		return j, err
 	}
 	// Missing devices and folders are no fault yet, and leave the blocks configured.
-	p, planErr := plan.Make(graph, confine.HostOnly())
+	p, instances, planErr := plan.Make(graph, confine.HostOnly())
 	if len(p.Blocks) < len(graph.Nodes) || slices.ContainsFunc(p.Blocks, func(b *plan.Block) bool { return !b.Configured }) {
 		if _, err := scheduler.Explain(graph, loader.options(j)); err != nil {
 			return j, faults.Join(err)
@@ -36,7 +37,7 @@ func (b *Batch) survey(input string) (*Job, error) {
 		return j, planErr
 	}
 	for _, block := range p.Blocks {
-		if err := j.note(block); err != nil {
+		if err := j.note(instances[block.Name]); err != nil {
 			return j, block.Blame(err)
 		}
 	}
@@ -49,7 +50,7 @@ func (b *Batch) survey(input string) (*Job, error) {
 }
 
 // note adds a block's files to the job's.
-func (j *Job) note(block *plan.Block) error {
+func (j *Job) note(block *instance.Instance) error {
 	j.reads = append(j.reads, block.Setup.Reads...)
 	takes := len(block.In)+len(block.MessagesIn) > 0
 	var stages []string

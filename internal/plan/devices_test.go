@@ -26,7 +26,7 @@ func TestAnUnusableDeviceIsPassedOver(t *testing.T) {
 		if got := places(p); got != "host host host Cores host" {
 			t.Errorf("%s: %s", why, got)
 		}
-		_, err := plan.Make(line(source(0, 0), own(), sink()), with(bad))
+		_, _, err := plan.Make(line(source(0, 0), own(), sink()), with(bad))
 		if err == nil || !strings.Contains(err.Error(), why) {
 			t.Errorf("%s: alone: %v", why, err)
 		}
