@@ -120,7 +120,7 @@ func TestAFilterIsRedesignedWithoutEditing(t *testing.T) {
 func TestAnEditCannotOverwriteTheTopology(t *testing.T) {
 	s := serve(t, hum, true)
 	f := decode[[]file](s, s.call(200, "GET api/files", nil))[0]
-	f.Text = strings.Replace(f.Text, "null_sink", "file_sink, path: radio.yaml", 1)
+	f.Text = strings.Replace(f.Text, "null_sink", "file_sink, path: radio.yaml, container: raw", 1)
 	s.contains(s.call(400, "POST api/apply", map[string]any{"files": []file{f}}), "would overwrite", `radio.yaml","line":4`)
 	if got := s.read(s.file); got != hum {
 		t.Errorf("the topology is now %q", got)

@@ -34,7 +34,7 @@ type gatedBatch struct {
 
 func newGatedBatch(t *testing.T) gatedBatch {
 	t.Parallel()
-	f := newFolder(t, "t.yaml", gatedTopology, "in/a.u8", "\x01\x02", "in/b.u8", "\x03\x04", "in/c.u8", "\x05", "a.gate", "", "c.gate", "")
+	f := newFolder(t, "t.yaml", gatedTopology, "in/a.u8", "\x01\x02", "in/b.u8", "\x03\x04", "in/c.u8", "\x05", "a.gate", "x", "c.gate", "x")
 	f.must(syscall.Mkfifo(f.path("b.gate"), 0o666))
 	gate, err := os.OpenFile(f.path("b.gate"), os.O_RDWR, 0)
 	f.must(err)
@@ -89,6 +89,8 @@ func (g gatedBatch) unpublished() {
 
 func (g gatedBatch) finish(p *process, parts ...string) {
 	g.Helper()
+	_, err := g.gate.WriteString("x")
+	g.must(err)
 	g.must(g.gate.Close())
 	if p.ends(0, parts...); p.stdout.String() != "1\n2\n3\n4\n5\n" {
 		g.Errorf("printed %q", &p.stdout)
@@ -151,7 +153,7 @@ func TestBatchResumes(t *testing.T) {
 }
 
 func TestBatchGoesOnPastAFailure(t *testing.T) {
-	f := newFolder(t, "t.yaml", gatedTopology, "a.u8", "\x01", "b.wav", "no header", "c.u8", "\x02", "gate", "")
+	f := newFolder(t, "t.yaml", gatedTopology, "a.u8", "\x01", "b.wav", "no header", "c.u8", "\x02", "gate", "x")
 	args := []string{"batch", "t.yaml", "--device=cpu", "--set=gate=gate"}
 	p := f.command(append(args, "--each=input=[abc].*", "--set=output=out/{stem}.u8")...)
 	if p.ends(1, "/3] b.wav failed: t.yaml:4:", "2 of 3 jobs done, 1 failed:\n  b.wav\n"); p.stdout.String() != "1\n2\n" {

@@ -84,8 +84,8 @@ func TestPastEachLimitTheRefusalIsQuick(t *testing.T) {
 		{"more than 1048576 tokens", source("macros.cl")},
 		{"more than 32 deep", source("self.cl")},
 		{"4096 files", source("many.cl")},
-		{"limit is 64 MiB", recording("huge.sigmf-meta")},
-		{"limit of 4000000 entries", recording("many.sigmf-meta")},
+		{"in memory, whose limit is 512 MiB", recording("huge.sigmf-meta")},
+		{"in memory, whose limit is 512 MiB", recording("many.sigmf-meta")},
 
 		{"limit of 1 GiB a port", kernel("state: {s: 1}, history: 1Gi")},
 		{"limit of 1 GiB a port", kernel("state: {s: 1}, consume: 1Gi")},

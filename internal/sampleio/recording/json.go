@@ -33,7 +33,7 @@ func memoryFor(text string) int64 {
 // float64, but int64 or uint64 where that would round an integer.
 func (l *Layout) readJSON(file *io.SectionReader) (object, error) {
 	tooLarge := fault("", "split the recording, or thin out its annotations",
-		"%d bytes of metadata would not fit in memory", file.Size())
+		"%d bytes of metadata would not fit in memory, whose limit is %d MiB", file.Size(), limits.Memory()>>20)
 	if memoryPerByte*file.Size() > limits.Memory() {
 		return nil, tooLarge
 	}

@@ -47,7 +47,7 @@ func checkRawName(path string, t flow.Type) error {
 	if f := foreignFormat(path); f != nil {
 		return fault("path", f.hint, "cannot write %s: a sink does not write the %s format", path, extension(path))
 	}
-	if t.Elem() != flow.U8 && slices.Contains(textExtensions, extension(path)) {
+	if t.Elem() != flow.U8 && t.Elem() != flow.I8 && slices.Contains(textExtensions, extension(path)) {
 		return fault("path", "use a print block for numbers as text",
 			"cannot write %s: its name says text, and the items are %s", path, t)
 	}
