@@ -25,6 +25,7 @@ func register(r *flow.Registry) {
 	r.Register("total", "Sends the sum of its input.", func() flow.Block { return &total{} })
 	r.Register("echo", "Passes messages on, one a call.", func() flow.Block { return &echo{} })
 	r.Register("faulty", "Copies until it goes wrong.", func() flow.Block { return &faulty{} })
+	r.Register("relay", "Copies samples, or fails on the first.", func() flow.Block { return &relay{} })
 	r.Register("stuck", "Waits until the run is cancelled.", func() flow.Block { return &stuck{} })
 	r.Register("ramp", "Adds a slope that goes on from where the last ended.", func() flow.Block { return &ramp{} })
 	r.Register("scale", "Scales, in a kernel.", func() flow.Block { return &scale{} })

@@ -612,6 +612,7 @@ type Stream struct {
 	Rate          float64                `protobuf:"fixed64,2,opt,name=rate,proto3" json:"rate,omitempty"`
 	Frequency     float64                `protobuf:"fixed64,3,opt,name=frequency,proto3" json:"frequency,omitempty"`
 	Length        uint64                 `protobuf:"varint,4,opt,name=length,proto3" json:"length,omitempty"`
+	Spacing       float64                `protobuf:"fixed64,5,opt,name=spacing,proto3" json:"spacing,omitempty"` // hertz between the channels of a filter bank's frames
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -670,6 +671,13 @@ func (x *Stream) GetFrequency() float64 {
 func (x *Stream) GetLength() uint64 {
 	if x != nil {
 		return x.Length
+	}
+	return 0
+}
+
+func (x *Stream) GetSpacing() float64 {
+	if x != nil {
+		return x.Spacing
 	}
 	return 0
 }
@@ -815,11 +823,13 @@ type Shape struct {
 	Delay     float64                `protobuf:"fixed64,12,opt,name=delay,proto3" json:"delay,omitempty"`
 	Ratio     float64                `protobuf:"fixed64,13,opt,name=ratio,proto3" json:"ratio,omitempty"`
 	// Where set, a value for each port in the place of consume, produce and history.
-	Consumes      []int64 `protobuf:"varint,14,rep,packed,name=consumes,proto3" json:"consumes,omitempty"`
-	Produces      []int64 `protobuf:"varint,15,rep,packed,name=produces,proto3" json:"produces,omitempty"`
-	Histories     []int64 `protobuf:"varint,16,rep,packed,name=histories,proto3" json:"histories,omitempty"`
-	Samples       bool    `protobuf:"varint,17,opt,name=samples,proto3" json:"samples,omitempty"`
-	Clips         bool    `protobuf:"varint,18,opt,name=clips,proto3" json:"clips,omitempty"`
+	Consumes  []int64 `protobuf:"varint,14,rep,packed,name=consumes,proto3" json:"consumes,omitempty"`
+	Produces  []int64 `protobuf:"varint,15,rep,packed,name=produces,proto3" json:"produces,omitempty"`
+	Histories []int64 `protobuf:"varint,16,rep,packed,name=histories,proto3" json:"histories,omitempty"`
+	// These are fields of flow.Setup.
+	Samples       bool `protobuf:"varint,17,opt,name=samples,proto3" json:"samples,omitempty"`
+	Clips         bool `protobuf:"varint,18,opt,name=clips,proto3" json:"clips,omitempty"`
+	Baseband      bool `protobuf:"varint,19,opt,name=baseband,proto3" json:"baseband,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -976,6 +986,13 @@ func (x *Shape) GetSamples() bool {
 func (x *Shape) GetClips() bool {
 	if x != nil {
 		return x.Clips
+	}
+	return false
+}
+
+func (x *Shape) GetBaseband() bool {
+	if x != nil {
+		return x.Baseband
 	}
 	return false
 }
@@ -1563,12 +1580,13 @@ const file_plugins_plugin_proto_rawDesc = "" +
 	"\x06PARAMS\x10\x02\"M\n" +
 	"\aSetting\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12.\n" +
-	"\x05value\x18\x02 \x01(\v2\x18.flowrun.values.v1.ValueR\x05value\"f\n" +
+	"\x05value\x18\x02 \x01(\v2\x18.flowrun.values.v1.ValueR\x05value\"\x80\x01\n" +
 	"\x06Stream\x12\x12\n" +
 	"\x04type\x18\x01 \x01(\tR\x04type\x12\x12\n" +
 	"\x04rate\x18\x02 \x01(\x01R\x04rate\x12\x1c\n" +
 	"\tfrequency\x18\x03 \x01(\x01R\tfrequency\x12\x16\n" +
-	"\x06length\x18\x04 \x01(\x04R\x06length\"\x8a\x05\n" +
+	"\x06length\x18\x04 \x01(\x04R\x06length\x12\x18\n" +
+	"\aspacing\x18\x05 \x01(\x01R\aspacing\"\x8a\x05\n" +
 	"\bResolved\x120\n" +
 	"\x06faults\x18\x01 \x03(\v2\x18.flowrun.plugin.v1.FaultR\x06faults\x12?\n" +
 	"\x06params\x18\x02 \x03(\v2'.flowrun.plugin.v1.Resolved.ParamsEntryR\x06params\x12-\n" +
@@ -1587,7 +1605,7 @@ const file_plugins_plugin_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\v2\x18.flowrun.values.v1.ValueR\x05value:\x028\x01\x1aS\n" +
 	"\vKernelEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12.\n" +
-	"\x05value\x18\x02 \x01(\v2\x18.flowrun.values.v1.ValueR\x05value:\x028\x01\"\xbc\x03\n" +
+	"\x05value\x18\x02 \x01(\v2\x18.flowrun.values.v1.ValueR\x05value:\x028\x01\"\xd8\x03\n" +
 	"\x05Shape\x12\x18\n" +
 	"\aconsume\x18\x01 \x01(\x03R\aconsume\x12\x18\n" +
 	"\aproduce\x18\x02 \x01(\x03R\aproduce\x12\x18\n" +
@@ -1608,7 +1626,8 @@ const file_plugins_plugin_proto_rawDesc = "" +
 	"\bproduces\x18\x0f \x03(\x03R\bproduces\x12\x1c\n" +
 	"\thistories\x18\x10 \x03(\x03R\thistories\x12\x18\n" +
 	"\asamples\x18\x11 \x01(\bR\asamples\x12\x14\n" +
-	"\x05clips\x18\x12 \x01(\bR\x05clips\"\xaa\x01\n" +
+	"\x05clips\x18\x12 \x01(\bR\x05clips\x12\x1a\n" +
+	"\bbaseband\x18\x13 \x01(\bR\bbaseband\"\xaa\x01\n" +
 	"\aFormula\x12\x12\n" +
 	"\x04code\x18\x01 \x01(\tR\x04code\x128\n" +
 	"\x04args\x18\x02 \x03(\v2$.flowrun.plugin.v1.Formula.ArgsEntryR\x04args\x1aQ\n" +

@@ -110,7 +110,7 @@ func (w *worker) skip(operation uint64) {
 		if operation == wire.Work && len(w.In) > 0 && !shape.Variable && !shape.Gate {
 			clear(out.Bytes())
 			kind, _ := wire.ParseType(w.resolved.Outputs[i].Type) // Setup has checked it
-			if kind.IsComplex() {
+			if kind.IsComplex() || shape.Samples {
 				kind.Silence(out.Bytes())
 			}
 			out.Label(out.Len(), flow.LabelGap, uint64(out.Len()))

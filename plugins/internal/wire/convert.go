@@ -34,7 +34,9 @@ func ParseType(name string) (t flow.Type, err error) {
 // EncodeStreams returns the protobuf form of streams.
 func EncodeStreams(streams []flow.Stream) (list []*pb.Stream) {
 	for _, s := range streams {
-		list = append(list, &pb.Stream{Type: TypeName(s.Type), Rate: s.Rate, Frequency: s.Frequency, Length: s.Length})
+		list = append(list, &pb.Stream{
+			Type: TypeName(s.Type), Rate: s.Rate, Frequency: s.Frequency, Spacing: s.Spacing, Length: s.Length,
+		})
 	}
 	return list
 }
@@ -46,7 +48,9 @@ func DecodeStreams(list []*pb.Stream) (streams []flow.Stream, err error) {
 		if err != nil {
 			return nil, err
 		}
-		streams = append(streams, flow.Stream{Type: t, Rate: m.Rate, Frequency: m.Frequency, Length: m.Length})
+		streams = append(streams, flow.Stream{
+			Type: t, Rate: m.Rate, Frequency: m.Frequency, Spacing: m.Spacing, Length: m.Length,
+		})
 	}
 	return streams, nil
 }
@@ -57,13 +61,13 @@ func EncodeShape(s *flow.Setup) *pb.Shape {
 		Consume: int64(s.Consume), Produce: int64(s.Produce), History: int64(s.History), Lead: int64(s.Lead),
 		Consumes: convertAll[int64](s.Consumes), Produces: convertAll[int64](s.Produces), Histories: convertAll[int64](s.Histories),
 		Pad: s.Pad, Variable: s.Variable, Gate: s.Gate, Frames: s.Frames, OwnLabels: s.OwnLabels, Cost: s.Cost, Pace: s.Pace,
-		Delay: s.Delay, Ratio: s.Ratio, Samples: s.Samples, Clips: s.Clips,
+		Delay: s.Delay, Ratio: s.Ratio, Samples: s.Samples, Clips: s.Clips, Baseband: s.Baseband,
 	}
 }
 
 // DecodeShape is the inverse of EncodeShape.
 func DecodeShape(s *flow.Setup, m *pb.Shape) {
-	s.Samples, s.Clips = m.GetSamples(), m.GetClips()
+	s.Samples, s.Clips, s.Baseband = m.GetSamples(), m.GetClips(), m.GetBaseband()
 	s.Shape = flow.Shape{
 		Consume: int(m.GetConsume()), Produce: int(m.GetProduce()), History: int(m.GetHistory()), Lead: int(m.GetLead()),
 		Consumes: convertAll[int](m.GetConsumes()), Produces: convertAll[int](m.GetProduces()), Histories: convertAll[int](m.GetHistories()),
