@@ -35,6 +35,8 @@ type assembly struct {
 	writers  map[*plan.Stream]*writer
 	recorded map[string]string // the files that earlier plans wrote, each with its block
 
+	heldLeads []*task // the gates whose lead may reach a file
+
 	previous, next atomic.Pointer[assembly]
 	settled        chan struct{} // closed when the previous one is gone
 	hurry          chan struct{} // closed when a commit waits for this one to go
@@ -82,6 +84,9 @@ func (r *Running) assemble(g *flow.Graph, p *plan.Plan, instances plan.Instances
 	for _, t := range a.tasks {
 		for _, feed := range t.plan.In {
 			a.addReader(t, feed)
+		}
+		if t.lead > 0 && t.feedsFile() {
+			a.heldLeads = append(a.heldLeads, t)
 		}
 	}
 	return a, nil

@@ -91,3 +91,43 @@ func (t *task) feeds(to *task) bool {
 	return slices.ContainsFunc(to.in, func(r *reader) bool { return r.from.task == t }) ||
 		slices.ContainsFunc(t.routes, func(r *route) bool { return t.assembly.taskOf[r.to] == to })
 }
+
+// feedsFile reports whether the outputs lead to a file, or to a run that may write one.
+func (t *task) feedsFile() bool {
+	for b := range plan.Reach(t.plan.Main, (*plan.Block).Readers) {
+		_, forwards := t.assembly.blocks[b.Name].Block.(instance.Forwarder)
+		if forwards || len(b.Setup.Writes) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// offerLead sends a gate's lead. On the way to a file that waits for the sources
+// to give something, so that silence alone replaces no recording.
+func (t *task) offerLead() (moved bool, err error) {
+	if !slices.Contains(t.assembly.heldLeads, t) {
+		return true, t.sendLead()
+	}
+	steps, ended, err := t.input()
+	switch {
+	case err != nil:
+		return true, err
+	case steps > 0 || !t.starved(map[*task]bool{}):
+	case !ended:
+		return false, nil
+	case t.run.stopping.Load():
+		t.lead = 0
+		return true, nil
+	}
+	return true, t.sendLead()
+}
+
+// releaseLeads follows a source's first items. A gate in a loop would not
+// otherwise learn of them.
+func (t *task) releaseLeads() {
+	t.begun = true
+	for _, gate := range t.assembly.heldLeads {
+		gate.Wake()
+	}
+}

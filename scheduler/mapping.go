@@ -60,7 +60,7 @@ func (m mapping) move(l flow.Label, offset float64, first int64, owed *float64) 
 		at = max(at, m.item(m.place(offset+1))-1)
 	case flow.LabelAnnotation:
 		if fields, isMap := l.Value.(map[string]any); isMap {
-			l.Value, ok = m.recount(fields, offset, at), !m.removes(fields)
+			l.Value, ok = m.withoutLostBand(m.recount(fields, offset, at)), !m.removes(fields)
 		}
 	}
 	l.Index = uint64(first + int64(at))
@@ -136,4 +136,18 @@ func (m mapping) removes(fields map[string]any) bool {
 		return lower <= s.Frequency+half && upper >= s.Frequency-half
 	}
 	return hasLower && hasUpper && holds(m.from) && !holds(m.to)
+}
+
+// withoutLostBand leaves an annotation's edges out where a demodulator has
+// dropped the centre frequency that they go with.
+func (m mapping) withoutLostBand(fields map[string]any) map[string]any {
+	if m.from.Frequency == 0 || m.to.Frequency != 0 || m.to.Type.IsComplex() {
+		return fields
+	}
+	fields = maps.Clone(fields)
+	for _, name := range []string{"freq_lower_edge", "freq_upper_edge"} {
+		delete(fields, name)
+		delete(fields, "core:"+name)
+	}
+	return fields
 }

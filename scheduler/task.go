@@ -52,6 +52,7 @@ type task struct {
 	carrier
 	phase      phase
 	lead       int         // silent items still to be sent
+	begun      bool        // a source has given an item
 	limit      int         // steps before the next change
 	cut        int         // steps before the next label, if the call must end there
 	tooFew     int         // the block could use nothing of so many steps, before a label
@@ -92,7 +93,7 @@ func (t *task) step() (moved bool, err error) {
 		t.meter.enter(noRoom)
 		return false, nil
 	case t.lead > 0:
-		return true, t.sendLead()
+		return t.offerLead()
 	case t.phase == flushing || t.stopped():
 		return t.flush()
 	}
@@ -238,6 +239,9 @@ func (t *task) advance() (idle bool, err error) {
 		return false, err
 	}
 	t.count()
+	if len(t.in) == 0 && !t.begun && sum(t.main.written) > 0 {
+		t.releaseLeads()
+	}
 	t.productive, t.cramped, t.tooFew = false, false, 0
 	for _, w := range t.out {
 		t.productive, w.pos = t.productive || w.made > 0, w.pos+int64(w.made)

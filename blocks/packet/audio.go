@@ -27,6 +27,7 @@ type FMAudio struct {
 func (f *FMAudio) Setup(s *flow.Setup) error {
 	f.weight = 1 / max(0.02*s.In[0].Rate, 500)
 	s.History, s.Cost = 1, 8
+	s.Out[0].Frequency = 0
 	return nil
 }
 

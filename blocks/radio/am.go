@@ -71,6 +71,7 @@ type AMDemod struct {
 // Setup turns the time constant into a weight.
 func (a *AMDemod) Setup(s *flow.Setup) (err error) {
 	a.weight, err = weightOf(s, "tau", a.Tau)
+	s.Out[0].Frequency = 0
 	return errors.Join(a.setup(s, 5), err)
 }
 

@@ -49,6 +49,7 @@ func (f *FMDemod) Setup(s *flow.Setup) error {
 		f.gain = 1
 	}
 	f.channels, f.part = takeFrames(s), f.run
+	s.Out[0].Frequency = 0
 	s.History, s.Cost, s.Parallel = 1, 0.8*float64(f.channels), true
 	return nil
 }

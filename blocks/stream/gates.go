@@ -63,7 +63,7 @@ func (b *Skip) Work(*flow.Env) error {
 }
 
 // Delay gives some silent items and then every item of its input. They
-// wait for no input, so a delay can start a feedback loop.
+// do not wait for that input, so a delay can start a feedback loop.
 type Delay struct {
 	In    flow.Input
 	Out   flow.Output
