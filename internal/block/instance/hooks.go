@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
@@ -45,21 +46,33 @@ type hooks interface {
 // CheckHooks refuses a method that has a hook's name and another signature,
 // which would never be called. A field's nothook tag lists the exceptions.
 func CheckHooks(block flow.Block) error {
+	outer, inner := reflect.TypeOf(block), reflect.TypeOf(params.Unwrap(block))
+	if inner == nil || inner == outer {
+		return checkMethods(outer)
+	}
+	return errors.Join(checkMethods(outer), checkMethods(inner))
+}
+
+// sound has the types that have passed, since reflecting on methods is slow.
+var sound sync.Map
+
+func checkMethods(t reflect.Type) error {
+	if _, known := sound.Load(t); known {
+		return nil
+	}
 	var errs []error
-	for _, value := range slices.Compact([]reflect.Type{reflect.TypeOf(block), reflect.TypeOf(params.Unwrap(block))}) {
-		if value == nil {
+	for hook := range reflect.TypeFor[hooks]().Methods() {
+		method := reflect.Zero(t).MethodByName(hook.Name)
+		if !method.IsValid() || method.Type() == hook.Type || slices.Contains(exceptions(t), hook.Name) {
 			continue
 		}
-		for hook := range reflect.TypeFor[hooks]().Methods() {
-			method := reflect.Zero(value).MethodByName(hook.Name)
-			if !method.IsValid() || method.Type() == hook.Type || slices.Contains(exceptions(value), hook.Name) {
-				continue
-			}
-			errs = append(errs, &flow.Error{
-				Message: fmt.Sprintf("%s has the method %s, which the runtime cannot call", value, signature(hook.Name, method.Type())),
-				Hint:    fmt.Sprintf("declare it as %s, or give it another name", signature(hook.Name, hook.Type)),
-			})
-		}
+		errs = append(errs, &flow.Error{
+			Message: fmt.Sprintf("%s has the method %s, which the runtime cannot call", t, signature(hook.Name, method.Type())),
+			Hint:    fmt.Sprintf("declare it as %s, or give it another name", signature(hook.Name, hook.Type)),
+		})
+	}
+	if errs == nil {
+		sound.Store(t, nil)
 	}
 	return errors.Join(errs...)
 }
