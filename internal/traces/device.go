@@ -14,11 +14,13 @@ import (
 	"github.com/flowrun/flowrun/dsp/convert"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/kernel"
-	"github.com/flowrun/flowrun/kernel/program"
 )
 
-//go:embed elements.cl
-var elementsSource string
+//go:embed peaks.cl
+var peaksSource string
+
+// firstSource takes the first channel of each item.
+const firstSource = "kernel void first(FLOW_PARAMS) { FLOW_STORE(get_global_id(0), FLOW_LOAD(get_global_id(0) * channels)); }"
 
 // resultBytes is the size of what leaves the device.
 func (s shape) resultBytes() int {
@@ -46,135 +48,88 @@ func (s shape) onDevice(queue *dma.Queue, result, items dma.View) error {
 			return q.CopyRect(result.Mem, to, items.Mem, from, [3]int{s.drawn().Size(), s.size, 1}, wait)
 		})
 	}
-	k := queue.Device().Shared(kitKey{}, func() io.Closer { return &kit{} }).(*kit)
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	t, err := k.tool(queue.Device(), s)
+	c := queue.Device().Shared(cacheKey{}, func() io.Closer { return &cache{} }).(*cache)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	launcher, err := c.get(queue.Device(), s)
 	if err != nil {
-		return err
+		return fmt.Errorf("plot %s on %s: %w", s.item, queue.Device().Name, err)
 	}
-	return errors.Join(t.run(queue, result, items), queue.Finish()) // the next user of its scratch has another queue
+	err = launcher.Launch(&flow.Launch{Queue: queue, In: []dma.View{items}, Out: []dma.View{result}, Steps: 1})
+	return errors.Join(err, queue.Finish()) // the next user of its scratch has another queue
 }
 
-type kitKey struct{}
+type cacheKey struct{}
 
-// kit is a device's tools, the last used first.
-type kit struct {
-	mu    sync.Mutex
-	tools []*tool
+// cache is a device's launchers, the last used first.
+type cache struct {
+	mu      sync.Mutex
+	entries []entry
 }
 
-const mostTools = 16
-
-func (k *kit) tool(d *dma.Device, s shape) (*tool, error) {
-	t := &tool{shape: s}
-	if i := slices.IndexFunc(k.tools, func(t *tool) bool { return t.shape == s }); i >= 0 {
-		t = k.tools[i]
-		k.tools = slices.Delete(k.tools, i, i+1)
-	} else if err := t.build(d); err != nil {
-		return nil, errors.Join(fmt.Errorf("plot %s on %s: %w", s.item, d.Name, err), t.release())
-	}
-	if k.tools = slices.Insert(k.tools, 0, t); len(k.tools) <= mostTools {
-		return t, nil
-	}
-	oldest := k.tools[mostTools]
-	k.tools = k.tools[:mostTools]
-	return t, oldest.release()
-}
-
-func (k *kit) Close() (err error) {
-	for _, t := range k.tools {
-		err = errors.Join(err, t.release())
-	}
-	return err
-}
-
-// tool is the kernels of one shape. Those of a spectrum are the spectrum
-// block's, which a kernel of their own gives floats: so the costly ones are
-// built once for each size, and not again for each item type.
-type tool struct {
+type entry struct {
 	shape
-	elements *program.Kernel // nil where the items are floats already
-	floats   dma.Buffer
-	analysis flow.Launcher
+	flow.Launcher
 }
 
-func (s shape) float() flow.Type {
+const mostEntries = 16
+
+func (c *cache) get(d *dma.Device, s shape) (_ flow.Launcher, err error) {
+	e := entry{shape: s}
+	i := slices.IndexFunc(c.entries, func(e entry) bool { return e.shape == s })
+	if i >= 0 {
+		e = c.entries[i]
+		c.entries = slices.Delete(c.entries, i, i+1)
+	} else if e.Launcher, err = s.build(d); err != nil {
+		return nil, err
+	}
+	c.entries = slices.Insert(c.entries, 0, e)
+	if len(c.entries) > mostEntries {
+		c.entries[mostEntries].Release()
+		c.entries = c.entries[:mostEntries]
+	}
+	return e.Launcher, nil
+}
+
+func (c *cache) Close() error {
+	for _, e := range c.entries {
+		e.Release()
+	}
+	return nil
+}
+
+// build returns a launcher whose one step takes the items and gives the result.
+func (s shape) build(d *dma.Device) (flow.Launcher, error) {
+	float, length := flow.F32, s.item.Len()
 	if s.item.IsComplex() {
-		return flow.CF32
+		float = flow.CF32
 	}
-	return flow.F32
-}
-
-func (t *tool) build(d *dma.Device) (err error) {
-	if Whole(t.item) {
-		t.elements, err = t.kernel(d, "peaks")
-		return err
-	}
-	if t.item != t.float() {
-		if t.elements, err = t.kernel(d, "first"); err != nil {
-			return err
+	setup := &flow.Setup{In: []flow.Stream{{Type: float}}, Out: make([]flow.Stream, 1), Shape: flow.Shape{Consume: 1, Produce: 1}}
+	scaled := kernel.Formula{Code: convert.Code(float, s.item.Elem(), "x"), Out: float}
+	var stage kernel.Stage
+	if Whole(s.item) {
+		if !s.item.IsComplex() {
+			scaled.Code = "y = x;" // real integers keep their values
 		}
-		if t.floats, err = d.NewBuffer(t.items() * t.float().Size()); err != nil {
-			return err
+		setup.Out[0].Type = flow.F32.Vector(s.resultBytes() / flow.F32.Size())
+		stage = kernel.Chain{scaled, kernel.Kernel{
+			Name: "peaks", Source: peaksSource, Defines: map[string]any{"COMPLEX": s.item.IsComplex(), "POWERS": s.powers()},
+			Args: kernel.Args{"elements": uint32(length), "group": uint32(Group(s.item)), "points": uint32(s.points())},
+		}}
+	} else {
+		block := &spectral.Spectrum{Size: s.size, Window: windowName, Average: s.segments}
+		if err := block.Setup(setup); err != nil {
+			return nil, err
+		}
+		stage = block.OnDevice()
+		// The spectrum's kernels are costly to build. Behind one that gives them
+		// floats they are built once for each size, and not for each item type.
+		if s.item != float {
+			stage = kernel.Chain{scaled, kernel.Kernel{
+				Name: "first", Source: firstSource, Consume: length, Produce: 1, Args: kernel.Args{"channels": uint32(length)},
+			}, stage}
 		}
 	}
-	block := &spectral.Spectrum{Size: t.size, Window: windowName, Average: t.segments}
-	setup := &flow.Setup{In: []flow.Stream{{Type: t.float()}}, Out: make([]flow.Stream, 1), Shape: flow.Shape{Produce: 1}}
-	if err := block.Setup(setup); err != nil {
-		return err
-	}
-	t.analysis, err = kernel.Build(d, []kernel.Block{{Stage: block.OnDevice(), Setup: setup}}, 0)
-	return err
-}
-
-func (s shape) kernel(d *dma.Device, name string) (*program.Kernel, error) {
-	source := fmt.Sprintf("#define IN %s\n#define FLOAT %s\n#define COMPLEX %d\nFLOAT scaled(IN x) {\nFLOAT y;\n%s\nreturn y;\n}\n",
-		s.item.OpenCL(), s.float().OpenCL(), one(s.item.IsComplex()), convert.Code(s.float(), s.item.Elem(), "x"))
-	if s.item.Part() == flow.F64 {
-		source = "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" + source
-	}
-	return program.NewKernel(d, source+elementsSource, "", name)
-}
-
-func one(condition bool) uint32 {
-	if condition {
-		return 1
-	}
-	return 0
-}
-
-func (t *tool) run(queue *dma.Queue, result, items dma.View) error {
-	if t.elements != nil {
-		args := t.elements.Args(0)
-		args.View(items, t.item.Elem().Size())
-		if Whole(t.item) {
-			args.View(result, flow.F32.Size())
-			for _, n := range []uint32{uint32(t.item.Len()), uint32(Group(t.item)), uint32(t.points()), one(t.powers())} {
-				program.Value(&args, n)
-			}
-			return t.launch(queue, &args, result.Size/flow.F32.Size())
-		}
-		args.Mem(t.floats.Mem)
-		program.Value(&args, uint32(t.item.Len()))
-		if err := t.launch(queue, &args, t.items()); err != nil {
-			return err
-		}
-		items = t.floats.View
-	}
-	return t.analysis.Launch(&flow.Launch{Queue: queue, In: []dma.View{items}, Out: []dma.View{result}, Steps: 1})
-}
-
-func (t *tool) launch(queue *dma.Queue, args *program.Args, workItems int) error {
-	if err := args.Err(); err != nil {
-		return err
-	}
-	return t.elements.Run(queue, workItems)
-}
-
-func (t *tool) release() error {
-	if t.elements.Release(); t.analysis != nil {
-		t.analysis.Release()
-	}
-	return t.floats.Release()
+	setup.In[0].Type = s.item
+	return kernel.Build(d, []kernel.Block{{Stage: stage, Setup: setup}}, 0)
 }

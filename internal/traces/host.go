@@ -22,45 +22,38 @@ func (t *Taker) onHost(view View, snapshot scheduler.Snapshot) [][]float32 {
 	case Whole(item):
 		return s.peaks(data)
 	case s.spectrum:
-		return [][]float32{t.analyser(s.size).spectrum(s, data)}
+		return [][]float32{s.meanPowers(t.transform(s.size), data)}
 	}
 	return parts(item, data)
 }
 
-// analyser is the tables of one size of spectrum.
-type analyser struct {
-	plan  *fft.Plan
-	taper []float32 // sums to 1
+// transform returns the transform of a size, whose window sums to 1.
+func (t *Taker) transform(size int) *fft.Transform {
+	if known, ok := t.transforms.Load(size); ok {
+		return known.(*fft.Transform)
+	}
+	taper, _ := window.Make(windowName, size, false, 0) // the name is known
+	weights, sum := make([]float32, size), floats.Sum(taper)
+	for i, w := range taper {
+		weights[i] = float32(w / sum)
+	}
+	transform := fft.NewTransform(fft.Spec{Size: size, Weights: weights})
+	t.transforms.Store(size, transform)
+	return transform
 }
 
-func (t *Taker) analyser(size int) *analyser {
-	if a, ok := t.analysers.Load(size); ok {
-		return a.(*analyser)
-	}
-	weights, _ := window.Make(windowName, size, false, 0) // the name is known
-	a, sum := &analyser{plan: fft.New(size)}, floats.Sum(weights)
-	for _, w := range weights {
-		a.taper = append(a.taper, float32(w/sum))
-	}
-	t.analysers.Store(size, a)
-	return a
-}
-
-// spectrum averages the powers of the first channel's segments.
-func (a *analyser) spectrum(s shape, data []byte) []float32 {
-	x := make([]complex64, len(data)/s.item.Elem().Size())
+// meanPowers averages the powers of the first channel's segments.
+func (s shape) meanPowers(transform *fft.Transform, data []byte) []float32 {
+	x := make([]complex64, s.items()*s.item.Len())
 	toComplex, _ := convert.Host(flow.CF32, s.item.Elem())
 	toComplex(flow.Cast[byte](x), data)
-	work, scratch, power := fft.NewBuffer(s.size), a.plan.NewScratch(), make([]float32, s.size)
-	channels, share := s.item.Len(), 1/float32(s.segments)
-	for segment := range slices.Chunk(x, s.size*channels) {
-		for i, w := range a.taper {
-			work[i] = complex(real(segment[i*channels])*w, imag(segment[i*channels])*w)
-		}
-		a.plan.Forward(work, work, scratch)
-		for k, c := range work {
-			power[k] += (real(c)*real(c) + imag(c)*imag(c)) * share
-		}
+	for i := range s.items() {
+		x[i] = x[i*s.item.Len()]
+	}
+	frames, power := fft.NewBuffer(s.items()), make([]float32, s.size)
+	transform.Run(frames, flow.Cast[float32](x), 0)
+	for i, c := range frames {
+		power[i%s.size] += (real(c)*real(c) + imag(c)*imag(c)) / float32(s.segments)
 	}
 	if s.item.IsComplex() {
 		return slices.Concat(power[s.size/2:], power[:s.size/2])
@@ -101,7 +94,8 @@ func parts(t flow.Type, data []byte) [][]float32 {
 	widen(flow.Cast[byte](x), data)
 	scale, offset := 1.0, 0.0
 	if !t.IsFloat() && !t.IsComplex() {
-		if scale = math.Ldexp(1, 8*t.Elem().Size()-1); slices.Contains([]flow.Type{flow.U8, flow.U16, flow.U32, flow.U64}, t.Elem()) {
+		scale = math.Ldexp(1, 8*t.Elem().Size()-1)
+		if slices.Contains([]flow.Type{flow.U8, flow.U16, flow.U32, flow.U64}, t.Elem()) {
 			offset = scale
 		}
 	}

@@ -74,8 +74,8 @@ type Prober interface {
 
 // Taker takes views of the runs in this process. The zero value is ready.
 type Taker struct {
-	analysers sync.Map // by size
-	asOnGPU   bool     // use the kernels on any device
+	transforms sync.Map // by size
+	asOnGPU    bool     // use the kernels on any device
 }
 
 // Take waits for the next items of an output, and reduces them where they are.
