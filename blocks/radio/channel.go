@@ -8,6 +8,7 @@ import (
 	"github.com/flowrun/flowrun/dsp/design"
 	"github.com/flowrun/flowrun/dsp/fir"
 	"github.com/flowrun/flowrun/dsp/signal"
+	"github.com/flowrun/flowrun/dsp/window"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/kernel"
 )
@@ -49,22 +50,14 @@ type ChannelModel struct {
 	filtered []complex64
 }
 
+var sincWindow = window.Kaiser(design.KaiserBeta(95))
+
 // sinc is the interpolator's response t items from its middle.
 func sinc(t float64) float64 {
-	if t == 0 {
-		return 1
-	} else if math.Abs(t) >= sincLag {
+	if math.Abs(t) >= sincLag {
 		return 0
 	}
-	// Kaiser's window, from the series of I0.
-	beta := design.KaiserBeta(95)
-	bessel := func(x float64) (sum float64) {
-		for k, term := 1.0, 1.0; term > 1e-12; k++ {
-			sum, term = sum+term, term*x*x/(4*k*k)
-		}
-		return sum
-	}
-	return math.Sin(math.Pi*t) / (math.Pi * t) * bessel(beta*math.Sqrt(1-t*t/(sincLag*sincLag))) / bessel(beta)
+	return design.Sinc(t) * sincWindow((t/sincLag+1)/2)
 }
 
 // response returns the echoes, delayed.

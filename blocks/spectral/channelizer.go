@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/flowrun/flowrun/dsp/design"
 	"github.com/flowrun/flowrun/dsp/fft"
 	"github.com/flowrun/flowrun/dsp/fir"
@@ -112,17 +114,10 @@ func defaultPrototype(channels int) ([]float64, error) {
 	if err != nil {
 		return nil, err
 	}
-	var sum float64
 	for j := range h {
-		if x := math.Pi * float64(j-len(h)/2) / float64(channels); x != 0 {
-			h[j] *= math.Sin(x) / x
-		}
-		sum += h[j]
+		h[j] *= design.Sinc(float64(j-len(h)/2) / float64(channels))
 	}
-	for j := range h {
-		h[j] /= sum
-	}
-	return h, nil
+	return design.Scale(h, 1/floats.Sum(h)), nil
 }
 
 // Work filters and transforms on the host.

@@ -25,7 +25,7 @@ func Pass(window []float64, bands ...Band) []float64 {
 	for i, w := range window {
 		t := fromMiddle(i, len(taps))
 		for _, b := range bands {
-			taps[i] += w * 2 * (b.High*sinc(2*b.High*t) - b.Low*sinc(2*b.Low*t))
+			taps[i] += w * 2 * (b.High*Sinc(2*b.High*t) - b.Low*Sinc(2*b.Low*t))
 		}
 		gain += taps[i] * math.Cos(2*math.Pi*unity*t)
 	}
@@ -67,7 +67,8 @@ func Scale(taps []float64, gain float64) []float64 {
 
 func fromMiddle(i, count int) float64 { return float64(i) - float64(count-1)/2 }
 
-func sinc(x float64) float64 {
+// Sinc returns sin(πx)/(πx), which is 1 at 0.
+func Sinc(x float64) float64 {
 	if x == 0 {
 		return 1
 	}

@@ -83,10 +83,15 @@ func shape(name string, beta float64) (func(x float64) float64, error) {
 		if !(beta >= 0 && beta <= largestBeta) {
 			return nil, fmt.Errorf("a Kaiser window's beta is from 0 to %d, not %v", largestBeta, beta)
 		}
-		peak := besselI0(beta)
-		return func(x float64) float64 { return besselI0(2*beta*math.Sqrt(x*(1-x))) / peak }, nil
+		return Kaiser(beta), nil
 	}
 	return nil, fmt.Errorf("unknown window %q; %s", name, suggest.Name(key, "windows", Names()))
+}
+
+// Kaiser returns Kaiser's window as a function on [0, 1], for places between its points.
+func Kaiser(beta float64) func(x float64) float64 {
+	peak := besselI0(beta)
+	return func(x float64) float64 { return besselI0(2*beta*math.Sqrt(x*(1-x))) / peak }
 }
 
 // besselI0 sums Σ ((x/2)^k / k!)², whose terms are all positive.

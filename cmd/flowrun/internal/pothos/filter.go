@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/flowrun/flowrun/dsp/design"
 	"github.com/flowrun/flowrun/dsp/window"
 	"github.com/flowrun/flowrun/flow"
 )
@@ -238,10 +239,7 @@ func (b *block) design() value {
 	sinc, sum := make([]float64, n), 0.0
 	middle := float64(n-1) / 2
 	for i := range sinc {
-		if sinc[i] = 1; float64(i) != middle {
-			x := 2 * math.Pi * width * (float64(i) - middle)
-			sinc[i] = math.Sin(x) / x
-		}
+		sinc[i] = design.Sinc(2 * width * (float64(i) - middle))
 		sum += sinc[i]
 	}
 	taps := make([]value, n)

@@ -42,7 +42,7 @@ func TestExpressions(t *testing.T) {
 	}
 }
 
-const design = `{"globals": [{"name": "base", "value": "2"}], "pages": [
+const twoPages = `{"globals": [{"name": "base", "value": "2"}], "pages": [
 {"graphObjects": [
  {"what": "Block", "id": "in", "path": "/blocks/binary_file_source", "properties": [{"key": "dtype", "value": "\"float32\""}, {"key": "path", "value": "\"in.bin\""}]},
  {"what": "Block", "id": "off", "path": "/no/such", "enabled": false},
@@ -67,9 +67,9 @@ const design = `{"globals": [{"name": "base", "value": "2"}], "pages": [
 func TestDesign(t *testing.T) {
 	dir := t.TempDir()
 	save(t, dir, "in.bin", []float32{1, 2})
-	same(t, run[float32](t, dir, "\ufeff"+strings.ReplaceAll(design, "\n", "\r\n\t"), nil), []complex128{3, 6})
-	same(t, run[float32](t, dir, design, map[string]string{"volume": "2k"}), []complex128{4000, 8000})
-	imported, err := Import("t.pothos", []byte(design), nil)
+	same(t, run[float32](t, dir, "\ufeff"+strings.ReplaceAll(twoPages, "\n", "\r\n\t"), nil), []complex128{3, 6})
+	same(t, run[float32](t, dir, twoPages, map[string]string{"volume": "2k"}), []complex128{4000, 8000})
+	imported, err := Import("t.pothos", []byte(twoPages), nil)
 	must(t, err)
 	wantParts(t, imported.YAML, "  Volume: 1.5", `gain: {type: multiply_const, value: "${Volume * base}"}`, "Scope: {type: null_sink}",
 		"in -> gain -> out", `"off" (/no/such) is disabled`, `affinity zone "fast"`)
@@ -143,7 +143,7 @@ func TestProbeSteersAndRadiosKeepTheirSettings(t *testing.T) {
 
 func TestIs(t *testing.T) {
 	for text, want := range map[string]bool{
-		design: true, around("float", `"path": "/x"`): true, `{"blocks": [{"id": "a",}]}`: true,
+		twoPages: true, around("float", `"path": "/x"`): true, `{"blocks": [{"id": "a",}]}`: true,
 		`{"vars": {"pages": [1]}, "blocks": {"a": {"type": "copy"}}}`: false, "blocks: [a]": false, `{"blocks": {}}`: false,
 	} {
 		if Is("t.json", []byte(text)) != want {
@@ -227,7 +227,7 @@ func TestRealLoRaSimulation(t *testing.T) {
 
 // Whatever is imported is YAML of ours, whose only faults can be in the values of parameters.
 func FuzzImport(f *testing.F) {
-	f.Add(design)
+	f.Add(twoPages)
 	f.Add(around("complex64", `"path": "/comms/fir_filter", "args": ["complex64", "REAL"], "locals": {"n": "1 << 2"}, "calls": [["setDecimation", "n"]]`))
 	f.Add(around("byte", `"path": "/blocks/opencl_kernel", "args": ["0:0", [2], ["int"]], "calls": [["setSource", "k", "kernel void k(global char *a, global float *b) {}"]]`))
 	f.Add(generated(`"path": "/comms/waveform_source", "args": ["int16"], "calls": [["setWaveform", "SQUARE"], ["setAmplitude", "max(2, 3)*j"]]`, 5))

@@ -91,6 +91,6 @@ func TestKernelInADesign(t *testing.T) {
 		`{"key": "deviceId", "value": "\"`+flowtest.Device(t)+`\""}, {"key": "inputTypes", "value": "[\"float32\"]"}, {"key": "outputSizes", "value": "[4]"},
 		{"key": "kernelName", "value": "\"square\""}, {"key": "kernelSource", "value": "\"k.cl\""}, {"key": "localSize", "value": "2"},
 		{"key": "globalFactor", "value": "1.0"}, {"key": "productionFactor", "value": "1.0"}`,
-	).Replace(design)
+	).Replace(twoPages)
 	same(t, run[float32](t, dir, text, nil), []complex128{1, 4, 9})
 }
