@@ -122,7 +122,8 @@ func (s *server) set(w http.ResponseWriter, r *http.Request) error {
 	if err := receive(w, r, &value); err != nil {
 		return err
 	}
-	if value = asTyped(value); p.Live && !s.AllowEdit {
+	value = params.MapScalars(value, asTyped)
+	if p.Live && !s.AllowEdit {
 		if why := s.riskOf(node, p, strings.Contains(name, "."), value); why != "" {
 			return refusef(http.StatusForbidden, "%s.%s %s, so it can be set only in a run with --allow-edit", node.Name, p.Name, why)
 		}
@@ -133,19 +134,11 @@ func (s *server) set(w http.ResponseWriter, r *http.Request) error {
 	return s.params(w, r)
 }
 
-// asTyped turns JSON into the form that a topology gives, where scalars are text.
-func asTyped(value any) any {
-	switch v := value.(type) {
+// asTyped turns a scalar of JSON into text, as a topology gives it.
+func asTyped(scalar any) any {
+	switch scalar.(type) {
 	case json.Number, bool:
-		return fmt.Sprint(v)
-	case []any:
-		for i := range v {
-			v[i] = asTyped(v[i])
-		}
-	case map[string]any:
-		for key := range v {
-			v[key] = asTyped(v[key])
-		}
+		return fmt.Sprint(scalar)
 	}
-	return value
+	return scalar
 }

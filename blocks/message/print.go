@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/block/params"
 	"github.com/flowrun/flowrun/internal/sampleio/recording"
 	"github.com/flowrun/flowrun/internal/sampleio/stdio"
 )
@@ -43,7 +44,7 @@ func (p *Print) Work(*flow.Env) error {
 		_, _ = p.lines.WriteString(p.Prefix) // Flush has the error
 		if text, ok := message.(string); ok {
 			_, _ = p.lines.WriteString(text + "\n")
-		} else if err := encoder.Encode(finite(plain(message))); err != nil {
+		} else if err := encoder.Encode(params.MapScalars(plain(message), finite)); err != nil {
 			return err
 		}
 	}
@@ -59,23 +60,12 @@ func (p *Print) Flush(env *flow.Env) error {
 	return err
 }
 
-// finite spells out, in place, the numbers that JSON has no form for.
-func finite(value any) any {
-	switch v := value.(type) {
-	case float64:
-		if math.IsNaN(v) || math.IsInf(v, 0) {
-			return fmt.Sprint(v)
-		}
-	case []any:
-		for i := range v {
-			v[i] = finite(v[i])
-		}
-	case map[string]any:
-		for key := range v {
-			v[key] = finite(v[key])
-		}
+// finite spells out a number that JSON has no form for.
+func finite(scalar any) any {
+	if x, ok := scalar.(float64); ok && (math.IsNaN(x) || math.IsInf(x, 0)) {
+		return fmt.Sprint(x)
 	}
-	return value
+	return scalar
 }
 
 // Close closes the file.

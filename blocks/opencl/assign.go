@@ -103,7 +103,7 @@ func (k *Kernel) mentions(s *signature) (map[string]mention, []error) {
 	note := func(list string, given []string) {
 		for _, name := range given {
 			m := mention{list, name}
-			meant, found := match(name, names)
+			meant, found := suggest.Match(name, names)
 			if earlier, twice := mentions[meant]; !found {
 				errs = append(errs, m.fault(fmt.Sprintf("%s no argument %q", lacking, name), suggest.Name(name, "arguments", names)))
 			} else if twice {
@@ -120,18 +120,6 @@ func (k *Kernel) mentions(s *signature) (map[string]mention, []error) {
 	note("inputs", k.Inputs)
 	note("outputs", k.Outputs)
 	return mentions, errs
-}
-
-// match finds a name as written, or else the only one that differs in case.
-func match(name string, names []string) (string, bool) {
-	if slices.Contains(names, name) {
-		return name, true
-	}
-	similar := slices.DeleteFunc(slices.Clone(names), func(n string) bool { return !strings.EqualFold(n, name) })
-	if len(similar) != 1 {
-		return "", false
-	}
-	return similar[0], true
 }
 
 func supported(p clc.Param) error {

@@ -34,7 +34,7 @@ func (k *Kernel) assignPorts(s *signature) (errs []error) {
 	}
 	for _, written := range slices.Sorted(maps.Keys(k.Ports)) {
 		p, fault := k.Ports[written], &flow.Error{Param: "ports." + written}
-		name, found := match(written, names)
+		name, found := suggest.Match(written, names)
 		if !found {
 			fault.Message, fault.Hint = fmt.Sprintf("the kernel has no port %q", written), suggest.Name(written, "ports", names)
 			errs = append(errs, fault)

@@ -81,7 +81,7 @@ func appendStruct(data []byte, t clc.Type, value any) ([]byte, error) {
 	}
 	values := map[string]any{}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
-		meant, found := match(name, names)
+		meant, found := suggest.Match(name, names)
 		if !found {
 			return nil, fmt.Errorf("a %s has no field %q; %s", t.Name, name, suggest.Name(name, "fields", names))
 		}

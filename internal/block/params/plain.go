@@ -60,3 +60,22 @@ func plain(v reflect.Value) any {
 	}
 	return v.Interface()
 }
+
+// MapScalars returns a copy of nested []any and map[string]any, with f applied to all else in them.
+func MapScalars(value any, f func(scalar any) any) any {
+	switch v := value.(type) {
+	case []any:
+		list := make([]any, len(v))
+		for i := range v {
+			list[i] = MapScalars(v[i], f)
+		}
+		return list
+	case map[string]any:
+		mapping := make(map[string]any, len(v))
+		for key := range v {
+			mapping[key] = MapScalars(v[key], f)
+		}
+		return mapping
+	}
+	return f(value)
+}

@@ -2,6 +2,7 @@ package suggest
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -44,4 +45,16 @@ func closest(name string, known []string) string {
 		}
 	}
 	return best
+}
+
+// Match finds a name as written, or else the only one that differs in letter case.
+func Match(name string, known []string) (string, bool) {
+	if slices.Contains(known, name) {
+		return name, true
+	}
+	similar := slices.DeleteFunc(slices.Clone(known), func(k string) bool { return !strings.EqualFold(k, name) })
+	if len(similar) != 1 {
+		return "", false
+	}
+	return similar[0], true
 }

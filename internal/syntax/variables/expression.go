@@ -107,30 +107,19 @@ func (s *Scope) bind(g *grammar, pos flow.Position) (texts []*Value, ok bool) {
 }
 
 // Typed returns a plain value with the numbers and booleans in its text read.
-func Typed(plain any) any {
-	switch v := plain.(type) {
-	case string:
-		if f, err := params.Float(v); err == nil {
+func Typed(plain any) any { return params.MapScalars(plain, typedScalar) }
+
+func typedScalar(scalar any) any {
+	if text, ok := scalar.(string); ok {
+		if f, err := params.Float(text); err == nil {
 			return f
 		}
 		var b bool
-		if params.Decode(&b, v) == nil {
+		if params.Decode(&b, text) == nil {
 			return b
 		}
-	case []any:
-		list := make([]any, len(v))
-		for i := range v {
-			list[i] = Typed(v[i])
-		}
-		return list
-	case map[string]any:
-		mapping := make(map[string]any, len(v))
-		for key := range v {
-			mapping[key] = Typed(v[key])
-		}
-		return mapping
 	}
-	return plain
+	return scalar
 }
 
 // result turns what an expression gave into a Value. Text belongs to the

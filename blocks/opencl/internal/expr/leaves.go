@@ -13,6 +13,7 @@ import (
 	"github.com/flowrun/flowrun/blocks/opencl/internal/clc"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/block/params"
+	"github.com/flowrun/flowrun/internal/diag/suggest"
 )
 
 var namesOfPi = []string{"pi", "M_PI", "M_PI_F"}
@@ -83,14 +84,7 @@ func (c *compiler) argument(name string) (string, bool) {
 	if name == "x" || name == "n" {
 		return "", false
 	}
-	if _, ok := c.given[name]; ok {
-		return name, true
-	}
-	similar := slices.DeleteFunc(slices.Collect(maps.Keys(c.given)), func(given string) bool { return !strings.EqualFold(given, name) })
-	if len(similar) != 1 {
-		return "", false
-	}
-	return similar[0], true
+	return suggest.Match(name, slices.Collect(maps.Keys(c.given)))
 }
 
 // kindOf never says integer, so that a gain that goes from 2 to 2.5 while the
