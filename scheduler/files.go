@@ -116,7 +116,7 @@ func (t *task) offerLead() (moved bool, err error) {
 	case steps > 0 || !t.starved(map[*task]bool{}):
 	case !ended:
 		return false, nil
-	case t.run.stopping.Load():
+	case !t.stays():
 		t.lead = 0
 		return true, nil
 	}

@@ -127,6 +127,7 @@ func (r *receiver) Setup(setup *flow.Setup) error {
 }
 
 func (r *receiver) Open(*flow.Env) error {
+	r.short.Store(r.cut.Acyclic)
 	r.reader = edge.NewReader(r.part.linked, r.part.bulk, r.cut.Spec)
 	return nil
 }
@@ -168,6 +169,9 @@ func (r *receiver) readItems(wait context.Context, out *flow.Output) (err error)
 	n += had
 	r.partial = append(r.partial[:0], room[n-n%size:n]...)
 	out.Produce(n / size)
+	if n >= size {
+		r.short.Store(false)
+	}
 	return err
 }
 

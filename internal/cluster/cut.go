@@ -27,6 +27,7 @@ type cut struct {
 	From     flow.Endpoint
 	Messages bool
 	Stream   flow.Stream
+	Acyclic  bool // its first item waits for nothing that comes after it
 }
 
 // No user's block has a name that starts with a slash.
@@ -95,7 +96,7 @@ func newLayout(p *plan.Plan, run string, joinWindow int) *layout {
 	}
 	for _, e := range p.Edges {
 		from, to := e.Ends()
-		c, wide := cut{Stream: e.Items()}, rejoins(e)
+		c, wide := cut{Stream: e.Items(), Acyclic: !inLoop(e.From)}, rejoins(e)
 		if c.Window = joinWindow; !wide {
 			c.Window = window(e)
 		}
@@ -106,6 +107,10 @@ func newLayout(p *plan.Plan, run string, joinWindow int) *layout {
 		add(link.From, link.To, from, to, cut{Spec: edge.Spec{Window: 4 * leastWindow}, Messages: true}, false)
 	}
 	return l
+}
+
+func inLoop(b *plan.Block) bool {
+	return slices.ContainsFunc(downstream(b), func(next *plan.Block) bool { return plan.Reach(next, downstream)[b] })
 }
 
 func endpoint(name string, pos flow.Position) flow.Endpoint {

@@ -9,7 +9,7 @@ type Relay interface {
 	// to stop, or has failed.
 	Relay(stopping func() bool)
 	// CutShort reports whether the stream has ended without a clean end of the
-	// other run's input. Any goroutine may call it.
+	// other run's input, or is in no loop and has yet to begin. Any goroutine may call it.
 	CutShort() bool
 }
 
