@@ -19,20 +19,21 @@ type MultiplyConst struct {
 func (b *MultiplyConst) Setup(s *flow.Setup) error {
 	const realCode, complexCode = "y = x * k;", "y = cmul(x, k);"
 	z, re := b.Value, real(b.Value)
-	single := variant{run: with(simd.Scale, float32(re)), cost: 0.09, code: realCode, args: constant(float32(re))}
-	double := variant{run: with(scale, re), cost: 0.4, code: realCode, args: constant(re)}
-	takes := variants{flow.F32: single, flow.F64: double}
-	single.cost, double.cost = 2*single.cost, 2*double.cost
 	// A real factor scales the parts alone, so an infinity in one spares the other.
-	if imag(z) != 0 {
-		single = variant{run: with(simd.ScaleComplex, complex64(z)), cost: 0.18, code: complexCode, args: constant(complex64(z))}
-		double = variant{run: each1(func(x complex128) complex128 { return x * z }), cost: callCost, code: complexCode, args: constant(z)}
+	takes := variants{
+		flow.F32:  with(simd.Scale, float32(re), realCode, 0.09),
+		flow.CF32: with(simd.Scale, float32(re), realCode, 0.18),
+		flow.F64:  with(scale[float64], re, realCode, 0.4),
+		flow.CF64: with(scale[float64], re, realCode, 0.8),
 	}
-	takes[flow.CF32], takes[flow.CF64] = single, double
+	if imag(z) != 0 {
+		takes[flow.CF32] = with(simd.ScaleComplex, complex64(z), complexCode, 0.18)
+		takes[flow.CF64] = with(scale[complex128], z, complexCode, callCost)
+	}
 	return b.chooseConstant(s, takes, product, z)
 }
 
-func scale(dst, src []float64, k float64) {
+func scale[T float64 | complex128](dst, src []T, k T) {
 	for i, x := range src {
 		dst[i] = x * k
 	}
@@ -49,11 +50,17 @@ func (b *AddConst) Setup(s *flow.Setup) error {
 	const code = "y = x + k;"
 	z, re := b.Value, real(b.Value)
 	return b.chooseConstant(s, variants{
-		flow.F32:  {run: with(simd.Offset, float32(re)), cost: 0.09, code: code, args: constant(float32(re))},
-		flow.CF32: {run: with(simd.OffsetComplex, complex64(z)), cost: 0.18, code: code, args: constant(complex64(z))},
-		flow.F64:  {run: each1(func(x float64) float64 { return x + re }), cost: callCost, code: code, args: constant(re)},
-		flow.CF64: {run: each1(func(x complex128) complex128 { return x + z }), cost: callCost, code: code, args: constant(z)},
+		flow.F32:  with(simd.Offset, float32(re), code, 0.09),
+		flow.CF32: with(simd.OffsetComplex, complex64(z), code, 0.18),
+		flow.F64:  with(offset[float64], re, code, callCost),
+		flow.CF64: with(offset[complex128], z, code, callCost),
 	}, sum, z)
+}
+
+func offset[T float64 | complex128](dst, src []T, k T) {
+	for i, x := range src {
+		dst[i] = x + k
+	}
 }
 
 // chooseConstant is choose with the real integer types added, and a check
@@ -67,15 +74,16 @@ func (e *element) chooseConstant(s *flow.Setup, takes variants, op operation, va
 			Hint:    "put a block {type: convert, to: cf32} before it",
 		}
 	}
-	for t, i := range integers() {
-		var fits bool
-		if takes[t], fits = i.withConstant(op, real(value)); !fits && t == in.Elem() {
+	if i, ok := integers()[in.Elem()]; ok {
+		v, fits := i.withConstant(op, real(value))
+		if !fits {
 			return &flow.Error{
 				Param:   "value",
-				Message: fmt.Sprintf("the value %g is not one that the input's type, %s, can hold", real(value), t),
+				Message: fmt.Sprintf("the value %g is not one that the input's type, %s, can hold", real(value), in.Elem()),
 				Hint:    "put a block {type: convert, to: f32} before it",
 			}
 		}
+		takes[in.Elem()] = v
 	}
 	return e.choose(s, takes)
 }

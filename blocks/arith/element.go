@@ -121,9 +121,9 @@ func slices2[O, I flow.Element](f func(dst []O, a, b []I)) loop {
 	}
 }
 
-// with is slices1 for a function that also takes a constant.
-func with[T flow.Element](f func(dst, src []T, k T), k T) loop {
-	return slices1(func(dst, src []T) { f(dst, src, k) })
+// with returns the variant of a function that takes a constant, which is k in its code.
+func with[T flow.Element](f func(dst, src []T, k T), k T, code string, cost float64) variant {
+	return variant{run: slices1(func(dst, src []T) { f(dst, src, k) }), cost: cost, code: code, args: constant(k)}
 }
 
 // each1 and each2 make a loop of a function on elements, at the cost of a

@@ -63,17 +63,17 @@ type Threshold struct {
 
 // Setup chooses the code for the input's type.
 func (b *Threshold) Setup(s *flow.Setup) error {
-	single := above(float32(b.Level))
-	single.run, single.cost = with(simd.Threshold, float32(b.Level)), 0.09
-	takes := variants{flow.F32: single, flow.F64: above(b.Level)}
+	takes := variants{flow.F32: with(simd.Threshold, float32(b.Level), aboveCode, 0.09), flow.F64: above(b.Level)}
 	for t, i := range integers() {
 		takes[t] = i.threshold(b.Level)
 	}
 	return b.choose(s, takes)
 }
 
+const aboveCode = "y = x > k ? 1 : 0;"
+
 func above[T convert.Integer | convert.Float](level T) variant {
-	return variant{cost: callCost, code: "y = x > k ? 1 : 0;", args: constant(level), run: each1(func(x T) T {
+	return variant{cost: callCost, code: aboveCode, args: constant(level), run: each1(func(x T) T {
 		if x > level {
 			return 1
 		}
@@ -96,7 +96,7 @@ func (b *DB) Setup(s *flow.Setup) error {
 		k *= 2
 	}
 	return b.choose(s, variants{
-		flow.F32: {run: with(simd.Log, float32(k)), cost: 0.6, code: realCode, args: constant(float32(k))},
+		flow.F32: with(simd.Log, float32(k), realCode, 0.6),
 		flow.F64: {
 			run:  each1(func(x float64) float64 { return k * math.Log(math.Abs(x)) }),
 			cost: functionCost, code: realCode, args: constant(k),
