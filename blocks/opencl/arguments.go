@@ -36,9 +36,9 @@ type argument struct {
 	// step is the values for each step of a port, of scratch or of counts, and
 	// history those before an input's first.
 	step, history int
-	view          flow.Type // the stream's items, where they are not the kernel's values
-	ownShape      bool      // the port is named in Ports
-	picture       picture   // of a table that is an image
+	view          flow.Type  // the stream's items, where they are not the kernel's values
+	ownShape      bool       // the port is named in Ports
+	imageShape    imageShape // of a table that is an image
 	sampling      sampling
 }
 
@@ -49,8 +49,8 @@ func (a *argument) streams() bool { return a.Offset || a.Type.Dims() == 2 }
 func (a *argument) valueSize() int { return cmp.Or(a.Type.Size(), flow.F32.Size()) }
 
 // rows returns the image of a stream: a row for each step, after those of history.
-func (a *argument) rows(steps int) picture {
-	return picture{extent{[3]int{a.step, a.history/a.step + steps, 1}, 2}, 1}
+func (a *argument) rows(steps int) imageShape {
+	return imageShape{extent{[3]int{a.step, a.history/a.step + steps, 1}, 2}, 1}
 }
 
 // filled returns the role of an argument that the runtime fills, or 0.
@@ -99,7 +99,7 @@ func (a *argument) set(value any) *flow.Error {
 		return &flow.Error{Message: "the kernel writes it, so it takes no value", Hint: "declare it read_only"}
 	case a.Type.Dims() > 0:
 		a.role = table
-		a.picture, a.value, err = imageBytes(a.Type.Dims(), value)
+		a.imageShape, a.value, err = imageBytes(a.Type.Dims(), value)
 	case !a.Pointer:
 		a.role = scalar
 		a.value, err = appendValue(nil, a.Type, value)

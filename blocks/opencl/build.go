@@ -185,8 +185,8 @@ func (l *launcher) fitStreams(arguments []argument, d *dma.Device) error {
 		switch size, step := int64(len(a.value)), a.step*a.valueSize(); {
 		case a.role == counts:
 			l.counts = &l.streams[i]
-		case a.picture.dims > 0:
-			err = a.picture.fits(d, "args."+a.Name, a.Name)
+		case a.imageShape.dims > 0:
+			err = a.imageShape.fits(d, "args."+a.Name, a.Name)
 		case a.step > 0 && a.Type.Dims() > 0:
 			err = a.rows(1).fits(d, "", a.Name)
 			l.most = min(l.most, d.MaxImage2D[1]-a.history/a.step, max(1, scratchBytes/step))

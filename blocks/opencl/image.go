@@ -13,15 +13,15 @@ import (
 	"github.com/flowrun/flowrun/flow"
 )
 
-// picture is the shape of an image, whose channels are floats.
-type picture struct {
+// imageShape describes an image, whose channels are floats.
+type imageShape struct {
 	extent
 	channels int
 }
 
 // imageBytes takes a list for each dimension, slices outermost, and then for
 // each pixel a number or a list of its channels.
-func imageBytes(dims int, value any) (p picture, data []byte, err error) {
+func imageBytes(dims int, value any) (p imageShape, data []byte, err error) {
 	lengths := make([]int, dims+1) // the last is that of a pixel
 	var walk func(value any, depth int) error
 	walk = func(value any, depth int) (err error) {
@@ -47,7 +47,7 @@ func imageBytes(dims int, value any) (p picture, data []byte, err error) {
 	if err := walk(value, 0); err != nil {
 		return p, nil, err
 	}
-	p = picture{extent{[3]int{1, 1, 1}, dims}, lengths[dims]}
+	p = imageShape{extent{[3]int{1, 1, 1}, dims}, lengths[dims]}
 	for i := range dims {
 		p.size[i] = lengths[dims-1-i]
 	}
@@ -57,11 +57,11 @@ func imageBytes(dims int, value any) (p picture, data []byte, err error) {
 	return p, data, nil
 }
 
-func (p picture) format() cl.ImageFormat {
+func (p imageShape) format() cl.ImageFormat {
 	return cl.ImageFormat{Order: map[int]cl.ChannelOrder{1: cl.OrderR, 2: cl.OrderRG, 4: cl.OrderRGBA}[p.channels], Type: cl.ChannelFloat}
 }
 
-func (p picture) desc() cl.ImageDesc {
+func (p imageShape) desc() cl.ImageDesc {
 	var size [3]int
 	copy(size[:], p.size[:p.dims])
 	kind := [...]cl.MemType{cl.MemImage1D, cl.MemImage2D, cl.MemImage3D}[p.dims-1]
@@ -69,7 +69,7 @@ func (p picture) desc() cl.ImageDesc {
 }
 
 // fits refuses a size or a format that d does not have.
-func (p picture) fits(d *dma.Device, param, name string) error {
+func (p imageShape) fits(d *dma.Device, param, name string) error {
 	limit := extent{[3]int{d.MaxImage2D[0], d.MaxImage2D[1], 1}, p.dims}
 	if p.dims == 3 {
 		limit.size = d.MaxImage3D
@@ -87,7 +87,7 @@ func (p picture) fits(d *dma.Device, param, name string) error {
 }
 
 // create makes an image with a copy of data, or if that is nil, an undefined one.
-func (p picture) create(d *dma.Device, data []byte) (cl.Mem, error) {
+func (p imageShape) create(d *dma.Device, data []byte) (cl.Mem, error) {
 	if data == nil {
 		return d.Context.NewImage(cl.MemReadWrite, p.format(), p.desc(), nil)
 	}
@@ -119,28 +119,28 @@ func (s sampling) create(d *dma.Device) (cl.Sampler, error) {
 	return d.Context.NewSampler(s.Normalized, cmp.Or(address, cl.AddressingClampToEdge), filter)
 }
 
-// canvases are a stream's images. Each is exactly as high as a launch needs,
+// imageCache has a stream's images. Each is exactly as high as a launch needs,
 // and a stream soon settles on a few heights.
-type canvases []canvas
+type imageCache []cachedImage
 
-type canvas struct {
-	picture
+type cachedImage struct {
+	imageShape
 	mem cl.Mem
 }
 
-const mostCanvases = 4
+const mostCachedImages = 4
 
-func (c *canvases) get(d *dma.Device, p picture) (cl.Mem, error) {
-	if i := slices.IndexFunc(*c, func(c canvas) bool { return c.picture == p }); i >= 0 {
+func (c *imageCache) get(d *dma.Device, p imageShape) (cl.Mem, error) {
+	if i := slices.IndexFunc(*c, func(c cachedImage) bool { return c.imageShape == p }); i >= 0 {
 		return (*c)[i].mem, nil
 	}
-	if len(*c) == mostCanvases {
+	if len(*c) == mostCachedImages {
 		_ = (*c)[0].mem.Release() // fails only for a handle that is not an image
 		*c = slices.Delete(*c, 0, 1)
 	}
 	mem, err := p.create(d, nil)
 	if err == nil {
-		*c = append(*c, canvas{p, mem})
+		*c = append(*c, cachedImage{p, mem})
 	}
 	return mem, err
 }

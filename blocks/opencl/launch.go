@@ -10,17 +10,16 @@ import (
 )
 
 type launcher struct {
-	stages   []builtStage
-	streams  []stream // by argument
-	counts   *stream  // nil unless the outputs vary in length
-	packer   packer
-	held     []cl.Mem
-	samplers []cl.Sampler
-	frame    frame
-	produce  int
-	most     int  // steps in a piece, which is what the kernels see as a launch
-	plain    bool // the kernels take no offsets
-	prints   bool
+	stages  []builtStage
+	streams []stream // by argument
+	counts  *stream  // nil unless the outputs vary in length
+	packer  packer
+	held    []interface{ Release() error } // state, tables and samplers
+	frame   frame
+	produce int
+	most    int  // steps in a piece, which is what the kernels see as a launch
+	plain   bool // the kernels take no offsets
+	prints  bool
 }
 
 type builtStage struct {
@@ -39,7 +38,7 @@ type stream struct {
 	given dma.View // what the kernels get: the piece, or a copy of it
 
 	standIn, copied dma.Scratch
-	images          canvases
+	images          imageCache
 }
 
 func (l *launcher) Launch(launch *flow.Launch) error {
@@ -75,11 +74,13 @@ func (l *launcher) begin(q *dma.Queue, s *stream, steps int) (err error) {
 	if s.step == 0 || s.role == scratch {
 		return nil
 	}
-	if s.whole = s.port; !s.Type.Gapped() && (s.role == input || l.counts == nil) {
+	s.whole = s.port
+	if !s.Type.Gapped() && (s.role == input || l.counts == nil) {
 		return nil
 	}
 	values := s.history + steps*s.step
-	switch s.whole, err = s.standIn.Take(q.Device(), values*s.valueSize()); {
+	s.whole, err = s.standIn.Take(q.Device(), values*s.valueSize())
+	switch {
 	case err == nil && s.role == input:
 		return l.packer.copySpaced(q, s.whole, s.port, values)
 	case err == nil && s.role == counts:
@@ -211,11 +212,8 @@ func (l *launcher) Release() {
 			_ = image.mem.Release()
 		}
 	}
-	for _, mem := range l.held {
-		_ = mem.Release()
-	}
-	for _, sampler := range l.samplers {
-		_ = sampler.Release()
+	for _, object := range l.held {
+		_ = object.Release()
 	}
 	l.packer.release()
 	*l = launcher{}

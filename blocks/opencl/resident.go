@@ -14,8 +14,8 @@ import (
 // contents identifies what a table holds, so that one which has not changed is
 // not uploaded again.
 type contents struct {
-	digest  [sha256.Size]byte
-	picture picture
+	digest     [sha256.Size]byte
+	imageShape imageShape
 }
 
 // reference returns a new reference to the block's buffer for an argument.
@@ -23,9 +23,9 @@ func (k *Kernel) reference(a argument, d *dma.Device) (cl.Mem, error) {
 	if a.role == state {
 		return k.memory.State(d, a.Name, a.size)
 	}
-	return k.memory.Keep(d, a.Name, contents{sha256.Sum256(a.value), a.picture}, func() (cl.Mem, error) {
-		if a.picture.dims > 0 {
-			return a.picture.create(d, a.value)
+	return k.memory.Keep(d, a.Name, contents{sha256.Sum256(a.value), a.imageShape}, func() (cl.Mem, error) {
+		if a.imageShape.dims > 0 {
+			return a.imageShape.create(d, a.value)
 		}
 		fresh, err := d.NewBufferOf(a.value)
 		return fresh.Mem, err
@@ -60,7 +60,7 @@ func (k *Kernel) loadOne(l *launcher, d *dma.Device, index int, a argument) erro
 		if err != nil {
 			return err
 		}
-		l.samplers = append(l.samplers, s)
+		l.held = append(l.held, s)
 		set = func(kernel cl.Kernel, i int) error { return kernel.SetSampler(i, s) }
 	case table, state:
 		mem, err := k.reference(a, d)
