@@ -87,7 +87,7 @@ type Setup struct {
 	// but pass it on, moved by a constant. A retune then does not run it again.
 	Baseband bool
 	// Samples says that real unsigned items are samples, not bits or counts.
-	// Silence in history, padding and a lead is then [Type.Silence], as it is
+	// Silence in history, padding and Lead is then [Type.Silence], as it is
 	// for every other type, and not 0.
 	Samples bool
 	// Clips says that the block's formula adds to the uint flow_clipped how many

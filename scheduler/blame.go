@@ -20,7 +20,7 @@ func (t *task) blame(err error) error {
 		from, _ := e.Ends()
 		return e.To.Blame(fmt.Errorf("%s of %s: %w", t.plan.Kind, from, err))
 	}
-	return t.plan.Blocks[culprit(plan.Names(t.plan.Blocks), slices.Index(t.blocks, t.main), err)].Blame(err)
+	return t.plan.Blocks[culprit(plan.Names(t.plan.Blocks), t.mainAt, err)].Blame(err)
 }
 
 // culprit returns the block of a chain that err names, or else the main one.
@@ -54,37 +54,34 @@ func named(blocks []*plan.Block) string {
 	return "blocks " + strings.Join(names, ", ")
 }
 
-// kernelsOf returns the blocks of those tasks that are kernels.
-func kernelsOf(tasks []*plan.Task, chosen func(*plan.Task) bool) (blocks []*plan.Block) {
-	for _, t := range tasks {
-		if t.Kind == plan.Kernel && chosen(t) {
-			blocks = append(blocks, t.Blocks...)
+// kernelsOn returns the blocks whose kernels run on a region's queues, and how
+// many kernels those are. If only is not nil, it lists the tasks that count.
+func (x *execution) kernelsOn(region *plan.Region, only []any) (blocks []*plan.Block, kernels int) {
+	for _, t := range x.plan.Tasks {
+		if t.Kind == plan.Kernel && t.Region == region && (only == nil || slices.Contains(only, any(t))) {
+			blocks, kernels = append(blocks, t.Blocks...), kernels+1
 		}
 	}
-	return blocks
-}
-
-// served returns the blocks whose kernels run on a region's queues.
-func (a *assembly) served(region *plan.Region) []*plan.Block {
-	return kernelsOf(a.plan.Tasks, func(t *plan.Task) bool { return t.Region == region })
+	return blocks, kernels
 }
 
 // deviceFailed gives the failure of a queue to the blocks that it serves.
-func (a *assembly) deviceFailed(region *plan.Region, err error) error {
+func (x *execution) deviceFailed(region *plan.Region, err error) error {
 	if err == nil {
 		return nil
 	}
 	said := slices.Compact(strings.Split(err.Error(), "\n"))
-	return blameAll(a.served(region), flow.Error{Message: region.Device.Name + " failed: " + strings.Join(said, "; "), Err: err})
+	blocks, _ := x.kernelsOn(region, nil)
+	return blameAll(blocks, flow.Error{Message: region.Device.Name + " failed: " + strings.Join(said, "; "), Err: err})
 }
 
 // observer hears of a region's queues.
 type observer struct {
 	*part
-	assembly *assembly
-	region   *plan.Region
+	execution *execution
+	region    *plan.Region
 }
 
-// Failed implements pool.Observer. Nothing that a device gives after a failure
+// Failed implements dma.Observer. Nothing that a device gives after a failure
 // can be trusted, so the run does not drain.
-func (o observer) Failed(err error) { o.run.abort(o.assembly.deviceFailed(o.region, err)) }
+func (o observer) Failed(err error) { o.run.abort(o.execution.deviceFailed(o.region, err)) }

@@ -21,6 +21,8 @@ type block struct {
 	scheduled []change       // in the order of their items
 	stale     bool           // a parameter has changed since Setup
 	unsent    [][]flow.Label // by output: labels that wait for their item across a commit
+	leftovers []leftover     // by input: items that do
+	threads   *threadPool    // nil unless it has several cores
 
 	log            *slog.Logger
 	relays         bool // see instance.Relay
@@ -51,16 +53,17 @@ type block struct {
 func (r *Running) newBlock(inst *instance.Instance) *block {
 	b := &block{
 		Instance: *inst, planned: inst.Setup.In, in: inst.Setup.In, log: r.options.Logger.With("block", inst.Name),
-		read: make([]atomic.Uint64, len(inst.In)), written: make([]atomic.Uint64, len(inst.Out)), unsent: make([][]flow.Label, len(inst.Out)),
+		read: make([]atomic.Uint64, len(inst.In)), written: make([]atomic.Uint64, len(inst.Out)),
+		unsent: make([][]flow.Label, len(inst.Out)),
 	}
-	b.life, b.end = context.WithCancel(r.stopped)
+	parent := r.stopped
 	if relay, ok := inst.Block.(instance.Relay); ok {
-		b.end()
-		b.life, b.end = context.WithCancel(context.WithoutCancel(r.stopped))
-		b.relays = true
+		parent, b.relays = context.WithoutCancel(parent), true
 		relay.Relay(r.stopping.Load)
 	}
-	b.env = flow.Env{Context: b.life, Abandoned: r.abandoned, Log: b.log, Latency: r.options.Latency, Count: b.count, Spread: alone, Lanes: 1}
+	b.life, b.end = context.WithCancel(parent)
+	b.env = flow.Env{Context: b.life, Abandoned: r.abandoned, Log: b.log, Latency: r.options.Latency, Count: b.count}
+	b.env.Spread, b.env.Lanes = sequential, 1
 	b.mail.queues = make([][]any, len(inst.MessagesIn))
 	b.given = inst.Trial()
 	b.model.Store(b.given)

@@ -29,7 +29,8 @@ func (p *Profile) blame(tasks []*task, seconds float64) {
 			resources[key] = &resource{}
 		}
 		r := resources[key]
-		if r.busy += busy; busy > r.most {
+		r.busy += busy
+		if busy > r.most {
 			r.most, r.task, r.queueing = busy, task, queueing
 		}
 		if r.busy > worst.busy {
@@ -43,8 +44,8 @@ func (p *Profile) blame(tasks []*task, seconds float64) {
 			if pacer < 0 || spent.Busy > p.Tasks[pacer].Busy {
 				pacer = i
 			}
-		case t.errand != nil: // its process works beside the thread
-			charge(t.errand, i, spent.Busy, false)
+		case t.plugin != nil: // its process works beside the thread
+			charge(t.plugin, i, spent.Busy, false)
 		case t.queue != nil:
 			charge(t.queue, i, spent.Busy, false)
 			charge(t.worker, i, spent.Queueing, true)
@@ -55,9 +56,11 @@ func (p *Profile) blame(tasks []*task, seconds float64) {
 	switch share := worst.busy / max(seconds, 1e-9); {
 	case pacer >= 0 && share < saturated && p.Tasks[pacer].Busy > p.Tasks[pacer].WaitingForRoom:
 		p.Bottleneck = p.Tasks[pacer].Name
-		p.Remedy = fmt.Sprintf("it paces the stream, and the rest keep up: no thread or queue is busy more than %.0f%% of the time", 100*share)
+		p.Remedy = fmt.Sprintf("it paces the stream, and the rest keep up: "+
+			"no thread or queue is busy more than %.0f%% of the time", 100*share)
 	case share < slack:
-		p.Remedy = "no thread or queue is busy for long: the run is too short to tell, or its chunks too small for the cost of passing them on"
+		p.Remedy = "no thread or queue is busy for long: " +
+			"the run is too short to tell, or its chunks too small for the cost of passing them on"
 		if worst.busy > 0 {
 			p.Bottleneck = p.Tasks[worst.task].Name
 		}
@@ -69,13 +72,15 @@ func (p *Profile) blame(tasks []*task, seconds float64) {
 func remedy(t *plan.Task, r *resource) string {
 	switch {
 	case r.queueing:
-		return "the host spends its time queueing short commands; allow larger chunks with --chunk or --latency, or fuse more kernels"
+		return "the host spends its time queueing short commands; " +
+			"allow larger chunks with --chunk or --latency, or fuse more kernels"
 	case t.Kind == plan.Upload:
 		return "the link to the device is full; send the samples in their stored type and convert them on the device"
 	case t.Kind == plan.Download || t.Kind == plan.Map:
 		return "the link from the device is full; decimate or reduce the stream while it is still there"
 	case t.Kind == plan.Kernel:
-		return "the device is busy with this kernel; give it fewer items by decimating earlier, make it cheaper, or use a faster device"
+		return "the device is busy with this kernel; " +
+			"give it fewer items by decimating earlier, make it cheaper, or use a faster device"
 	case r.most < r.busy/2:
 		return "it is the heaviest of several blocks on one thread; make them cheaper, or move the chain to a device"
 	case len(t.In) == 0:
@@ -83,5 +88,6 @@ func remedy(t *plan.Task, r *resource) string {
 	case len(t.Out) == 0:
 		return "the rest waits for this sink; give it less to take, or a faster destination"
 	}
-	return "its Go code takes the time; give it fewer items by decimating earlier, make it cheaper, or run it on a device"
+	return "its Go code takes the time; " +
+		"give it fewer items by decimating earlier, make it cheaper, or run it on a device"
 }

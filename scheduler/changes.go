@@ -6,7 +6,6 @@ import (
 
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/block/instance"
-	"github.com/flowrun/flowrun/internal/plan"
 )
 
 // change is a new value for a parameter, on its way to an item.
@@ -22,27 +21,23 @@ type change struct {
 	generation int         // of the first plan that may apply it
 }
 
-// noticeChanges reports whether anything has come up that the next call must
-// take into account: a new value, or a label on the items that are ready.
-func (t *task) noticeChanges(items bool) (bool, error) {
-	if took, err := t.takeChanges(); took || err != nil || !items || t.main == nil {
-		return took, err
-	}
-	changed, err := t.followStream()
-	if t.cramped {
-		t.limit = mostSteps
-	}
-	return changed, err
+// liveChanges sets a task's blocks up again between two calls, when a parameter
+// or an input's rate or frequency changes.
+type liveChanges struct {
+	*chain
+	kernel     *kernelExecutor // to build again, or nil
+	generation int             // of the task's plan
+	until      int             // steps before the next change
 }
 
-// takeChanges moves new changes into each block's schedule.
-func (t *task) takeChanges() (took bool, err error) {
-	for _, b := range t.blocks {
+// receive moves new changes into each block's schedule.
+func (lc *liveChanges) receive() (took bool, err error) {
+	for _, b := range lc.blocks {
 		if !b.attention.Load() {
 			continue
 		}
 		b.mu.Lock()
-		n := slices.IndexFunc(b.incoming, func(c change) bool { return c.generation > t.assembly.generation })
+		n := slices.IndexFunc(b.incoming, func(c change) bool { return c.generation > lc.generation })
 		if n < 0 {
 			n = len(b.incoming)
 		}
@@ -51,7 +46,7 @@ func (t *task) takeChanges() (took bool, err error) {
 		b.attention.Store(len(b.incoming) > 0)
 		b.mu.Unlock()
 		for _, c := range fresh {
-			if err := t.schedule(b, c); err != nil {
+			if err := lc.schedule(b, c); err != nil {
 				return true, err
 			}
 			took = true
@@ -60,22 +55,22 @@ func (t *task) takeChanges() (took bool, err error) {
 	return took, nil
 }
 
-func (t *task) schedule(b *block, c change) error {
-	if b == t.main {
-		for i, r := range t.in {
-			if err := r.lengthen(c.shape.HistoryOn(i)); err != nil {
-				return err
-			}
+func (lc *liveChanges) schedule(b *block, c change) error {
+	soonest, _ := b.position()
+	for i, r := range lc.in {
+		if b != lc.main {
+			break
+		}
+		if err := r.lengthen(c.shape.HistoryOn(i)); err != nil {
+			return err
+		}
+		if r.trueFrom > 0 { // the history must be real, not the zeros that lengthened it
+			filled, consume := uint64(r.trueFrom)+uint64(c.shape.HistoryOn(i)), uint64(r.consume)
+			soonest = max(soonest, (filled*uint64(lc.shape.Consume)+consume-1)/consume) // on the first input
 		}
 	}
 	if !c.timed {
-		c.at, _ = b.position()
-		for i, r := range t.in { // the history must be real, not the zeros that lengthened it
-			if b == t.main && r.trueFrom > 0 {
-				filled, consume := uint64(r.trueFrom)+uint64(c.shape.HistoryOn(i)), uint64(r.consume)
-				c.at = max(c.at, (filled*uint64(t.shape.Consume)+consume-1)/consume) // as an index of the first input
-			}
-		}
+		c.at = soonest
 		for _, earlier := range b.scheduled {
 			if !earlier.timed {
 				c.at = max(c.at, earlier.at)
@@ -92,11 +87,11 @@ func (t *task) schedule(b *block, c change) error {
 }
 
 // stepsBefore returns how many of the task's steps start before an index of b.
-func (t *task) stepsBefore(b *block, index uint64) int {
+func (lc *liveChanges) stepsBefore(b *block, index uint64) int {
 	at, _ := b.position()
-	items := t.shape.Consume
-	if len(t.in) == 0 || slices.Index(t.blocks, b) > slices.Index(t.blocks, t.main) {
-		items = t.shape.Produce
+	items := lc.shape.Consume
+	if len(lc.in) == 0 || slices.Index(lc.blocks, b) > lc.mainAt {
+		items = lc.shape.Produce
 	}
 	if index <= at {
 		return 0
@@ -104,62 +99,58 @@ func (t *task) stepsBefore(b *block, index uint64) int {
 	return int(min((index-at-1)/uint64(items)+1, mostSteps))
 }
 
-// applyChanges makes the changes that are due, and sets t.limit to the steps
+// applyDue makes the changes that are due, and sets until to the steps
 // before the next.
-func (t *task) applyChanges() error {
-	changed, err := t.setDue()
+func (lc *liveChanges) applyDue() error {
+	changed, err := lc.setDue()
 	if changed && err == nil {
-		err = t.reconfigure(t.blocks[0].Setup.In, true)
+		err = lc.reconfigure(lc.blocks[0].Setup.In, true)
 	}
-	t.limit = mostSteps
-	for _, b := range t.blocks {
+	lc.until = mostSteps
+	for _, b := range lc.blocks {
 		if len(b.scheduled) > 0 {
-			t.limit = min(t.limit, max(1, t.stepsBefore(b, b.scheduled[0].at)))
+			lc.until = min(lc.until, max(1, lc.stepsBefore(b, b.scheduled[0].at)))
 		}
 	}
 	return err
 }
 
-func (t *task) setDue() (changed bool, err error) {
-	for _, b := range t.blocks {
-		for len(b.scheduled) > 0 && t.stepsBefore(b, b.scheduled[0].at) == 0 {
+func (lc *liveChanges) setDue() (changed bool, err error) {
+	for _, b := range lc.blocks {
+		for len(b.scheduled) > 0 && lc.stepsBefore(b, b.scheduled[0].at) == 0 {
 			c := b.scheduled[0]
 			b.scheduled, b.stale, changed = b.scheduled[1:], true, true
 			b.backlog.Add(-1)
 			if err := c.apply(b.Block); err != nil {
 				return true, b.Blame(err)
 			}
-			if !c.hidden {
-				t.announce(flow.LabelParam, map[string]any{"block": b.Name, "param": c.param, "value": c.value})
+			for _, w := range lc.out {
+				if !c.hidden {
+					w.announce(flow.LabelParam, map[string]any{"block": b.Name, "param": c.param, "value": c.value})
+				}
 			}
 		}
 	}
 	return changed, nil
 }
 
-func (t *task) announce(key string, value any) {
-	for _, w := range t.out {
-		w.label(flow.Label{Index: uint64(w.pos), Key: key, Value: value})
-	}
-}
-
 // followStream sets the blocks up again when a label in the next step says
-// that their input's rate or frequency has changed, and otherwise sets t.limit
-// to end the call before the next such label.
-func (t *task) followStream() (changed bool, err error) {
-	in := t.blocks[0].Setup.In
+// that their input's rate or frequency has changed, and otherwise sets until
+// to end the call before the next such label. It looks so many steps ahead.
+func (lc *liveChanges) followStream(steps int) (changed bool, err error) {
+	in := lc.blocks[0].Setup.In
 	var now []flow.Stream
-	for i, r := range t.in {
+	for i, r := range lc.in {
 		stream := in[i]
-		for _, l := range r.labelsOn(min(r.items, t.untilLabel()*r.consume)) {
-			if l.Key == flow.LabelFrequency && t.baseband() {
+		for _, l := range r.labelsOn(min(r.items, steps*r.consume)) {
+			if l.Key == flow.LabelFrequency && lc.baseband() {
 				continue // see carry
 			}
 			step := max(0, int64(l.Index)-r.pos) / int64(r.consume)
 			if after := restated(stream, l); step == 0 {
 				stream = after
 			} else if after != stream {
-				t.limit = min(t.limit, int(step))
+				lc.until = min(lc.until, int(step))
 				break
 			}
 		}
@@ -174,7 +165,7 @@ func (t *task) followStream() (changed bool, err error) {
 		return false, nil
 	}
 	// The labels themselves are carried on with the new values, unless the block sees to that.
-	return true, t.reconfigure(now, t.shape.OwnLabels)
+	return true, lc.reconfigure(now, lc.shape.OwnLabels)
 }
 
 func restated(s flow.Stream, l flow.Label) flow.Stream {
@@ -188,15 +179,14 @@ func restated(s flow.Stream, l flow.Label) flow.Stream {
 
 // reconfigure runs Setup again wherever a parameter or an input has changed,
 // and fits the task to the result.
-func (t *task) reconfigure(in []flow.Stream, announce bool) error {
-	before := t.outputs()
-	for _, b := range t.blocks {
+func (lc *liveChanges) reconfigure(in []flow.Stream, announce bool) error {
+	before := lc.outputs()
+	for _, b := range lc.blocks {
 		if b.stale {
 			if err := b.Reinit(); err != nil {
 				return err
 			}
-		}
-		if !b.stale {
+		} else {
 			b.recentre(in)
 		}
 		if b.stale || !slices.Equal(in, b.Setup.In) {
@@ -213,15 +203,15 @@ func (t *task) reconfigure(in []flow.Stream, announce bool) error {
 		in, b.stale = b.Setup.Out, false
 	}
 	if announce {
-		t.announceStreams(before)
+		lc.announceStreams(before)
 	}
-	return t.refit()
+	return lc.refit()
 }
 
 // baseband reports whether a retune needs nothing of the task but to be passed on.
-func (t *task) baseband() bool {
-	return len(t.in) == 1 && t.carries() && !t.shape.Gate &&
-		!slices.ContainsFunc(t.blocks, func(b *block) bool { return !b.Setup.Baseband })
+func (c *chain) baseband() bool {
+	return len(c.in) == 1 && c.carries() && !c.shape.Gate &&
+		!slices.ContainsFunc(c.blocks, func(b *block) bool { return !b.Setup.Baseband })
 }
 
 // recentre gives a Baseband block the centre frequency of its input, with no Setup.
@@ -238,39 +228,60 @@ func (b *block) recentre(in []flow.Stream) {
 	b.noteInputs()
 }
 
-func (t *task) outputs() []flow.Stream { return t.blocks[len(t.blocks)-1].Setup.Out }
-
 // announceStreams labels the outputs that are not as their readers believe.
-func (t *task) announceStreams(believed []flow.Stream) {
-	for i, now := range t.outputs() {
-		w := t.out[i]
+func (lc *liveChanges) announceStreams(believed []flow.Stream) {
+	for i, now := range lc.outputs() {
 		if now.Rate != believed[i].Rate && now.Rate > 0 {
-			w.label(flow.Label{Index: uint64(w.pos), Key: flow.LabelRate, Value: now.Rate})
+			lc.out[i].announce(flow.LabelRate, now.Rate)
 		}
 		if now.Frequency != believed[i].Frequency {
-			w.label(flow.Label{Index: uint64(w.pos), Key: flow.LabelFrequency, Value: now.Frequency})
+			lc.out[i].announce(flow.LabelFrequency, now.Frequency)
 		}
 	}
 }
 
-func (t *task) refit() error {
-	t.shape = t.main.Setup.Shape
-	for i, r := range t.in {
-		r.consume, r.refused = t.shape.ConsumeOn(i), 0
-		if err := r.lengthen(t.shape.HistoryOn(i)); err != nil {
+func (lc *liveChanges) refit() error {
+	lc.shape = lc.main.Setup.Shape
+	for i, r := range lc.in {
+		r.consume, r.refused = lc.shape.ConsumeOn(i), 0
+		if err := r.lengthen(lc.shape.HistoryOn(i)); err != nil {
 			return err
 		}
 	}
-	for i, w := range t.out {
-		w.produce = t.shape.ProduceOn(i)
-		if !t.shape.Gate && w.capacity < w.produce {
+	for i, w := range lc.out {
+		w.produce = lc.shape.ProduceOn(i)
+		if !lc.shape.Gate && w.capacity < w.produce {
 			if err := w.enlarge(w.produce); err != nil {
 				return err
 			}
 		}
 	}
-	if t.plan.Kind != plan.Kernel {
+	if lc.kernel == nil {
 		return nil
 	}
-	return t.build()
+	return lc.kernel.build()
+}
+
+// catchUp brings the blocks into line with a new plan: its inputs, and the
+// changes that came with it.
+func (lc *liveChanges) catchUp() error {
+	if _, err := lc.receive(); err != nil {
+		return err
+	}
+	if _, err := lc.setDue(); err != nil {
+		return err
+	}
+	first, in := lc.blocks[0], lc.plan.Blocks[0].Setup.In
+	// What labels have said since the block was planned still holds, if the plans agree.
+	if slices.Equal(in, first.planned) {
+		in = first.Setup.In
+	}
+	for i, b := range lc.blocks {
+		b.planned = lc.plan.Blocks[i].Setup.In
+	}
+	if err := lc.reconfigure(in, false); err != nil {
+		return err
+	}
+	lc.announceStreams(lc.plan.Blocks[len(lc.blocks)-1].Setup.Out)
+	return nil
 }

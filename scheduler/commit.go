@@ -25,12 +25,15 @@ func (r *Running) Graph() *flow.Graph {
 
 // ErrOutdated is the error of committing a graph after another commit has
 // changed the blocks or edges that it was an edit of.
-var ErrOutdated = errors.New("another commit has changed the running graph; make the edit again on a fresh Running.Graph")
+var ErrOutdated = errors.New("another commit has changed the running graph; " +
+	"make the edit again on a fresh Running.Graph")
 
 // sameWiring reports whether two graphs have the same blocks and edges.
 func sameWiring(a, b *flow.Graph) bool {
 	sameNode := func(x, y *flow.Node) bool { return x.Name == y.Name && x.Block == y.Block }
-	sameEdge := func(x, y flow.Edge) bool { return x.From.String() == y.From.String() && x.To.String() == y.To.String() }
+	sameEdge := func(x, y flow.Edge) bool {
+		return x.From.String() == y.From.String() && x.To.String() == y.To.String()
+	}
 	return slices.EqualFunc(a.Nodes, b.Nodes, sameNode) && slices.EqualFunc(a.Edges, b.Edges, sameEdge)
 }
 
@@ -80,7 +83,7 @@ func (r *Running) commit(g *flow.Graph, prepare func(*edit)) error {
 
 // edit is a change of plan in the making.
 type edit struct {
-	old     *assembly
+	old     *execution
 	graph   *flow.Graph
 	changes map[*block][]params.Difference
 	matched map[*block]match
@@ -101,23 +104,25 @@ func (r *Running) replanLocked(prepare func(*edit)) error {
 		}
 		e.graph = e.old.graph
 		prepare(e)
-		a, err := r.assembleEdit(e)
+		x, err := r.planEdit(e)
 		if err == nil {
-			err = a.ready()
+			err = x.prepare()
 		}
 		if err == nil {
-			err = r.switchTo(a, e)
+			err = r.switchTo(x, e)
 		}
-		if err != nil && a != nil {
-			err = errors.Join(err, a.release(), a.closeBlocks(e.old))
+		if err != nil && x != nil {
+			err = errors.Join(err, x.release(), x.closeBlocks(e.old))
 		}
 		return err
 	})
 }
 
-// assembleEdit plans with copies of the blocks that stay, since those are busy.
-func (r *Running) assembleEdit(e *edit) (*assembly, error) {
-	config, kept := r.config(), map[string]*block{}
+const replace = "replace it with a new block"
+
+// planEdit plans with copies of the blocks that stay, since those are busy.
+func (r *Running) planEdit(e *edit) (*execution, error) {
+	config, kept := r.config, map[string]*block{}
 	config.Kept, config.Exposed = map[string]plan.Kept{}, maps.Clone(r.exposed)
 	trial := copyGraph(e.graph)
 	for _, node := range trial.Nodes {
@@ -137,23 +142,26 @@ func (r *Running) assembleEdit(e *edit) (*assembly, error) {
 		kept[node.Name], config.Kept[node.Name] = b, e.constrain(b)
 	}
 	p, instances, err := plan.Make(trial, config)
-	if err == nil {
-		err = e.check(p, instances, kept)
-	}
 	if err != nil {
 		return nil, err
 	}
-	return r.assemble(e.graph, p, instances, e.old, kept)
+	for _, in := range p.Edges {
+		if b := kept[in.To.Name]; b != nil && b.mail.isClosed() && kept[in.From.Name] == nil {
+			return nil, in.To.Blame(&flow.Error{Message: "it has ended, so it can take no new input", Hint: replace})
+		}
+	}
+	return r.newExecution(e.graph, p, instances, e.old, kept)
 }
 
 // running returns the block that node stands for, or nil if it is a new one.
-func (a *assembly) running(node *flow.Node) (*block, error) {
+func (x *execution) running(node *flow.Node) (*block, error) {
 	if reflect.ValueOf(node.Block).Kind() != reflect.Pointer {
 		return nil, nil
 	}
-	b := a.byValue[node.Block]
+	b := x.byValue[node.Block]
 	if b != nil && (b.Name != node.Name || b.Device != node.Device) {
-		return nil, node.Blame(&flow.Error{Message: fmt.Sprintf("it is running as %q, and keeps its name and device", b.Name), Hint: "replace it with a new block"})
+		message := fmt.Sprintf("it is running as %q, and keeps its name and device", b.Name)
+		return nil, node.Blame(&flow.Error{Message: message, Hint: replace})
 	}
 	return b, nil
 }
@@ -164,47 +172,18 @@ func (e *edit) constrain(b *block) (kept plan.Kept) {
 	if t.plan.Kind == plan.Kernel {
 		kept.Device = t.plan.Device.ID
 	}
-	before := t.blocks[:slices.Index(t.blocks, t.main)]
 	altered := func(b *block) bool {
-		return len(e.changes[b]) > 0 || !slices.ContainsFunc(e.graph.Nodes, func(n *flow.Node) bool { return n.Block == b.Block })
+		stays := slices.ContainsFunc(e.graph.Nodes, func(n *flow.Node) bool { return n.Block == b.Block })
+		return !stays || len(e.changes[b]) > 0
 	}
-	if b == t.main && b != e.unfold && !slices.ContainsFunc(before, altered) {
-		kept.Before = plan.Names(t.plan.Blocks[:len(before)])
+	if b == t.main && b != e.unfold && !slices.ContainsFunc(t.blocks[:t.mainAt], altered) {
+		kept.Before = plan.Names(t.plan.Blocks[:t.mainAt])
 	}
 	return kept
 }
 
-// check refuses what would spoil a file, or could have no effect.
-func (e *edit) check(p *plan.Plan, instances plan.Instances, kept map[string]*block) error {
-	writing := map[string]string{}
-	for _, b := range e.old.plan.Blocks {
-		for _, path := range b.Setup.Writes {
-			if !e.old.blocks[b.Name].mail.isClosed() {
-				writing[path] = b.Name
-			}
-		}
-	}
-	for _, planned := range p.Blocks {
-		b := kept[planned.Name]
-		for _, path := range plan.Files(planned.Setup.Writes) {
-			switch writer := writing[path]; {
-			case b == nil && writer != "":
-				return refuseFile(instances[planned.Name], path, fmt.Sprintf("%q is still writing %s", writer, path))
-			case b != nil && len(planned.In) > 0 && planned.Setup.In[0].Type != b.inputs()[0].Type:
-				return planned.Blame(&flow.Error{Message: fmt.Sprintf("it would go from %s to %s in the middle of %s", b.inputs()[0].Type, planned.Setup.In[0].Type, path), Hint: "write to another file"})
-			}
-		}
-		for _, in := range planned.Inputs {
-			if b != nil && b.mail.isClosed() && kept[in.From.Name] == nil {
-				return planned.Blame(&flow.Error{Message: "it has ended, so it can take no new input", Hint: "replace it with a new block"})
-			}
-		}
-	}
-	return nil
-}
-
 // switchTo is the point of no return.
-func (r *Running) switchTo(a *assembly, e *edit) error {
+func (r *Running) switchTo(x *execution, e *edit) error {
 	for b := range e.changes { // first, since a Set may hold one for as long as a build takes
 		b.editing.Lock()
 		defer b.editing.Unlock()
@@ -215,12 +194,12 @@ func (r *Running) switchTo(a *assembly, e *edit) error {
 		return ErrEnded
 	}
 	for b, differences := range e.changes {
-		model := e.matched[b].merge(b, a.models[b], differences)
+		model := e.matched[b].merge(b, x.models[b], differences)
 		for _, d := range differences {
 			b.mu.Lock()
 			b.incoming = append(b.incoming, change{
 				param: d.Name, value: d.Value, apply: func(block flow.Block) error { return d.Apply(block) },
-				hidden: d.Hidden, shape: &model.Setup.Shape, generation: a.generation,
+				hidden: d.Hidden, shape: &model.Setup.Shape, generation: x.generation,
 			})
 			b.attention.Store(true)
 			b.mu.Unlock()
@@ -228,16 +207,17 @@ func (r *Running) switchTo(a *assembly, e *edit) error {
 		b.model.Store(model)
 		b.given = e.matched[b].given
 	}
-	maps.DeleteFunc(r.exposed, func(name string, _ bool) bool { return a.blocks[name] != e.old.blocks[name] })
-	a.start()
-	e.old.retire(a)
+	maps.DeleteFunc(r.exposed, func(name string, _ bool) bool { return x.blocks[name] != e.old.blocks[name] })
+	x.start()
+	e.old.retire(x)
 	return nil
 }
 
 // retire has the sources end, which starts the wave.
-func (a *assembly) retire(next *assembly) {
-	a.next.Store(next)
-	for _, t := range a.tasks {
+func (x *execution) retire(next *execution) {
+	x.next.Store(next)
+	next.wakeAll() // a task that has just ended could not find its successor
+	for _, t := range x.tasks {
 		if len(t.in) == 0 {
 			t.interrupt()
 			t.Wake()
@@ -245,27 +225,25 @@ func (a *assembly) retire(next *assembly) {
 	}
 }
 
-// settle waits until the previous assembly is gone. What holds it up may be
-// waiting for the very goroutine that is here, so it is told to hurry.
+// settle waits until the previous execution is gone. What holds it up may be
+// waiting for the very goroutine that is here, so it is told of the wait.
 // It reports false if the run gives that one up instead.
-func (a *assembly) settle() bool {
-	if previous := a.previous.Load(); previous != nil {
-		close(previous.hurry)
-		for _, p := range previous.parts {
-			p.wakeAll()
-		}
+func (x *execution) settle() bool {
+	if previous := x.previous.Load(); previous != nil {
+		close(previous.awaited)
+		previous.wakeAll()
 	}
 	select {
-	case <-a.settled:
+	case <-x.settled:
 		return true
-	case <-a.run.done:
+	case <-x.run.done:
 		return false
 	}
 }
 
-func (a *assembly) hurried() bool {
+func (x *execution) commitWaits() bool {
 	select {
-	case <-a.hurry:
+	case <-x.awaited:
 		return true
 	default:
 		return false

@@ -2,9 +2,13 @@ package scheduler
 
 import (
 	"errors"
+	"slices"
 	"sync"
 
 	"github.com/flowrun/flowrun/dma"
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/plan"
+	"github.com/flowrun/flowrun/scheduler/internal/tune"
 )
 
 // Devices keeps OpenCL devices open from one run to the next, so that many
@@ -44,7 +48,8 @@ func (s *Devices) join() {
 func (s *Devices) leave(closing bool) (err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.users, s.closing = s.users-1, s.closing || closing; s.users > 0 || !s.closing {
+	s.users, s.closing = s.users-1, s.closing || closing
+	if s.users > 0 || !s.closing {
 		return nil
 	}
 	for _, device := range s.opened {
@@ -59,4 +64,47 @@ func (s *Devices) leave(closing bool) (err error) {
 func (s *Devices) Close() error {
 	s.join()
 	return s.leave(true)
+}
+
+func (r *Running) openDevices(p *plan.Plan) error {
+	for _, d := range p.Devices {
+		device, err := r.deviceSet.open(d.Description)
+		if err != nil {
+			served := slices.DeleteFunc(slices.Clone(p.Blocks), func(b *plan.Block) bool { return b.Device != d })
+			return blameAll(served, flow.Error{Message: err.Error(), Err: err})
+		}
+		r.devices[d.ID] = device
+	}
+	return nil
+}
+
+// holdingDevices calls f unless the run has ended, and keeps it from
+// releasing its devices meanwhile.
+func (r *Running) holdingDevices(f func() error) error {
+	r.inUse.RLock()
+	defer r.inUse.RUnlock()
+	r.mu.Lock()
+	ended := r.ended
+	r.mu.Unlock()
+	if ended {
+		return ErrEnded
+	}
+	return f()
+}
+
+// measuredFigures is plan.Config.Figures for the start of a run. Any other
+// plan must not use the device, and takes only what is known.
+func (r *Running) measuredFigures(d dma.Description, long bool) *plan.Figures {
+	r.deviceSet.measuring.Lock()
+	defer r.deviceSet.measuring.Unlock()
+	if f := tune.Recall(d); f != nil || !long {
+		return f
+	}
+	device, err := r.deviceSet.open(d)
+	if err != nil {
+		return nil // the run meets the same fault, and reports it
+	}
+	f, err := tune.Measure(device)
+	r.options.Logger.Debug("measured "+d.Name, "figures", f, "error", err)
+	return f
 }

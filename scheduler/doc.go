@@ -3,5 +3,5 @@
 // with back-pressure and bounded memory until the streams end.
 //
 // It names no block type and makes no OpenCL call. It sees blocks' shapes,
-// and memory and queues through package pool.
+// and memory and queues through package dma.
 package scheduler

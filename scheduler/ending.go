@@ -13,7 +13,7 @@ import (
 // unwanted reports whether a source has been stopped with nothing to flush or
 // removed, or any task has lost all its readers for good.
 func (t *task) unwanted() bool {
-	replaced := t.source() && t.assembly.next.Load() != nil
+	replaced := t.source() && t.execution.next.Load() != nil
 	if t.stopped() && (replaced || !t.main.Flushes()) {
 		return true
 	}
@@ -45,6 +45,11 @@ func (t *task) lostReaders() {
 	t.Wake()
 }
 
+// flusher is the executor of a block's Go code, unless that is fused.
+type flusher interface {
+	flush() (again bool, err error)
+}
+
 // flush lets a block give what it still holds, once its input has ended.
 func (t *task) flush() (moved bool, err error) {
 	if t.plan.Kind == plan.Work {
@@ -54,7 +59,7 @@ func (t *task) flush() (moved bool, err error) {
 		if room, err := t.room(); room == 0 || err != nil {
 			return false, err
 		}
-		again, err := t.callFlush()
+		again, err := t.executor.(flusher).flush()
 		if err == nil {
 			_, err = t.advance()
 		}
@@ -62,7 +67,7 @@ func (t *task) flush() (moved bool, err error) {
 			return true, err
 		}
 	}
-	t.dropTails()
+	t.labels.dropTails()
 	return true, io.EOF
 }
 
@@ -75,14 +80,15 @@ func (t *task) finish(cause error) {
 	if !handed && !errors.Is(cause, io.EOF) {
 		t.fail(cause)
 	}
-	t.fail(t.readClips())
+	if t.kernel != nil {
+		t.fail(t.kernel.readClips())
+	}
 	t.fail(t.closeOutputs(false))
 	for _, r := range t.in {
 		r.detach()
 	}
 	t.interrupt()
-	t.crew.dismiss()
-	t.passBatons(handed)
+	t.handover.release(handed)
 	for _, r := range t.routes {
 		r.to.mail.leave(r)
 	}
@@ -96,7 +102,7 @@ func (t *task) closeOutputs(forNow bool) (err error) {
 		}
 		if forNow {
 			err = errors.Join(err, w.publish())
-			t.blocks[len(t.blocks)-1].unsent[i], w.labels = w.labels, nil
+			t.last().unsent[i], w.labels = w.labels, nil
 		}
 		err = errors.Join(err, w.close())
 	}

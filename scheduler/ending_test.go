@@ -152,14 +152,14 @@ func (*panicky) Setup(s *flow.Setup) error {
 
 func (p *panicky) Process(_, src []uint32) {
 	if src[len(src)-1] > 500_000 {
-		panic("in a lane")
+		panic("in a thread")
 	}
 }
 
 func TestAPanicInALaneIsNamed(t *testing.T) {
 	leaks.Check(t)
 	_, err := scheduler.Run(t.Context(), line(&counter{}, flow.Map(&panicky{}), &sink{}), scheduler.Options{Device: "cpu", Logger: quiet})
-	wantError(t, err, `block "b"`, "panic: in a lane", "ending_test.go")
+	wantError(t, err, `block "b"`, "panic: in a thread", "ending_test.go")
 }
 
 type swallow struct{ hoard }

@@ -41,7 +41,8 @@ func describe(p *plan.Plan) *Plan {
 			Type: items.Type.String(), Rate: items.Rate, Frequency: items.Frequency, Length: items.Length,
 			Memory: string(e.Memory), Reason: e.Reason, Transfers: []string{},
 		}
-		if about.From, about.To = e.Ends(); e.Stream != nil {
+		about.From, about.To = e.Ends()
+		if e.Stream != nil {
 			about.Chunk, about.Depth = e.Stream.Chunk, e.Stream.Depth
 		}
 		for _, t := range e.Transfers {

@@ -7,7 +7,7 @@ const exposure = 5 * time.Second
 
 // expose gets a block's output out of the registers of a fused kernel, for a while.
 func (r *Running) expose(b *block) error {
-	if t := b.task.Load(); b.renew() || b == t.blocks[len(t.blocks)-1] {
+	if t := b.task.Load(); b.renew() || b == t.last() {
 		return nil
 	}
 	if err := r.setExposed(b, true); err != nil {

@@ -13,44 +13,52 @@ import (
 
 // This file keeps a run from erasing a recording.
 
-// checkFiles refuses a new block that would replace what the run has written.
-func (a *assembly) checkFiles() error {
-	a.recorded = map[string]string{}
-	previous := a.previous.Load()
+// checkFiles refuses a commit that would spoil what the run has written.
+func (x *execution) checkFiles() error {
+	x.recorded = map[string]string{}
+	previous := x.previous.Load()
 	if previous == nil {
 		return nil
 	}
-	maps.Copy(a.recorded, previous.recorded)
+	maps.Copy(x.recorded, previous.recorded)
+	writing := map[string]string{}
 	for _, planned := range previous.plan.Blocks {
 		for _, path := range plan.Files(planned.Setup.Writes) {
-			a.recorded[path] = planned.Name
+			x.recorded[path] = planned.Name
+			if !previous.blocks[planned.Name].mail.isClosed() {
+				writing[path] = planned.Name
+			}
 		}
 	}
-	for _, planned := range a.plan.Blocks {
-		if a.models[a.blocks[planned.Name]] != nil {
-			continue
-		}
+	for _, planned := range x.plan.Blocks {
+		b, in := x.blocks[planned.Name], planned.Setup.In
 		for _, path := range plan.Files(planned.Setup.Writes) {
-			if writer := a.recorderOf(path); writer != "" {
-				message := fmt.Sprintf("it would erase what %q has recorded in %s", writer, path)
-				return refuseFile(&a.blocks[planned.Name].Instance, path, message)
+			fault := &flow.Error{Hint: "write to another file"}
+			switch kept, was := x.models[b] != nil, b.inputs(); {
+			case kept && len(in) > 0 && in[0].Type != was[0].Type:
+				const format = "it would go from %s to %s in the middle of %s"
+				fault.Message = fmt.Sprintf(format, was[0].Type, in[0].Type, path)
+				return planned.Blame(fault)
+			case kept:
+			case writing[path] != "":
+				fault.Message = fmt.Sprintf("%q is still writing %s", writing[path], path)
+				return b.BlameFile(path, fault)
+			case x.recorderOf(path) != "":
+				fault.Message = fmt.Sprintf("it would erase what %q has recorded in %s", x.recorderOf(path), path)
+				return b.BlameFile(path, fault)
 			}
 		}
 	}
 	return nil
 }
 
-func refuseFile(b *instance.Instance, path, message string) error {
-	return b.BlameFile(path, &flow.Error{Message: message, Hint: "write to another file"})
-}
-
 // recorderOf returns the block that has written a file under any of its names, or "".
-func (a *assembly) recorderOf(path string) string {
+func (x *execution) recorderOf(path string) string {
 	info, err := os.Stat(path)
 	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
 		return ""
 	}
-	for other, block := range a.recorded {
+	for other, block := range x.recorded {
 		if otherInfo, err := os.Stat(other); err == nil && os.SameFile(info, otherInfo) {
 			return block
 		}
@@ -64,7 +72,7 @@ func (t *task) tellEnd() {
 	forwarder, forwards := t.main.Block.(instance.Forwarder)
 	switch {
 	case !forwards && len(plan.Files(t.main.Setup.Writes)) == 0:
-	case t.run.stopping.Load() || t.assembly.next.Load() != nil || t.starved(map[*task]bool{}):
+	case t.run.stopping.Load() || t.execution.next.Load() != nil || t.starved(map[*task]bool{}):
 		t.interrupt()
 	case forwards:
 		forwarder.CleanEnd()
@@ -84,50 +92,22 @@ func (t *task) starved(seen map[*task]bool) bool {
 		}
 		return len(t.out) > 0 && sum(t.main.written) == 0
 	}
-	return slices.ContainsFunc(t.assembly.tasks, func(other *task) bool { return other.feeds(t) && other.starved(seen) })
+	starves := func(other *task) bool { return other.feeds(t) && other.starved(seen) }
+	return slices.ContainsFunc(t.execution.tasks, starves)
 }
 
 func (t *task) feeds(to *task) bool {
 	return slices.ContainsFunc(to.in, func(r *reader) bool { return r.from.task == t }) ||
-		slices.ContainsFunc(t.routes, func(r *route) bool { return t.assembly.taskOf[r.to] == to })
+		slices.ContainsFunc(t.routes, func(r *route) bool { return t.execution.taskOf[r.to] == to })
 }
 
 // feedsFile reports whether the outputs lead to a file, or to a run that may write one.
 func (t *task) feedsFile() bool {
 	for b := range plan.Reach(t.plan.Main, (*plan.Block).Readers) {
-		_, forwards := t.assembly.blocks[b.Name].Block.(instance.Forwarder)
+		_, forwards := t.execution.blocks[b.Name].Block.(instance.Forwarder)
 		if forwards || len(b.Setup.Writes) > 0 {
 			return true
 		}
 	}
 	return false
-}
-
-// offerLead sends a gate's lead. On the way to a file that waits for the sources
-// to give something, so that silence alone replaces no recording.
-func (t *task) offerLead() (moved bool, err error) {
-	if !slices.Contains(t.assembly.heldLeads, t) {
-		return true, t.sendLead()
-	}
-	steps, ended, err := t.input()
-	switch {
-	case err != nil:
-		return true, err
-	case steps > 0 || !t.starved(map[*task]bool{}):
-	case !ended:
-		return false, nil
-	case !t.stays():
-		t.lead = 0
-		return true, nil
-	}
-	return true, t.sendLead()
-}
-
-// releaseLeads follows a source's first items. A gate in a loop would not
-// otherwise learn of them.
-func (t *task) releaseLeads() {
-	t.begun = true
-	for _, gate := range t.assembly.heldLeads {
-		gate.Wake()
-	}
 }

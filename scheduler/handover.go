@@ -4,58 +4,36 @@ import (
 	"errors"
 	"io"
 	"slices"
-	"sync"
+	"sync/atomic"
 
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/plan"
 )
 
+// handover passes blocks from one plan's task to the next's.
+//
 // A commit replaces every task, in a wave. The old sources end between two
 // chunks, and the old tasks drain as at the end of a run. But where a block
-// stays, its task neither pads nor flushes: it passes the block to its new
-// task, with the history and the items that it could not use yet.
-
-// baton passes a block from one plan's task to the next's.
-type baton struct {
-	mu     sync.Mutex
-	passed bool
-	next   *task
-
-	ended   bool // the block is finished for good
-	carried []carried
+// stays, its task neither pads nor flushes: it leaves with the block the history
+// and the items that it could not use yet, for the new task to find.
+type handover struct {
+	*chain
+	task     *task
+	released atomic.Bool // the task has let go of its blocks
 }
 
-// carried is what an input still held, in host memory.
-type carried struct {
+// leftover is what an input still held, in host memory.
+type leftover struct {
 	items   []byte // history, then new items
 	history int
 	kind    flow.Type
 	labels  []flow.Label
-	carrier carrier
-}
-
-func (b *baton) pass(ended bool, inputs []carried) {
-	b.mu.Lock()
-	b.passed, b.ended, b.carried = true, ended, inputs
-	next := b.next
-	b.mu.Unlock()
-	if next != nil {
-		next.Wake()
-	}
-}
-
-// ready reports whether the baton has been passed, and if not, has t woken when it is.
-func (b *baton) ready(t *task) bool {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.next = t
-	return b.passed
+	state   labelState
 }
 
 // successor returns the task that runs b in the next plan, if there is one yet.
 func (t *task) successor(b *block) *task {
-	if next := t.assembly.next.Load(); next != nil {
+	if next := t.execution.next.Load(); next != nil {
 		return next.taskOf[b]
 	}
 	return nil
@@ -66,141 +44,143 @@ func (t *task) stays() bool { return t.main != nil && t.successor(t.main) != nil
 // errHandedOver ends a task whose block lives on.
 var errHandedOver = errors.New("handed over")
 
-// handOver takes in all that the inputs still bring, and then ends the task.
+// give takes in all that the inputs still bring, and then ends the task.
 // Its outputs close first, since in a loop the inputs are waiting for that.
-func (t *task) handOver() (moved bool, err error) {
-	if t.phase != handing {
+func (h *handover) give() (moved bool, err error) {
+	if t := h.task; t.phase != handing {
 		t.phase = handing
 		t.blocked.Store(false)
 		if err := t.closeOutputs(true); err != nil {
 			return true, err
 		}
 	}
-	for _, r := range t.in {
+	for _, r := range h.in {
 		if more, err := r.absorb(); err != nil || more {
 			return err != nil, err
 		}
 	}
-	for i, r := range t.in {
-		c, err := t.carryOver(r, t.blocks[0].Setup.In[i].Type)
+	for i, r := range h.in {
+		left, err := h.save(r, h.blocks[0].Setup.In[i].Type)
 		if err != nil {
 			return true, err
 		}
-		t.carried = append(t.carried, c)
+		h.main.leftovers = append(h.main.leftovers, left)
 	}
 	return true, errHandedOver
 }
 
 // absorb copies all that has arrived into the seam, and reports whether more will.
 func (r *reader) absorb() (more bool, err error) {
-	for err == nil {
-		if more, err = r.pull(); !more || err != nil {
-			break
+	for {
+		if ready, err := r.pull(); !ready || err != nil {
+			return !r.ended, err
 		}
-		err = r.keep(r.end())
+		if err := r.keep(r.end()); err != nil {
+			return false, err
+		}
 	}
-	return !r.ended, err
 }
 
-func (t *task) carryOver(r *reader, kind flow.Type) (c carried, err error) {
-	c = carried{history: r.history, kind: kind, labels: r.labels, carrier: t.carrier}
+func (h *handover) save(r *reader, kind flow.Type) (leftover, error) {
+	left := leftover{history: r.history, kind: kind, labels: r.labels, state: h.task.labels.labelState}
 	items, queue := r.kept.from(r.start()), r.kept.queue
 	if items.Size == 0 || queue == nil {
-		c.items = slices.Clone(items.Bytes)
-		return c, nil
+		left.items = slices.Clone(items.Bytes)
+		return left, nil
 	}
-	if t.unfolding() {
+	if h.mainAt > 0 && h.task.successor(h.main).mainAt == 0 {
 		// The history is that of the folded blocks' input. The block needs its own.
-		c.kind = t.main.Setup.In[0].Type
-		own, err := t.unfold(r, items, c.kind)
+		left.kind = h.main.Setup.In[0].Type
+		n := items.Size / r.size
+		own, err := queue.Device().NewBuffer(n * left.kind.Size())
 		if err != nil {
-			return c, err
+			return left, err
 		}
 		defer own.Release() //nolint:errcheck // the download below reports a failed device
-		items = own.View
-		skew := uint64(t.skew(0))
-		for i := range c.labels {
-			c.labels[i].Index -= skew
+		if err := h.unfold(r, items, own.View, left.kind); err != nil {
+			return left, err
 		}
-		t.countFolded(r, items.Size/c.kind.Size()-r.history)
+		items = own.View
+		for i := range left.labels {
+			left.labels[i].Index -= uint64(h.task.kernel.skew(0))
+		}
+		h.countFolded(r, n-r.history)
 	}
-	c.items = make([]byte, items.Size)
-	return c, errors.Join(queue.Download(dma.View{Bytes: c.items}, items), queue.Finish())
+	left.items = make([]byte, items.Size)
+	return left, errors.Join(queue.Download(dma.View{Bytes: left.items}, items), queue.Finish())
 }
 
-// unfolding reports whether the blocks in main's loads are there no longer.
-func (t *task) unfolding() bool {
-	return t.blocks[0] != t.main && t.successor(t.main).blocks[0] == t.successor(t.main).main
-}
-
-// unfold runs the folded blocks, on their own, over a reader's seam.
-func (t *task) unfold(r *reader, items dma.View, kind flow.Type) (own dma.Buffer, err error) {
-	n, main := items.Size/r.size, slices.Index(t.blocks, t.main)
-	launcher, err := build(t.device, t.instances()[:main], 0, t.place)
+// unfold runs the blocks in main's loads, on their own, over a reader's seam.
+func (h *handover) unfold(r *reader, in, out dma.View, kind flow.Type) error {
+	k := h.task.kernel
+	launcher, err := build(k.device, k.instances()[:h.mainAt], 0, k.place)
 	if err != nil {
-		return own, err
+		return err
 	}
 	defer launcher.Release()
-	if own, err = t.device.NewBuffer(n * kind.Size()); err != nil {
-		return own, err
-	}
-	at, _ := t.main.position()
+	at, _ := h.main.position()
 	first := at - uint64(r.history) // wraps round before the start, where the result is cleared
-	err = launcher.Launch(&flow.Launch{Queue: t.queue, In: []dma.View{items}, Out: []dma.View{own.View}, Steps: n, First: first, FirstOut: first})
+	launch := flow.Launch{Queue: h.queue, In: []dma.View{in}, Out: []dma.View{out}, First: first, FirstOut: first}
+	launch.Steps = in.Size / r.size
+	err = launcher.Launch(&launch)
 	if early := int64(r.history) - int64(at); early > 0 && err == nil {
-		err = t.silence(t.queue, own.Slice(0, int(early)*kind.Size()), kind)
+		err = h.task.silence(h.queue, out.Slice(0, int(early)*kind.Size()), kind)
 	}
-	if err != nil {
-		return own, errors.Join(err, own.Release())
-	}
-	return own, nil
+	return err
 }
 
-// passBatons gives each block that stays to its next task, and ends the others.
-func (t *task) passBatons(handed bool) {
-	if t.queue != nil && t.main != nil && t.assembly.next.Load() != nil {
-		t.fail(t.queue.Finish()) // the next task has another queue, and the same state
+// release gives each block that stays to its next task, and ends the others.
+func (h *handover) release(handed bool) {
+	t := h.task
+	if t.kernel != nil && t.execution.next.Load() != nil {
+		t.fail(h.queue.Finish()) // the next task has another queue, and the same state
 	}
-	for i, b := range t.blocks {
+	for _, b := range h.blocks {
+		b.threads.stop()
+		b.threads = nil
+		b.mail.disown(t)
 		// What was merely fused with a block that ends has no reason to end too.
-		lives := t.successor(b) != nil && (handed || b != t.main) && !b.mail.isClosed()
-		if b.mail.disown(t); !lives {
-			b.end()
-			b.mail.close()
+		if t.successor(b) != nil && (handed || b != h.main) && !b.mail.isClosed() {
+			continue
 		}
-		if !lives && t.plan.Kind != plan.Kernel { // a kernel's block closes once the device is done
+		b.end()
+		b.mail.close()
+		if t.kernel == nil { // a kernel's block closes once the device is done
 			t.fail(b.Close())
 		}
-		var inputs []carried
-		if b == t.main {
-			inputs = t.carried
+	}
+	h.released.Store(true)
+	for _, b := range h.blocks {
+		if next := t.successor(b); next != nil {
+			next.Wake()
 		}
-		defer t.batons[i].pass(!lives, inputs)
 	}
 }
 
-// takeOver starts the task once the previous plan's tasks have let go of its blocks.
-func (t *task) takeOver() (moved bool, err error) {
-	for _, b := range t.awaited {
-		if b != nil && !b.ready(t) {
+// take starts the task once the previous plan's tasks have let go of its blocks.
+func (h *handover) take() (moved bool, err error) {
+	t := h.task
+	previous := t.execution.previous.Load()
+	for _, b := range h.blocks {
+		if previous != nil && previous.taskOf[b] != nil && !previous.taskOf[b].handover.released.Load() {
 			return false, nil
 		}
 	}
 	t.phase = running
 	t.part.Pending(-1)
-	awaited := t.awaited
-	t.awaited = nil
-	if slices.ContainsFunc(awaited, func(b *baton) bool { return b != nil && b.ended }) {
+	if slices.ContainsFunc(h.blocks, func(b *block) bool { return b.mail.isClosed() }) {
 		return true, io.EOF
 	}
 	t.adopt()
-	last := t.blocks[len(t.blocks)-1]
-	for i, w := range t.out {
-		w.pos = int64(last.written[i].Load())
+	if t.execution.models[h.main] != nil {
+		t.prefill = 0
+	}
+	for i, w := range h.out {
+		w.pos = int64(h.last().written[i].Load())
 		w.origin = w.pos
-		for _, b := range t.blocks {
+		for _, b := range h.blocks {
 			for _, l := range b.unsent[i] {
-				if b != last {
+				if b != h.last() {
 					l.Index = uint64(w.pos)
 				}
 				w.label(l)
@@ -208,79 +188,52 @@ func (t *task) takeOver() (moved bool, err error) {
 			b.unsent[i] = nil
 		}
 	}
-	var inputs []carried
-	if b := awaited[slices.Index(t.blocks, t.main)]; b != nil {
-		inputs, t.lead = b.carried, 0
-	}
-	if err := t.resume(inputs); err != nil {
-		return true, err
-	}
-	return true, t.catchUp()
-}
-
-func (t *task) resume(inputs []carried) error {
-	for i, r := range t.in {
-		c := carried{kind: t.plan.In[i].From.Type}
-		r.pos = int64(t.blocks[0].read[i].Load())
-		if inputs != nil && inputs[i].kind == c.kind {
-			c = inputs[i]
-		} else if inputs != nil { // items of another type are no use to the block now
-			if left := len(inputs[i].items)/inputs[i].kind.Size() - inputs[i].history; left > 0 {
-				t.countLeft(r, left)
-			}
-		}
-		r.history, r.labels, t.carrier = c.history, c.labels, c.carrier
-		r.origin = r.start() + int64(len(c.items)/r.size)
-		r.first = r.start()
-		if r.kept.reset(r.first); len(c.items) > 0 {
-			if err := t.preload(r, c.items); err != nil {
-				return err
-			}
+	for i, r := range h.in {
+		r.pos = int64(h.blocks[0].read[i].Load())
+		if err := h.restore(r, i); err != nil {
+			return true, err
 		}
 	}
-	return nil
+	for _, b := range h.blocks {
+		b.leftovers = nil
+	}
+	return true, t.changes.catchUp()
 }
 
-// preload makes items the reader's first span.
-func (t *task) preload(r *reader, items []byte) error {
-	config := dma.PoolConfig{Memory: dma.Host, Shared: t.shared, Size: len(items), Depth: 1, Writer: t.worker}
+// restore makes what an input still held the reader's first span.
+func (h *handover) restore(r *reader, input int) error {
+	left := leftover{kind: r.kind}
+	if h.main.leftovers != nil {
+		left = h.main.leftovers[input]
+	}
+	if left.kind != r.kind { // items of another type are no use to the block now
+		if unused := len(left.items)/left.kind.Size() - left.history; unused > 0 {
+			h.countLeft(r, unused)
+		}
+		left = leftover{}
+	}
+	r.history, r.labels, h.task.labels.labelState = left.history, left.labels, left.state
+	items := len(left.items) / r.size
+	r.first, r.origin = r.start(), r.start()+int64(items)
+	r.kept.reset(r.first)
+	if items == 0 {
+		return nil
+	}
+	config := dma.PoolConfig{Memory: dma.Host, Shared: r.kept.shared, Size: len(left.items), Depth: 1}
 	queue := r.kept.queue
 	if queue != nil {
 		config.Memory, config.Fill, config.Device, config.Queue = dma.OnDevice, dma.ByQueue, queue.Device(), queue
 	}
-	own, err := t.newPool(config)
+	own, err := h.task.newPool(config)
 	if err != nil {
 		return err
 	}
-	r.front = span{chunk: own.Get(), count: len(items) / r.size}
+	chunk := own.Get()
+	r.front = span{chunk: chunk, count: items}
 	if queue == nil {
-		copy(r.front.chunk.View().Bytes, items)
+		copy(chunk.View().Bytes, left.items)
 		return nil
 	}
-	// Finish, because nothing holds items after this call.
-	return errors.Join(queue.Upload(r.front.chunk.View(), dma.View{Bytes: items}), r.front.chunk.Seal(), queue.Finish())
-}
-
-// catchUp brings the blocks into line with the new plan: its inputs, and the
-// changes that came with it.
-func (t *task) catchUp() error {
-	if _, err := t.takeChanges(); err != nil {
-		return err
-	}
-	if _, err := t.setDue(); err != nil {
-		return err
-	}
-	first, in := t.blocks[0], t.plan.Blocks[0].Setup.In
-	// What labels have said since the block was planned still holds, if the plans agree.
-	if slices.Equal(in, first.planned) {
-		in = first.Setup.In
-	}
-	for i, b := range t.blocks {
-		b.planned = t.plan.Blocks[i].Setup.In
-	}
-	if err := t.reconfigure(in, false); err != nil {
-		return err
-	}
-	t.announceStreams(t.plan.Blocks[len(t.blocks)-1].Setup.Out)
-	return nil
+	// Finish, because nothing holds the items after this call.
+	return errors.Join(queue.Upload(chunk.View(), dma.View{Bytes: left.items}), chunk.Seal(), queue.Finish())
 }

@@ -99,16 +99,16 @@ func (m *mailbox) news() (fresh, ended bool) {
 	return m.fresh, !slices.ContainsFunc(m.senders, func(r *route) bool { return r.Param == "" && !r.Cycle })
 }
 
-// heldUp reports whether the task must wait for a receiver to catch up.
-func (t *task) heldUp() bool {
+// receiverFull reports whether the task must wait for a receiver to catch up.
+func (t *task) receiverFull() bool {
 	for _, r := range t.routes {
 		if r.Param != "" || r.Cycle {
 			continue
 		}
 		m := &r.to.mail
 		m.mu.Lock()
-		full := !m.closed && len(m.queues[r.In]) >= queuedMessages
-		if full = full && !t.assembly.hurried(); full && !slices.Contains(m.held, t) {
+		full := !m.closed && len(m.queues[r.In]) >= queuedMessages && !t.execution.commitWaits()
+		if full && !slices.Contains(m.held, t) {
 			m.held = append(m.held, t)
 			t.part.Pending(+1)
 		}
@@ -122,25 +122,25 @@ func (t *task) heldUp() bool {
 
 // lendMail shows the block its waiting messages. Senders only append, so the
 // slices stay as they are.
-func (t *task) lendMail() {
-	if len(t.main.MessagesIn) == 0 {
+func (c *chain) lendMail() {
+	if len(c.main.MessagesIn) == 0 {
 		return
 	}
-	m := &t.main.mail
+	m := &c.main.mail
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	for i, p := range t.main.MessagesIn {
+	for i, p := range c.main.MessagesIn {
 		p.State.Messages, p.State.Count = m.queues[i], 0
 	}
 	m.fresh = false
 }
 
 // collectMail removes the messages that the block took, and posts those that it sent.
-func (t *task) collectMail() error {
-	if m := &t.main.mail; len(t.main.MessagesIn) > 0 {
+func (c *chain) collectMail() error {
+	if m := &c.main.mail; len(c.main.MessagesIn) > 0 {
 		m.mu.Lock()
 		room := true
-		for i, p := range t.main.MessagesIn {
+		for i, p := range c.main.MessagesIn {
 			clear(m.queues[i][:p.State.Count])
 			m.queues[i], p.State.Messages = m.queues[i][p.State.Count:], nil
 			m.fresh = m.fresh || p.State.Count > 0 && len(m.queues[i]) > 0
@@ -152,12 +152,12 @@ func (t *task) collectMail() error {
 		}
 	}
 	var err error
-	for _, r := range t.routes {
-		if messages := t.main.MessagesOut[r.Out].State.Messages; len(messages) > 0 && err == nil {
+	for _, r := range c.routes {
+		if messages := c.main.MessagesOut[r.Out].State.Messages; len(messages) > 0 && err == nil {
 			err = r.post(messages)
 		}
 	}
-	for _, p := range t.main.MessagesOut {
+	for _, p := range c.main.MessagesOut {
 		p.State.Messages = slices.Delete(p.State.Messages, 0, len(p.State.Messages))
 	}
 	return err

@@ -33,13 +33,15 @@ type ledger struct {
 
 // meter enters one task's time in a ledger, whose lock guards it.
 type meter struct {
-	onCall func(began time.Time, took time.Duration)
-	name   string
+	profiler         *profiler
+	onCall, onDevice dma.Watcher
+	name             string
 	*ledger
 
 	doing  activity
 	since  time.Time
 	sample *sample
+	queued int // calls to a device
 }
 
 // enter returns when the activity before it began, and how long that lasted.
@@ -54,24 +56,34 @@ func (m *meter) enter(a activity) (began time.Time, took time.Duration) {
 	}
 	began, m.since = m.since, time.Now()
 	took = m.since.Sub(began)
-	if m.host[m.doing] += took; a == calling {
+	m.host[m.doing] += took
+	if a == calling {
 		m.calls++
 	}
 	m.doing = a
 	return began, took
 }
 
+// call makes a task's call, and times it.
+func (m *meter) call(t *task, steps int) error {
+	m.enter(calling)
+	if t.plugin == nil { // whose call ends when it is complete
+		defer m.endCall()
+	}
+	if t.queue != nil {
+		m.queued++
+		all := m.profiler.trace != nil || m.queued <= exactCalls
+		if watcher := m.watch(steps, m.profiler.origin, all, m.onDevice); watcher != nil {
+			t.queue.Watch(watcher)
+			defer t.queue.Watch(nil)
+		}
+	}
+	return t.executor.call(steps)
+}
+
 func (m *meter) endCall() {
 	if m != nil {
 		m.onCall(m.enter(ready))
-	}
-}
-
-func (m *meter) wait(blocked bool) {
-	if blocked {
-		m.enter(noRoom)
-	} else {
-		m.enter(noInput)
 	}
 }
 
@@ -85,7 +97,7 @@ func (m *meter) read() account {
 
 // Timing every command takes a third off a GPU's rate. So only the first few
 // calls of each period are timed, and the rest are charged by their steps.
-// Periods start together for all tasks, so a queue changes lanes twice in one.
+// Periods start together for all tasks, so a queue starts and stops timing once in each.
 const (
 	samplePeriod = 100 * time.Millisecond
 	sampleCalls  = 4  // a seam and the bulk of a chunk alternate, and both must be in

@@ -5,11 +5,13 @@ import (
 	"io"
 	"log/slog"
 	"runtime"
+	"sync"
 	"time"
 
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/plan"
+	"github.com/flowrun/flowrun/scheduler/internal/tune"
 )
 
 // Options tune a run. The zero value chooses everything automatically.
@@ -60,6 +62,7 @@ func (o Options) withDefaults() Options {
 func (o Options) config() plan.Config {
 	return plan.Config{
 		Device: o.Device, Transfer: o.Transfer, Chunk: o.Chunk, Latency: o.Latency, NoFuse: o.NoFuse,
-		Cores: runtime.GOMAXPROCS(0), Devices: dma.List, Figures: knownFigures,
+		Cores: runtime.GOMAXPROCS(0), Devices: sync.OnceValues(dma.List),
+		Figures: func(d dma.Description, _ bool) *plan.Figures { return tune.Recall(d) }, // see measuredFigures
 	}
 }

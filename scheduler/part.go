@@ -26,7 +26,7 @@ type part struct {
 	left    sync.WaitGroup
 }
 
-// Pending implements pool.Observer.
+// Pending implements dma.Observer.
 func (p *part) Pending(delta int) {
 	if p.active.Add(int64(delta)) == 0 {
 		p.stalled()
@@ -73,7 +73,8 @@ func (p *part) stalled() {
 	default:
 		p.run.abort(&flow.Error{
 			Message: "the run has stalled, with these edges full: " + strings.Join(full, ", "),
-			Hint:    fmt.Sprintf("branches that rejoin have drifted more than %d MiB apart; make them give items at the same rate", mostSlack>>20),
+			Hint: fmt.Sprintf("branches that rejoin have drifted more than %d MiB apart; ", mostSlack>>20) +
+				"make them give items at the same rate",
 		})
 	}
 }

@@ -33,9 +33,9 @@ type probe struct {
 	done        chan struct{}
 	tap         *tap // if not nil, the probe is never full
 
-	reducer *reducer.Reducer
-	bench   *bench
-	onBench bool // its items go there, and not to Bytes
+	reducer   *reducer.Reducer
+	workspace *workspace
+	onDevice  bool // its items go there, and not to Bytes
 
 	mu       sync.Mutex // held by the task that serves it
 	detached bool
@@ -57,15 +57,16 @@ func (r *Running) Probe(ctx context.Context, output string, items int) (Snapshot
 	finished := false
 	defer func() {
 		detach()
-		r.unequipProbe(p, finished)
+		r.detachReducer(p, finished)
 	}()
-	if finished, err = r.awaitProbe(ctx, b, p); err != nil {
+	finished, err = r.awaitProbe(ctx, b, p)
+	if err != nil {
 		return Snapshot{}, err
 	}
 	if r.aborted.Load() || p.taken == 0 { // a device that has failed may have copied nothing
 		return Snapshot{}, ErrEnded
 	}
-	if !p.onBench {
+	if !p.onDevice {
 		p.Bytes = p.Bytes[:p.taken*p.Stream.Type.Size()]
 	} else if err := r.reduce(b, p); err != nil {
 		return Snapshot{}, err
@@ -97,25 +98,29 @@ func (r *Running) awaitProbe(ctx context.Context, b *block, p *probe) (full bool
 // attach puts a probe on an output.
 func (r *Running) attach(output string, p *probe) (b *block, detach func(), err error) {
 	name, port, _ := strings.Cut(output, ".")
-	if b, err = r.blockNamed(name); err != nil {
+	b, err = r.blockNamed(name)
+	if err != nil {
 		return nil, nil, err
 	}
 	model := b.model.Load()
 	names := instance.Names(model.Out)
-	if p.port = slices.Index(names, port); port == "" && len(names) == 1 {
+	p.port = slices.Index(names, port)
+	if port == "" && len(names) == 1 {
 		p.port = 0
 	}
 	if p.port < 0 {
-		return nil, nil, &flow.Error{Block: name, Message: fmt.Sprintf("it has no output %q", port), Hint: suggest.Name(port, "outputs", names)}
+		hint := suggest.Name(port, "outputs", names)
+		return nil, nil, &flow.Error{Block: name, Message: fmt.Sprintf("it has no output %q", port), Hint: hint}
 	}
 	labelsOnly := p.tap != nil && p.items == 0
-	if most := limits.StepBytes / model.Setup.Out[p.port].Type.Size(); p.items < 1 && !labelsOnly || p.items > most {
+	most := limits.StepBytes / model.Setup.Out[p.port].Type.Size()
+	if p.items < 1 && !labelsOnly || p.items > most {
 		return nil, nil, &flow.Error{Block: name, Message: fmt.Sprintf("a probe takes 1 to %d items", most)}
 	}
 	if err := r.expose(b); err != nil {
 		return nil, nil, err
 	}
-	if err := r.equipProbe(b, p); err != nil {
+	if err := r.attachReducer(b, p); err != nil {
 		return nil, nil, err
 	}
 	b.changeProbes(func(probes []*probe) []*probe { return append(probes, p) })
@@ -138,7 +143,8 @@ func (b *block) changeProbes(change func([]*probe) []*probe) {
 	if old := b.probes.Load(); old != nil {
 		probes = slices.Clone(*old)
 	}
-	if probes = change(probes); len(probes) == 0 {
+	probes = change(probes)
+	if len(probes) == 0 {
 		b.probes.Store(nil)
 	} else {
 		b.probes.Store(&probes)
@@ -146,51 +152,53 @@ func (b *block) changeProbes(change func([]*probe) []*probe) {
 }
 
 // serveProbes copies what a call has just written to those who asked for it.
-func (t *task) serveProbes() error {
-	if t.main == nil {
+func (c *chain) serveProbes() error {
+	if c.main == nil {
 		return nil
 	}
-	probes := t.blocks[len(t.blocks)-1].probes.Load()
+	probes := c.last().probes.Load()
 	if probes == nil {
 		return nil
 	}
 	for _, p := range *probes {
-		serve := t.serveProbe
-		if p.tap != nil {
-			serve = t.serveTap
-		}
-		if err := serve(p, t.out[p.port], t.outputs()[p.port]); err != nil {
+		if err := c.serveProbe(p, c.out[p.port], c.outputs()[p.port]); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (t *task) serveProbe(p *probe, w *writer, stream flow.Stream) error {
+func (c *chain) serveProbe(p *probe, w *writer, stream flow.Stream) error {
+	if p.tap != nil {
+		return c.serveTap(p, w, stream)
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.detached || w.made == 0 || p.taken == p.items {
 		return nil
 	}
-	queue := t.outputQueue()
-	onBench := p.bench != nil && queue != nil && queue.Device() == p.bench.queue.Device() && stream.Type == p.reducer.Type
-	if p.taken == 0 || p.Stream.Type != stream.Type || p.onBench != onBench {
-		if p.Snapshot, p.taken, p.onBench = (Snapshot{Stream: stream, Index: uint64(w.pos)}), 0, onBench; !onBench {
+	queue := c.outputQueue()
+	onDevice := p.workspace != nil && queue != nil && queue.Device() == p.workspace.queue.Device() &&
+		stream.Type == p.reducer.Type
+	if p.taken == 0 || p.Stream.Type != stream.Type || p.onDevice != onDevice {
+		p.Snapshot, p.taken, p.onDevice = Snapshot{Stream: stream, Index: uint64(w.pos)}, 0, onDevice
+		if !onDevice {
 			p.Bytes = make([]byte, p.items*w.size)
 		}
 	}
 	n := min(w.made, p.items-p.taken)
 	p.Labels = w.appendLabels(p.Labels, n)
 	room := dma.View{Bytes: p.Bytes, Size: len(p.Bytes)}
-	if onBench {
-		room = p.bench.items.View
+	if onDevice {
+		room = p.workspace.items.View
 	}
 	dst := room.Slice(p.taken*w.size, n*w.size)
 	var finish func()
-	if p.taken += n; p.taken == p.items {
+	p.taken += n
+	if p.taken == p.items {
 		finish = func() { close(p.done) }
 	}
-	err := t.copyOut(dst, w, n, finish)
+	err := c.copyOut(dst, w, n, finish)
 	if err != nil {
 		p.taken -= n
 	}
@@ -208,50 +216,49 @@ func (w *writer) appendLabels(labels []flow.Label, n int) []flow.Label {
 }
 
 // outputQueue orders the task's output, and is nil where that is on the host.
-func (t *task) outputQueue() *dma.Queue {
-	if t.shape.Gate {
-		return t.in[0].kept.queue
+func (c *chain) outputQueue() *dma.Queue {
+	if c.shape.Gate {
+		return c.in[0].kept.queue
 	}
-	return t.queue
+	return c.queue
 }
 
 // copyOut copies the first n items that the call wrote to dst, which is on the
 // host or on their device, and then calls finish unless it is nil.
-func (t *task) copyOut(dst dma.View, w *writer, n int, finish func()) error {
+func (c *chain) copyOut(dst dma.View, w *writer, n int, finish func()) error {
 	var src dma.View
-	if t.shape.Gate {
-		src = t.in[0].shown(0, n)
+	if c.shape.Gate {
+		src = c.in[0].shown(0, n)
 	} else {
 		src = w.view(n)
 	}
-	queue := t.outputQueue()
+	queue := c.outputQueue()
 	if queue == nil {
-		if copy(dst.Bytes, src.Bytes); finish != nil {
+		copy(dst.Bytes, src.Bytes)
+		if finish != nil {
 			finish()
 		}
 		return nil
 	}
-	if t.shape.Gate {
-		chunk := t.in[0].front.chunk
+	if c.shape.Gate {
+		chunk := c.in[0].front.chunk
 		chunk.Retain()
 		defer chunk.ReleaseAfter(queue)
 		if err := queue.Await(chunk); err != nil {
 			return err
 		}
 	}
-	if dst.Bytes == nil {
-		err := queue.Copy(dst, src)
-		if err == nil && finish != nil {
-			queue.Then(finish)
-		}
-		return err
+	transfer := queue.Copy
+	if dst.Bytes != nil {
+		transfer = queue.Download
+		c.last().count(probedBytes, uint64(src.Size))
 	}
-	t.blocks[len(t.blocks)-1].count(probedBytes, uint64(src.Size))
-	if err := queue.Download(dst, src); err != nil {
+	if err := transfer(dst, src); err != nil || dst.Bytes == nil && finish == nil {
 		return err
 	}
 	queue.Then(func() {
-		if runtime.KeepAlive(dst.Bytes); finish != nil {
+		runtime.KeepAlive(dst.Bytes)
+		if finish != nil {
 			finish()
 		}
 	})

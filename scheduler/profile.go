@@ -1,8 +1,8 @@
 package scheduler
 
 import (
+	"cmp"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"time"
@@ -14,17 +14,17 @@ import (
 // profiler times a run's tasks. A nil one does nothing.
 type profiler struct {
 	origin time.Time
-	out    io.Writer
-	trace  *timeline.Writer // nil unless there is an out
+	trace  *timeline.Writer // nil unless asked for
 }
 
-func (p *profiler) begin(origin time.Time) {
-	if p == nil {
-		return
+func newProfiler(o Options, origin time.Time) *profiler {
+	switch {
+	case o.Trace != nil:
+		return &profiler{origin, timeline.New(o.Trace, origin)}
+	case o.Profile:
+		return &profiler{origin: origin}
 	}
-	if p.origin = origin; p.out != nil {
-		p.trace = timeline.New(p.out, origin)
-	}
+	return nil
 }
 
 func (p *profiler) end() error {
@@ -45,52 +45,37 @@ func taskName(t *plan.Task) string {
 	return fmt.Sprint(t.Kind, " ", from)
 }
 
-// attach puts a meter round the task's action, which is all that it costs.
+// attach gives the task a meter.
 func (p *profiler) attach(t *task) {
 	if p == nil {
 		return
 	}
-	m := &meter{name: taskName(t.plan), ledger: &ledger{}, since: time.Now()}
-	if previous := t.assembly.previous.Load(); previous != nil {
+	m := &meter{name: taskName(t.plan), ledger: &ledger{}, since: time.Now(), profiler: p}
+	if previous := t.execution.previous.Load(); previous != nil {
 		if i := slices.IndexFunc(previous.tasks, func(old *task) bool { return old.meter.name == m.name }); i >= 0 {
 			m.ledger = previous.tasks[i].meter.ledger
 		}
 	}
-	onHost, onDevice := p.tracks(t, m.name)
-	act, calls := t.act, 0
-	m.onCall = onHost
-	t.meter, t.act = m, func(steps int) error {
-		m.enter(calling)
-		if t.errand == nil { // whose call ends when it is collected
-			defer m.endCall()
-		}
-		if t.queue == nil {
-			return act(steps)
-		}
-		calls++
-		if watcher := m.watch(steps, p.origin, p.trace != nil || calls <= exactCalls, onDevice); watcher != nil {
-			t.queue.Watch(watcher)
-			defer t.queue.Watch(nil)
-		}
-		return act(steps)
-	}
+	m.onCall, m.onDevice = p.tracks(t, m.name)
+	t.meter = m
 }
 
 // tracks returns where the task's spans go: to its thread, and to its queue.
 func (p *profiler) tracks(t *task, name string) (onHost, onDevice func(time.Time, time.Duration)) {
 	onHost = func(time.Time, time.Duration) {}
-	if onDevice = onHost; p.trace == nil {
+	onDevice = onHost
+	if p.trace == nil {
 		return onHost, onDevice
 	}
 	var generation string // two plans run side by side during a commit
-	if n := t.assembly.generation; n > 0 {
+	if n := t.execution.generation; n > 0 {
 		generation = fmt.Sprint(", commit ", n)
 	}
-	if t.errand != nil { // its calls overlap those of its thread
+	if t.plugin != nil { // its calls overlap those of its thread
 		return p.trace.Activity("host", fmt.Sprint("plugin ", name, generation), name), onDevice
 	}
 	if t.queue != nil {
-		track := fmt.Sprint("queue ", slices.Index(t.assembly.plan.Regions, t.plan.Region))
+		track := fmt.Sprint("queue ", slices.Index(t.execution.plan.Regions, t.plan.Region))
 		if r := t.plan.Region; !r.Serial && !r.Device.Mapped {
 			track += fmt.Sprintf(" %ss", t.plan.Kind)
 		}
@@ -101,16 +86,17 @@ func (p *profiler) tracks(t *task, name string) (onHost, onDevice func(time.Time
 }
 
 // report adds the profile and the edges' fill to stats.
-func (p *profiler) report(a *assembly, stats *Stats) {
+func (p *profiler) report(x *execution, stats *Stats) {
 	if p == nil {
 		return
 	}
 	stats.Profile = &Profile{}
 	fill := map[*plan.Edge]float64{}
-	for _, t := range a.tasks {
+	for _, t := range x.tasks {
 		spent := t.meter.read()
 		about := TaskProfile{
-			Name: t.meter.name, Blocks: plan.Names(t.plan.Blocks), Device: t.plan.Device.Label(), Calls: spent.calls, Busy: spent.host[calling].Seconds(),
+			Name: t.meter.name, Blocks: plan.Names(t.plan.Blocks), Device: t.plan.Device.Label(),
+			Calls: spent.calls, Busy: spent.host[calling].Seconds(),
 			WaitingForInput: spent.host[noInput].Seconds(), WaitingForRoom: spent.host[noRoom].Seconds(),
 		}
 		if t.queue != nil {
@@ -120,17 +106,14 @@ func (p *profiler) report(a *assembly, stats *Stats) {
 		}
 		stats.Profile.Tasks = append(stats.Profile.Tasks, about)
 		for i, feed := range t.plan.In {
-			edge := feed.Edge
-			if edge == nil {
-				edge = t.plan.Edge
-			}
+			edge := cmp.Or(feed.Edge, t.plan.Edge)
 			fill[edge] = max(fill[edge], min(1, float64(t.in[i].inbox.waiting())/float64(feed.From.Depth)))
 		}
 	}
-	for i, e := range a.plan.Edges {
+	for i, e := range x.plan.Edges {
 		stats.Edges[i].Fill = fill[e]
 	}
-	stats.Profile.blame(a.tasks, stats.Seconds)
+	stats.Profile.blame(x.tasks, stats.Seconds)
 }
 
 func (in *inbox) waiting() int {

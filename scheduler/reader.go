@@ -21,6 +21,7 @@ type reader struct {
 	inbox inbox
 	edge  *edgeCounters
 
+	kind    flow.Type
 	size    int // bytes in an item
 	history int
 	consume int
@@ -34,7 +35,7 @@ type reader struct {
 	labels   []flow.Label
 	trueFrom int64      // history before this index is zeros in the place of lost items
 	ended    bool       // no span will follow front
-	spare    dma.Buffer // see task.share
+	spare    dma.Buffer // see chain.share
 
 	window  dma.View // as of the last offer
 	items   int      // new items in window
@@ -59,7 +60,7 @@ func (r *reader) lengthen(history int) error {
 		}
 	}
 	old, start, more := r.kept, r.start(), history-r.history
-	r.kept, r.history, r.trueFrom = seam{queue: old.queue, shared: old.shared, size: old.size}, history, max(r.trueFrom, start)
+	r.kept.buffer, r.history, r.trueFrom = dma.Buffer{}, history, max(r.trueFrom, start)
 	r.kept.reset(r.start())
 	err := r.addSilence(more)
 	if err == nil && old.end > start {
@@ -149,7 +150,8 @@ func (r *reader) keep(until int64) error {
 	if r.inPlace() {
 		r.kept.reset(r.start())
 	}
-	if until = min(until, r.end()); until > r.kept.end {
+	until = min(until, r.end())
+	if until > r.kept.end {
 		part := r.part(r.kept.end, until)
 		if err := r.kept.add(part, r.start()); err != nil {
 			return err
@@ -162,6 +164,8 @@ func (r *reader) keep(until int64) error {
 	}
 	return nil
 }
+
+func (r *reader) endsInsideStep() bool { return r.items > 0 && r.items < r.consume && r.padding == 0 }
 
 // pad completes the last step with silence.
 func (r *reader) pad() (bool, error) {

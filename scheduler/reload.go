@@ -42,7 +42,8 @@ func (e *edit) match(node *flow.Node) {
 	}
 	model := b.model.Load()
 	same := func(x, y any) bool { return reflect.TypeOf(x) == reflect.TypeOf(y) }
-	if node.Type != model.Type || node.Device != model.Device || !same(node.Block, model.Block) || !same(params.Unwrap(node.Block), params.Unwrap(model.Block)) {
+	sameType := same(node.Block, model.Block) && same(params.Unwrap(node.Block), params.Unwrap(model.Block))
+	if !sameType || node.Type != model.Type || node.Device != model.Device {
 		return
 	}
 	own := *node
@@ -65,7 +66,7 @@ func (e *edit) match(node *flow.Node) {
 func edited(given, model, fresh flow.Block) (differences []params.Difference) {
 	edits := params.Diff(given, fresh)
 	for _, d := range params.Diff(model, fresh) {
-		if !slices.ContainsFunc(edits, func(edit params.Difference) bool { return strings.EqualFold(edit.Name, d.Name) }) {
+		if !differs(edits, d.Name) {
 			continue
 		}
 		if entries, ok := d.Value.(map[string]any); ok {
@@ -73,7 +74,8 @@ func edited(given, model, fresh flow.Block) (differences []params.Difference) {
 			now, _ := params.Get(model, d.Name).(map[string]any)
 			merged := map[string]any{}
 			for key, value := range entries {
-				if merged[key] = value; now[key] != nil && reflect.DeepEqual(was[key], value) {
+				merged[key] = value
+				if now[key] != nil && reflect.DeepEqual(was[key], value) {
 					merged[key] = now[key]
 				}
 			}
@@ -104,9 +106,13 @@ func (e *edit) restartEnded() (found bool) {
 func (m match) merge(b *block, planned *instance.Instance, differences []params.Difference) *instance.Instance {
 	merged := planned.Trial()
 	for _, d := range params.Diff(m.model.Block, b.model.Load().Block) {
-		if !slices.ContainsFunc(differences, func(other params.Difference) bool { return other.Name == d.Name }) && d.Apply(merged.Block) != nil {
+		if !differs(differences, d.Name) && d.Apply(merged.Block) != nil {
 			return planned
 		}
 	}
 	return merged
+}
+
+func differs(differences []params.Difference, name string) bool {
+	return slices.ContainsFunc(differences, func(d params.Difference) bool { return strings.EqualFold(d.Name, name) })
 }

@@ -20,21 +20,21 @@ import (
 // Running is a graph that has been started. Its methods may be called from
 // any goroutine but a block's.
 type Running struct {
-	options     Options
-	listDevices func() ([]dma.Description, error)
-	keeper      *Devices        // the options', or the run's own
-	stopped     context.Context // ends when the sources are to stop
-	stop        context.CancelFunc
-	stopping    atomic.Bool
-	aborted     atomic.Bool // what is on its way is abandoned
-	abandoned   context.Context
-	abandon     context.CancelFunc
-	unwatch     func() bool // stops listening to Start's context
-	done        chan struct{}
-	ending      sync.Once
-	current     atomic.Pointer[assembly]
-	profiler    *profiler // nil unless asked for
-	benches     benches
+	options    Options
+	config     plan.Config
+	deviceSet  *Devices        // the options', or the run's own
+	stopped    context.Context // ends when the sources are to stop
+	stop       context.CancelFunc
+	stopping   atomic.Bool
+	aborted    atomic.Bool // what is on its way is abandoned
+	abandoned  context.Context
+	abandon    context.CancelFunc
+	unwatch    func() bool // stops listening to Start's context
+	done       chan struct{}
+	ending     sync.Once
+	current    atomic.Pointer[execution]
+	profiler   *profiler // nil unless asked for
+	workspaces workspaces
 
 	committing sync.Mutex // guards the two maps
 	devices    map[string]*dma.Device
@@ -75,24 +75,24 @@ func Start(ctx context.Context, g *flow.Graph, options Options) (*Running, error
 	r := newRunning(ctx, options)
 	r.unwatch = context.AfterFunc(ctx, func() { r.abort(ctx.Err()) })
 	flat = copyGraph(flat)
-	config := r.config()
+	config := r.config
 	config.Figures = r.measuredFigures
 	p, instances, err := plan.Make(flat, config)
-	var a *assembly
+	var x *execution
 	if err == nil {
-		a, err = r.assemble(flat, p, instances, nil, nil)
+		x, err = r.newExecution(flat, p, instances, nil, nil)
 	}
 	if err == nil {
-		err = a.ready()
+		err = x.prepare()
 	}
 	if err != nil {
-		return nil, errors.Join(err, r.release(a))
+		return nil, errors.Join(err, r.release(x))
 	}
 	*hidden.Of(g) = flat
 	r.announce(p)
 	r.started = time.Now()
-	r.profiler.begin(r.started)
-	a.start()
+	r.profiler = newProfiler(options, r.started)
+	x.start()
 	go r.watch()
 	return r, nil
 }
@@ -104,66 +104,30 @@ func Check(g *flow.Graph, options Options) error {
 		return err
 	}
 	r := newRunning(context.Background(), options)
-	p, instances, err := plan.Make(g, r.config())
+	p, instances, err := plan.Make(g, r.config)
 	if err != nil {
 		return errors.Join(err, r.buildEach(p, instances), r.release(nil))
 	}
-	a, err := r.assemble(g, p, instances, nil, nil)
+	x, err := r.newExecution(g, p, instances, nil, nil)
 	if err == nil {
-		err = a.buildKernels()
+		err = x.buildKernels()
 	}
-	return errors.Join(err, r.release(a))
+	return errors.Join(err, r.release(x))
 }
 
 func newRunning(ctx context.Context, options Options) *Running {
 	r := &Running{
-		options: options.withDefaults(), listDevices: sync.OnceValues(dma.List), done: make(chan struct{}),
+		options: options.withDefaults(), done: make(chan struct{}),
 		devices: map[string]*dma.Device{}, exposed: map[string]bool{}, unwatch: func() bool { return false },
 	}
-	r.keeper = cmp.Or(options.Devices, &Devices{})
-	r.keeper.join()
-	if options.Profile || options.Trace != nil {
-		r.profiler = &profiler{out: options.Trace}
-	}
+	r.config = r.options.config()
+	r.deviceSet = cmp.Or(options.Devices, &Devices{})
+	r.deviceSet.join()
 	// Not ctx's own cancellation: abort must be seen first, or a source that
 	// returns early would pass for the end of the stream.
 	r.stopped, r.stop = context.WithCancel(context.WithoutCancel(ctx))
 	r.abandoned, r.abandon = context.WithCancel(context.WithoutCancel(ctx))
 	return r
-}
-
-func (r *Running) config() plan.Config {
-	config := r.options.config()
-	config.Devices = r.listDevices
-	return config
-}
-
-func (r *Running) openDevices(p *plan.Plan) error {
-	for _, d := range p.Devices {
-		if r.devices[d.ID] == nil {
-			device, err := r.keeper.open(d.Description)
-			if err != nil {
-				served := slices.DeleteFunc(slices.Clone(p.Blocks), func(b *plan.Block) bool { return b.Device != d })
-				return blameAll(served, flow.Error{Message: err.Error(), Err: err})
-			}
-			r.devices[d.ID] = device
-		}
-	}
-	return nil
-}
-
-// holdingDevices calls f unless the run has ended, and keeps it from
-// releasing its devices meanwhile.
-func (r *Running) holdingDevices(f func() error) error {
-	r.inUse.RLock()
-	defer r.inUse.RUnlock()
-	r.mu.Lock()
-	ended := r.ended
-	r.mu.Unlock()
-	if ended {
-		return ErrEnded
-	}
-	return f()
 }
 
 // buildEach compiles the sound blocks of a graph that could not be planned.
@@ -193,25 +157,25 @@ func (r *Running) announce(p *plan.Plan) {
 	}
 }
 
-// supervise clears up after an assembly, and after the run if it is the last.
-func (r *Running) supervise(a *assembly) {
-	r.fail(a.wait())
-	<-a.settled
+// supervise clears up after an execution, and after the run if it is the last.
+func (r *Running) supervise(x *execution) {
+	r.fail(x.wait())
+	<-x.settled
 	r.mu.Lock()
-	next := a.next.Load()
+	next := x.next.Load()
 	if !r.ended {
 		r.ended, r.elapsed = next == nil, time.Since(r.started)
 	}
 	r.mu.Unlock()
 	if next != nil {
-		r.fail(errors.Join(a.release(), a.closeBlocks(next)))
+		r.fail(errors.Join(x.release(), x.closeBlocks(next)))
 		next.previous.Store(nil)
 		close(next.settled)
 		return
 	}
 	r.inUse.Lock()
 	defer r.inUse.Unlock()
-	r.fail(r.release(a))
+	r.fail(r.release(x))
 	r.end()
 }
 
@@ -228,15 +192,15 @@ func (r *Running) end() {
 	})
 }
 
-func (r *Running) release(a *assembly) error {
+func (r *Running) release(x *execution) error {
 	r.unwatch()
 	r.stop()
 	var errs []error
-	if a != nil {
-		errs = append(errs, a.release(), a.closeBlocks(nil))
+	if x != nil {
+		errs = append(errs, x.release(), x.closeBlocks(nil))
 	}
-	errs = append(errs, r.benches.release())
-	return errors.Join(append(errs, r.keeper.leave(r.options.Devices == nil))...)
+	errs = append(errs, r.workspaces.release())
+	return errors.Join(append(errs, r.deviceSet.leave(r.options.Devices == nil))...)
 }
 
 // Stop ends the sources. What they have given still reaches the sinks, and
@@ -244,10 +208,8 @@ func (r *Running) release(a *assembly) error {
 func (r *Running) Stop() {
 	r.stopping.Store(true)
 	r.stop()
-	for a := r.current.Load(); a != nil; a = a.previous.Load() {
-		for _, p := range a.parts {
-			p.wakeAll()
-		}
+	for x := r.current.Load(); x != nil; x = x.previous.Load() {
+		x.wakeAll()
 	}
 }
 
@@ -274,7 +236,8 @@ func (r *Running) fail(err error) {
 	}
 	const mostErrors = 8 // the rest are consequences
 	r.mu.Lock()
-	if len(r.errs) < mostErrors && !slices.ContainsFunc(r.errs, func(e error) bool { return e.Error() == err.Error() }) {
+	known := slices.ContainsFunc(r.errs, func(e error) bool { return e.Error() == err.Error() })
+	if !known && len(r.errs) < mostErrors {
 		r.errs = append(r.errs, err)
 	}
 	r.mu.Unlock()

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/block/instance"
 	"github.com/flowrun/flowrun/internal/block/params"
@@ -66,13 +65,13 @@ func (r *Running) blockNamed(name string) (*block, error) {
 	if b := blocks[name]; b != nil {
 		return b, nil
 	}
-	return nil, &flow.Error{Message: fmt.Sprintf("unknown block %q", name), Hint: suggest.Name(name, "blocks", slices.Sorted(maps.Keys(blocks)))}
+	hint := suggest.Name(name, "blocks", slices.Sorted(maps.Keys(blocks)))
+	return nil, &flow.Error{Message: fmt.Sprintf("unknown block %q", name), Hint: hint}
 }
 
 // foldedInto returns the block whose loads do this one's work, if any.
 func (b *block) foldedInto() *block {
-	t := b.task.Load()
-	if slices.Index(t.blocks, b) < slices.Index(t.blocks, t.main) {
+	if t := b.task.Load(); slices.Index(t.blocks, b) < t.mainAt {
 		return t.main
 	}
 	return nil
@@ -82,7 +81,7 @@ func (b *block) foldedInto() *block {
 // steps give several items, so that it could change only between those.
 func (b *block) inWideStores() bool {
 	t := b.task.Load()
-	return slices.Index(t.blocks, b) > slices.Index(t.blocks, t.main) && t.main.model.Load().Setup.Produce > 1
+	return slices.Index(t.blocks, b) > t.mainAt && t.main.model.Load().Setup.Produce > 1
 }
 
 // set takes its locks in a commit's order: the devices, then the block.
@@ -97,12 +96,13 @@ func (b *block) set(param string, value any) error {
 	if err != nil {
 		return err
 	}
-	c := change{param: param, value: value, shape: &model.Setup.Shape, generation: b.task.Load().assembly.generation}
+	c := change{param: param, value: value, shape: &model.Setup.Shape, generation: b.task.Load().execution.generation}
 	if at, ok := value.(flow.At); ok {
 		c.value, c.at, c.timed = at.Value, at.Index, true
 	}
 	// What the trial read from files goes along, since they may have changed by then.
-	read := slices.DeleteFunc(params.Diff(b.model.Load().Block, model.Block), func(d params.Difference) bool { return !d.Hidden })
+	read := params.Diff(b.model.Load().Block, model.Block)
+	read = slices.DeleteFunc(read, func(d params.Difference) bool { return !d.Hidden })
 	c.apply = func(block flow.Block) error {
 		if fault := params.Set(block, param, c.value); fault != nil {
 			return fault
@@ -132,7 +132,8 @@ func (b *block) try(param string, value any) (*instance.Instance, error) {
 	}
 	info, fault := params.Find(trial.Block, param)
 	if fault == nil && !info.Live {
-		fault = &params.Error{Param: param, Message: fmt.Sprintf("%s cannot change while the block runs", info.Name), Hint: "replace the block instead"}
+		message := info.Name + " cannot change while the block runs"
+		fault = &params.Error{Param: param, Message: message, Hint: "replace the block instead"}
 	}
 	if fault == nil {
 		fault = params.Set(trial.Block, param, value)
@@ -146,50 +147,24 @@ func (b *block) try(param string, value any) (*instance.Instance, error) {
 	if err := trial.Reconfigure(b.inputs()); err != nil {
 		return nil, err
 	}
-	if t := b.task.Load(); t.device != nil {
-		return trial, t.rehearse(map[*block]*instance.Instance{b: trial})
+	if k := b.task.Load().kernel; k != nil {
+		return trial, k.try(map[*block]*instance.Instance{b: trial})
 	}
 	return trial, nil
-}
-
-// rehearse builds the task's kernel for copies of its blocks, which finds its
-// faults, and leaves it in the device's cache for when the stream needs it.
-// Blocks that are not in models are taken as they are now.
-func (t *task) rehearse(models map[*block]*instance.Instance) error {
-	chain := make([]*instance.Instance, len(t.blocks))
-	for i, b := range t.blocks {
-		if chain[i] = models[b]; chain[i] == nil {
-			chain[i] = b.model.Load()
-		}
-		chain[i] = chain[i].Trial()
-	}
-	return tryBuild(t.device, chain, slices.Index(t.blocks, t.main))
-}
-
-// tryBuild builds a launcher that will not run.
-func tryBuild(device *dma.Device, chain []*instance.Instance, main int) error {
-	launcher, err := build(device, chain, main, nil)
-	if err == nil {
-		launcher.Release()
-	}
-	return errors.Join(err, chain[main].Close())
 }
 
 // queue hands a change to whichever task runs the block. Of changes to one
 // parameter that name no item, only the last matters.
 func (b *block) queue(c change) error {
 	b.mu.Lock()
+	defer b.mu.Unlock()
 	if !c.timed {
 		b.incoming = slices.DeleteFunc(b.incoming, func(old change) bool { return !old.timed && old.param == c.param })
 	}
-	full := len(b.incoming)+int(b.backlog.Load()) >= mostChanges
-	if !full {
-		b.incoming = append(b.incoming, c)
-		b.attention.Store(true)
-	}
-	b.mu.Unlock()
-	if full {
+	if len(b.incoming)+int(b.backlog.Load()) >= mostChanges {
 		return b.model.Load().Blame(fmt.Errorf("%d changes are already waiting for their items", mostChanges))
 	}
+	b.incoming = append(b.incoming, c)
+	b.attention.Store(true)
 	return nil
 }

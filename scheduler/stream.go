@@ -33,7 +33,7 @@ type writer struct {
 	task    *task
 	readers []*reader
 	live    atomic.Int32 // readers that have not finished
-	pool    *dma.Pool    // nil in a gate with no lead
+	pool    *dma.Pool    // nil in a gate that starts with no silence
 
 	size     int  // bytes in an item
 	produce  int  // items in a step
@@ -50,7 +50,7 @@ type writer struct {
 	labels []flow.Label // on items not yet sent, in order
 	closed bool
 	made   int        // items written by the current call
-	spare  dma.Buffer // see task.share
+	spare  dma.Buffer // see chain.share
 }
 
 // Wake tells the readers that a chunk has become ready.
@@ -69,9 +69,10 @@ func (w *writer) room(need int) (int, error) {
 		}
 	}
 	if w.chunk == nil {
-		if w.chunk = w.pool.Get(); w.chunk == nil {
-			return 0, nil
-		}
+		w.chunk = w.pool.Get()
+	}
+	if w.chunk == nil {
+		return 0, nil
 	}
 	return w.capacity - w.filled, nil
 }
@@ -101,6 +102,11 @@ func (w *writer) label(l flow.Label) {
 	w.labels = slices.Insert(w.labels, at, l)
 }
 
+// announce labels the next item.
+func (w *writer) announce(key string, value any) {
+	w.label(flow.Label{Index: uint64(w.pos), Key: key, Value: value})
+}
+
 // publish sends the current chunk, if there is anything in it.
 func (w *writer) publish() error {
 	if w.filled == 0 {
@@ -118,6 +124,15 @@ func (w *writer) publish() error {
 		s.chunk.Release()
 	}
 	return err
+}
+
+// letGo is publish, but gives an empty chunk back too.
+func (w *writer) letGo() error {
+	if w.chunk != nil && w.filled == 0 {
+		w.chunk.Release()
+		w.chunk = nil
+	}
+	return w.publish()
 }
 
 // send gives each reader a span that ends at w.pos, with its labels.
@@ -162,11 +177,7 @@ func (w *writer) close() error {
 		end.Index = uint64(w.pos - 1)
 		w.labels = append(w.labels, end)
 	}
-	err := w.publish()
-	if w.chunk != nil {
-		w.chunk.Release()
-		w.chunk = nil
-	}
+	err := w.letGo()
 	w.deliver(span{}, w.labels, true)
 	w.labels = nil
 	return err

@@ -53,7 +53,7 @@ func (r *Running) Tap(ctx context.Context, output string, backlog int, each func
 	return err
 }
 
-func (t *task) serveTap(p *probe, w *writer, stream flow.Stream) error {
+func (c *chain) serveTap(p *probe, w *writer, stream flow.Stream) error {
 	if p.tap.snapshots.Load() == tapDepth {
 		return nil
 	}
@@ -69,5 +69,5 @@ func (t *task) serveTap(p *probe, w *writer, stream flow.Stream) error {
 	}
 	p.tap.items.Add(int64(n))
 	s.Bytes = make([]byte, n*w.size)
-	return t.copyOut(dma.View{Bytes: s.Bytes}, w, n, func() { p.tap.ready <- s })
+	return c.copyOut(dma.View{Bytes: s.Bytes}, w, n, func() { p.tap.ready <- s })
 }

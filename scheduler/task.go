@@ -8,60 +8,59 @@ import (
 	"math"
 	"sync/atomic"
 
-	"github.com/flowrun/flowrun/dma"
-	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/diag/limits"
-	"github.com/flowrun/flowrun/internal/plan"
 )
 
-// task is a block, a fused chain of blocks or a transfer, while it runs. This
-// file is the work loop that they all share; actions.go is where they differ.
+// task is a block, a fused chain of blocks or a transfer, while it runs. It is
+// the step loop that they all share: it decides when to call, and for how many
+// steps. Each of its other jobs is a part with a file of its own.
 type task struct {
 	*worker
-	assembly *assembly
-	plan     *plan.Task
-	blocks   []*block
-	main     *block // nil in a transfer
-	shape    flow.Shape
-	shared   bool // its block is lent only shared memory
-	in       []*reader
-	out      []*writer
-	routes   []*route
-	joints   []*edgeCounters // of the edges between its blocks
+	chain
+	execution *execution
 
-	// act does some steps, and corrects each port's count where it did other
-	// than the shape says. io.EOF means that the task has no more to do.
-	act      func(steps int) error
-	device   *dma.Device // of a kernel
-	queue    *dma.Queue  // where its commands go
-	launcher flow.Launcher
-	launch   flow.Launch
-	launched int // times, since the launcher was built
-	pending  pendingLaunch
-	clips    *clipCounts
-	errand   *errand // of a plugin
-	crew     *crew
-	strips   dma.Buffer // between fused blocks on the host
-	meter    *meter     // nil unless the run is profiled
-	pools    []*dma.Pool
-	uploads  [][]byte // of silence, which must outlive their commands
+	executor executor
+	kernel   *kernelExecutor // the executor, if it is one
+	plugin   *pluginExecutor // likewise
+	open     openCall        // nil between calls
+	labels   labelCarrier
+	changes  liveChanges
+	handover handover
+	memory   allocations
+	meter    *meter // nil unless the run is profiled
 
 	context   context.Context // its block's Env.Context
 	interrupt context.CancelFunc
 
-	carrier
 	phase      phase
-	lead       int         // silent items still to be sent
+	prefill    int // silent items still to be sent: see Shape.Lead
+	limit      callLimit
 	begun      bool        // a source has given an item
-	limit      int         // steps before the next change
-	cut        int         // steps before the next label, if the call must end there
-	tooFew     int         // the block could use nothing of so many steps, before a label
 	productive bool        // its last call wrote something
-	cramped    bool        // its last call could use nothing before the limit
 	blocked    atomic.Bool // it has input, but no room for output
+}
 
-	awaited, batons []*baton // by block: from the previous plan, and for the next
-	carried         []carried
+// executor does one kind of work. Each is in a file named exec_*.go.
+type executor interface {
+	// call does some steps, and corrects each port's count where it did other
+	// than the shape says. io.EOF means that the task has no more to do.
+	call(steps int) error
+}
+
+// openCall is a call that a device or a plugin is still working on. Its task
+// does nothing else, so a stop, a commit or a change finds it between two calls.
+type openCall interface {
+	// complete accounts for the call, if its results have arrived.
+	complete() (moved bool, err error)
+}
+
+// callLimit ends a call before the next change or label. A Variable block that
+// can use nothing of so few items is let past it.
+type callLimit struct {
+	steps      int  // the most in the current call
+	label      int  // steps before the next label, if the call must end there
+	tooFew     int  // steps whose labels do not end the next call
+	pastChange bool // a change does not end the next call
 }
 
 type phase uint8
@@ -80,20 +79,18 @@ const mostSteps = math.MaxInt32
 func (t *task) step() (moved bool, err error) {
 	switch {
 	case t.phase == waiting:
-		return t.takeOver()
-	case t.pending.open():
-		return t.finishLaunch()
-	case t.errand.open():
-		return t.collect()
+		return t.handover.take()
+	case t.open != nil:
+		return t.open.complete()
 	case t.run.aborted.Load() || t.unwanted():
 		return true, io.EOF
 	case t.phase == handing || len(t.in) == 0 && t.phase == running && t.stays():
-		return t.handOver()
-	case t.heldUp():
+		return t.handover.give()
+	case t.receiverFull():
 		t.meter.enter(noRoom)
 		return false, nil
-	case t.lead > 0:
-		return t.offerLead()
+	case t.prefill > 0:
+		return t.offerPrefill()
 	case t.phase == flushing || t.stopped():
 		return t.flush()
 	}
@@ -101,7 +98,7 @@ func (t *task) step() (moved bool, err error) {
 }
 
 func (t *task) work() (moved bool, err error) {
-	if err := t.applyChanges(); err != nil {
+	if err := t.changes.applyDue(); err != nil {
 		return true, err
 	}
 	steps, ended, err := t.input()
@@ -109,19 +106,28 @@ func (t *task) work() (moved bool, err error) {
 		return true, err
 	}
 	// Looking only now means that a change made before an item came applies to it.
-	if changed, err := t.noticeChanges(steps > 0); changed || err != nil {
+	if took, err := t.changes.receive(); took || err != nil {
 		return true, err
 	}
+	if steps > 0 && t.main != nil {
+		if changed, err := t.changes.followStream(t.labels.untilLabel(t.limit.tooFew)); changed || err != nil {
+			return true, err
+		}
+		if t.limit.pastChange {
+			t.changes.until = mostSteps
+		}
+	}
 	mail := false
-	if t.main != nil && len(t.main.MessagesIn) > 0 && t.plan.Kind != plan.Kernel { // a launch needs items
+	if t.main != nil && len(t.main.MessagesIn) > 0 && t.kernel == nil { // a launch needs items
 		var over bool
-		if mail, over = t.main.mail.news(); t.messageDriven() && !mail && !t.productive {
+		mail, over = t.main.mail.news()
+		if t.messageDriven() && !mail && !t.productive {
 			steps, ended = 0, over
 		}
 	}
 	switch {
 	case ended && t.stays():
-		return t.handOver()
+		return t.handover.give()
 	case ended && !mail:
 		t.phase = flushing
 		return true, nil
@@ -135,9 +141,10 @@ func (t *task) work() (moved bool, err error) {
 	if room == 0 {
 		return t.wait()
 	}
-	t.cut = t.untilLabel()
-	t.limit = min(t.limit, t.cut)
-	return true, t.call(min(steps, room, t.limit))
+	t.limit.label = t.labels.untilLabel(t.limit.tooFew)
+	t.limit.steps = min(t.changes.until, t.limit.label)
+	steps = min(steps, room, t.limit.steps)
+	return true, t.account(steps, t.call(steps))
 }
 
 func (t *task) call(steps int) error {
@@ -147,15 +154,18 @@ func (t *task) call(steps int) error {
 	for _, w := range t.out {
 		w.made = steps * w.produce
 	}
-	return t.account(steps, t.act(steps))
+	if t.shape.Variable && t.kernel == nil && !t.source() {
+		t.offerAll(t.limit.steps)
+	}
+	if t.meter != nil {
+		return t.meter.call(t, steps)
+	}
+	return t.executor.call(steps)
 }
-
-// inCall reports whether a device or a plugin is still at the last call.
-func (t *task) inCall() bool { return t.pending.open() || t.errand.open() }
 
 // account moves on after a call that has returned err.
 func (t *task) account(steps int, err error) error {
-	if t.inCall() || err != nil && !errors.Is(err, io.EOF) && len(t.in) > 0 {
+	if t.open != nil || err != nil && !errors.Is(err, io.EOF) && len(t.in) > 0 {
 		return err
 	}
 	idle, failed := t.advance()
@@ -168,11 +178,6 @@ func (t *task) account(steps int, err error) error {
 	return err
 }
 
-// messageDriven reports whether the block has nothing to do without messages.
-func (t *task) messageDriven() bool {
-	return len(t.in) == 0 && len(t.plan.Main.MessagesIn) > 0 && (len(t.out) == 0 || t.shape.Variable)
-}
-
 // input returns how many steps every input can give, or that one never will.
 func (t *task) input() (steps int, ended bool, err error) {
 	steps = mostSteps
@@ -180,7 +185,7 @@ func (t *task) input() (steps int, ended bool, err error) {
 	for _, r := range t.in {
 		ok, err := r.offer(max(r.consume, r.refused+1))
 		exhausted := !ok && r.ended
-		if err == nil && exhausted && t.shape.Pad && r.items > 0 && r.items < r.consume && r.padding == 0 && !t.stays() {
+		if err == nil && exhausted && t.shape.Pad && r.endsInsideStep() && !t.stays() {
 			ok, err = r.pad()
 		}
 		if err != nil {
@@ -197,7 +202,8 @@ func (t *task) input() (steps int, ended bool, err error) {
 
 // room returns how many steps every output can take.
 func (t *task) room() (steps int, err error) {
-	if steps = mostSteps; t.shape.Gate {
+	steps = mostSteps
+	if t.shape.Gate {
 		return steps, nil
 	}
 	for _, w := range t.out {
@@ -216,8 +222,10 @@ func (t *task) room() (steps int, err error) {
 // wait is all that a task can do without input or room: send what it has, and
 // if it is a join, keep a writer from being held up by its other inputs.
 func (t *task) wait() (moved bool, err error) {
-	if t.meter != nil {
-		t.meter.wait(t.blocked.Load())
+	if t.meter != nil && t.blocked.Load() {
+		t.meter.enter(noRoom)
+	} else if t.meter != nil {
+		t.meter.enter(noInput)
 	}
 	if err := t.publish(false); err != nil || len(t.in) < 2 {
 		return false, err
@@ -234,15 +242,15 @@ func (t *task) wait() (moved bool, err error) {
 
 // advance accounts for a call: labels, probes, counters, positions and chunks.
 func (t *task) advance() (idle bool, err error) {
-	t.carryLabels()
+	t.labels.carryAll()
 	if err := t.serveProbes(); err != nil {
 		return false, err
 	}
 	t.count()
 	if len(t.in) == 0 && !t.begun && sum(t.main.written) > 0 {
-		t.releaseLeads()
+		t.releasePrefills()
 	}
-	t.productive, t.cramped, t.tooFew = false, false, 0
+	t.productive, t.limit.pastChange, t.limit.tooFew = false, false, 0
 	for _, w := range t.out {
 		t.productive, w.pos = t.productive || w.made > 0, w.pos+int64(w.made)
 		if !t.shape.Gate {
@@ -266,16 +274,17 @@ func (t *task) advance() (idle bool, err error) {
 
 // refuse notes that the block could use nothing, so that it is next offered more.
 func (t *task) refuse(steps int) error {
-	if t.limit == t.cut && t.cut < mostSteps {
-		t.tooFew = 2 * t.cut // lest it take a call a label
-		return nil
-	}
-	if t.cramped = steps == t.limit && t.limit < mostSteps; t.cramped {
-		return nil
-	}
-	for _, r := range t.in {
-		if r.refused = r.items; r.items*r.size > limits.StepBytes {
-			return fmt.Errorf("it has consumed nothing of %d waiting items", r.items)
+	switch limit := &t.limit; {
+	case limit.steps < mostSteps && limit.steps == limit.label:
+		limit.tooFew = 2 * limit.label // lest it take a call a label
+	case limit.steps < mostSteps && limit.steps == steps:
+		limit.pastChange = true
+	default:
+		for _, r := range t.in {
+			r.refused = r.items
+			if r.items*r.size > limits.StepBytes {
+				return fmt.Errorf("it has consumed nothing of %d waiting items", r.items)
+			}
 		}
 	}
 	return nil
@@ -283,7 +292,7 @@ func (t *task) refuse(steps int) error {
 
 // publish sends the outputs' chunks; those that batch only if all is set.
 func (t *task) publish(all bool) error {
-	if t.inCall() { // its items are in those chunks
+	if t.open != nil { // its items are in those chunks
 		return nil
 	}
 	for _, w := range t.out {

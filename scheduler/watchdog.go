@@ -26,19 +26,19 @@ const (
 // watchdog looks at a run now and then, from outside, so the stream pays nothing.
 type watchdog struct {
 	run      *Running
-	queues   map[*dma.Queue]*suspect
+	queues   map[*dma.Queue]*watchedQueue
 	stopping int // looks since the run was told to stop
 }
 
-// suspect is a queue of kernels for which the host is waiting.
-type suspect struct {
-	assembly *assembly
-	region   *plan.Region
-	ended    int // see *dma.Queue.Waiting
-	looks    int // since it last moved
-	warned   int // looks, at the last warning
-	holdup   dma.Progress
-	answer   chan dma.Progress // not nil while the driver is being asked
+// watchedQueue is a queue of kernels for which the host is waiting.
+type watchedQueue struct {
+	execution *execution
+	region    *plan.Region
+	ended     int // see dma.Queue.Waiting
+	looks     int // since it last moved
+	warned    int // looks, at the last warning
+	progress  dma.Progress
+	answer    chan dma.Progress // not nil while the driver is being asked
 }
 
 func (r *Running) watch() {
@@ -71,7 +71,8 @@ func (w *watchdog) look() {
 		case r.aborted.Load() && s.looks >= abandonAfter:
 			r.fail(s.fault("; it is left running, and holds its memory until it or the process ends"))
 			abandon = true
-		case s.looks >= max(warnAfter, 2*s.warned), s.looks >= tellAfter && w.stopping > tellAfter && s.warned >= 0 && s.warned < warnAfter:
+		case s.looks >= max(warnAfter, 2*s.warned),
+			s.looks >= tellAfter && w.stopping > tellAfter && s.warned >= 0 && s.warned < warnAfter:
 			s.warn()
 		}
 	}
@@ -81,15 +82,15 @@ func (w *watchdog) look() {
 }
 
 // stuck returns the queues that have not moved since the last look.
-func (w *watchdog) stuck() (stuck []*suspect) {
+func (w *watchdog) stuck() (stuck []*watchedQueue) {
 	before := w.queues
-	w.queues = map[*dma.Queue]*suspect{}
+	w.queues = map[*dma.Queue]*watchedQueue{}
 	running := map[string]bool{}
-	for a := w.run.current.Load(); a != nil; a = a.previous.Load() {
-		for key, q := range a.queues {
+	for x := w.run.current.Load(); x != nil; x = x.previous.Load() {
+		for key, q := range x.queues {
 			waiting, ended := q.Waiting()
 			// After the last chunk, only its download may be waiting for the kernels.
-			if down := a.queues[queueKey{key.region, plan.Download}]; down != nil {
+			if down := x.queues[queueKey{key.region, plan.Download}]; down != nil {
 				fetching, fetched := down.Waiting()
 				waiting, ended = waiting || fetching, ended+fetched
 			}
@@ -98,19 +99,23 @@ func (w *watchdog) stuck() (stuck []*suspect) {
 			}
 			s := before[q]
 			if s == nil || s.ended != ended {
-				s = &suspect{assembly: a, region: key.region, ended: ended}
-			} else if s.ask(q, w.run.options.look/2); s.looks > 0 {
-				stuck, running[s.region.Device.ID] = append(stuck, s), running[s.region.Device.ID] || s.holdup.Running
+				s = &watchedQueue{execution: x, region: key.region, ended: ended}
+			} else {
+				s.ask(q, w.run.options.look/2)
+			}
+			if id := s.region.Device.ID; s.looks > 0 {
+				stuck, running[id] = append(stuck, s), running[id] || s.progress.Running
 			}
 			w.queues[q] = s
 		}
 	}
 	// A kernel that fills a device holds up the others on it.
-	return slices.DeleteFunc(stuck, func(s *suspect) bool { return running[s.region.Device.ID] && !s.holdup.Running })
+	heldUp := func(s *watchedQueue) bool { return running[s.region.Device.ID] && !s.progress.Running }
+	return slices.DeleteFunc(stuck, heldUp)
 }
 
 // ask asks from another goroutine: a driver may answer nothing while a kernel runs.
-func (s *suspect) ask(q *dma.Queue, patience time.Duration) {
+func (s *watchedQueue) ask(q *dma.Queue, patience time.Duration) {
 	if s.answer == nil {
 		answer := make(chan dma.Progress, 1)
 		s.answer = answer
@@ -118,47 +123,44 @@ func (s *suspect) ask(q *dma.Queue, patience time.Duration) {
 	}
 	select {
 	case now := <-s.answer:
-		if now.Done || s.looks > 0 && now.Turn != s.holdup.Turn {
+		if now.Done || s.looks > 0 && now.Turn != s.progress.Turn {
 			s.looks, s.warned = -1, 0
 		}
-		s.holdup, s.answer = now, nil
+		s.progress, s.answer = now, nil
 	case <-time.After(patience):
 	}
 	s.looks++
 }
 
 // fault names the blocks whose kernel it may be.
-func (s *suspect) fault(outcome string) error {
-	var tasks []*plan.Task
-	for _, t := range s.assembly.plan.Tasks {
-		if t.Kind == plan.Kernel && t.Region == s.region && (s.holdup.Owners == nil || slices.Contains(s.holdup.Owners, any(t))) {
-			tasks = append(tasks, t)
-		}
-	}
+func (s *watchedQueue) fault(outcome string) error {
+	blocks, kernels := s.execution.kernelsOn(s.region, s.progress.Owners)
 	whose, hint := "its kernel", "look for a loop that never ends, or a barrier that not every work-item reaches"
-	blocks := kernelsOf(tasks, func(*plan.Task) bool { return true })
-	if len(tasks) > 1 {
+	if kernels > 1 {
 		whose, hint = "one of their kernels", hint+"; a trace (--trace) tells which"
 	} else if len(blocks) > 1 {
 		whose = "their fused kernel"
 	}
-	took := (time.Duration(s.looks) * s.assembly.run.options.look).Round(time.Millisecond)
-	return blameAll(blocks, flow.Error{Message: fmt.Sprintf("%s has not returned for %v on %s%s", whose, took, s.region.Device.Name, outcome), Hint: hint})
+	took := (time.Duration(s.looks) * s.execution.run.options.look).Round(time.Millisecond)
+	message := fmt.Sprintf("%s has not returned for %v on %s%s", whose, took, s.region.Device.Name, outcome)
+	return blameAll(blocks, flow.Error{Message: message, Hint: hint})
 }
 
-func (s *suspect) warn() {
-	if s.warned = s.looks; s.looks < warnAfter {
+func (s *watchedQueue) warn() {
+	s.warned = s.looks
+	if s.looks < warnAfter {
 		s.warned = -1
 	}
-	s.assembly.run.options.Logger.Warn(s.fault("").Error())
+	s.execution.run.options.Logger.Warn(s.fault("").Error())
 }
 
 // busy returns the blocks on the host that have not ended, and whose worker is
 // not waiting for another.
 func (r *Running) busy() (blocks []*plan.Block) {
-	a := r.current.Load()
-	for _, t := range a.tasks {
-		if t.main != nil && t.plan.Kind != plan.Kernel && (t.state.Load() != parked || t.errand.slow()) && !t.main.mail.isClosed() {
+	x := r.current.Load()
+	for _, t := range x.tasks {
+		working := t.state.Load() != parked || t.plugin != nil && t.plugin.waiting.Load()
+		if t.main != nil && t.kernel == nil && working && !t.main.mail.isClosed() {
 			blocks = append(blocks, t.plan.Blocks...)
 		}
 	}

@@ -11,13 +11,14 @@ import (
 // worker is a goroutine that steps its tasks in stream order, and parks when
 // none can move.
 type worker struct {
-	run    *Running
-	part   *part
-	tasks  []*task
-	queues []*dma.Queue
-	polled *dma.Queue // of a serial region that it runs
-	state  atomic.Int32
-	wake   chan struct{}
+	run     *Running
+	part    *part
+	tasks   []*task
+	plugins []*pluginExecutor // of its tasks
+	queues  []*dma.Queue
+	polled  *dma.Queue // of a serial region that it runs
+	state   atomic.Int32
+	wake    chan struct{}
 }
 
 const (
@@ -56,13 +57,14 @@ func (w *worker) loop() {
 			w.handOn()
 			w.poll(!moved)
 		}
-		if !moved && !w.watch() && w.state.CompareAndSwap(awake, parked) {
+		if !moved && !w.watchPlugins() && w.state.CompareAndSwap(awake, parked) {
 			w.part.Pending(-1)
 			<-w.wake
 			w.poll(false)
 		}
 	}
-	if w.handOn(); w.polled != nil {
+	w.handOn()
+	if w.polled != nil {
 		w.polled.Leave()
 	}
 }
@@ -96,8 +98,9 @@ func (w *worker) round() (moved bool) {
 		stepped, err := t.step()
 		if err != nil {
 			t.finish(err)
+			ended = true
 		}
-		moved, ended = moved || stepped || err != nil, ended || err != nil
+		moved = moved || stepped || ended
 	}
 	if ended {
 		w.tasks = slices.DeleteFunc(w.tasks, func(t *task) bool { return t.phase == done })

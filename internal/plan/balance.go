@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/block/instance"
 	"github.com/flowrun/flowrun/internal/diag/limits"
 )
@@ -66,12 +65,12 @@ func (p *planner) balance() {
 					continue // its outputs need not keep step with each other
 				}
 				if off := tie(items[e.From], steps[b], e.firstOutputItems()); !variable && math.Abs(off-1) > 1e-9 {
-					p.fault(unbalanced(e, off))
+					p.refuseUnbalanced(e, off)
 					balanced = false
 				}
 			}
 			if i, j := instance.RatesDiffer(&b.Setup); balanced && i != j {
-				p.fault(differentRates(b.Inputs[i], b.Inputs[j]))
+				p.refuseRates(b.Inputs[i], b.Inputs[j])
 			}
 		}
 	}
@@ -94,27 +93,21 @@ func (e *Edge) firstOutputItems() float64 {
 	return float64(consume) * float64(max(1, from.Produce)) / float64(max(1, from.ProduceOn(e.Out)))
 }
 
-func unbalanced(e *Edge, off float64) error {
+func (p *planner) refuseUnbalanced(e *Edge, off float64) {
+	const format = "branches rejoin at rates that cannot balance: " +
+		"%q gets %.6g items for each that the other branch brings"
 	_, to := e.Ends()
-	return &flow.Error{
-		Pos: e.Pos,
-		Message: "branches rejoin at rates that cannot balance: " +
-			fmt.Sprintf("%q gets %.6g items for each that the other branch brings", to, off),
-		Hint: "decimate or interpolate both branches by the same factor",
-	}
+	p.faultAt(e.Pos, fmt.Sprintf(format, to, off), "decimate or interpolate both branches by the same factor")
 }
 
-func differentRates(a, b *Edge) error {
+func (p *planner) refuseRates(a, b *Edge) {
+	const format = "streams of different rates are joined: %q gets %.12g items a second, and %q gets %.12g"
+	const hint = "put a block {type: resample, rate: %.12g} before %q, or correct the rate at its source"
 	_, first := a.Ends()
 	_, second := b.Ends()
 	fitting := a.Items().Rate * float64(b.To.Setup.ConsumeOn(b.In)) / float64(a.To.Setup.ConsumeOn(a.In))
-	return &flow.Error{
-		Pos: b.Pos,
-		Message: fmt.Sprintf("streams of different rates are joined: %q gets %.12g items a second, and %q gets %.12g",
-			first, a.Items().Rate, second, b.Items().Rate),
-		Hint: fmt.Sprintf("put a block {type: resample, rate: %.12g} before %q, or correct the rate at its source",
-			fitting, second),
-	}
+	message := fmt.Sprintf(format, first, a.Items().Rate, second, b.Items().Rate)
+	p.faultAt(b.Pos, message, fmt.Sprintf(hint, fitting, second))
 }
 
 func (p *planner) findComponents(steps map[*Block]*ratio) {

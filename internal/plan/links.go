@@ -69,15 +69,12 @@ func (r *resolver) findReceiver(link *Link, e flow.Edge) bool {
 		link.Param = e.To.Port
 		return true
 	case unknown == nil:
-		message := fmt.Sprintf("%q cannot change while the block runs", e.To)
-		r.fault(&flow.Error{Pos: e.To.Pos, Message: message, Hint: receivers(inputs, live)})
+		r.faultAt(e.To.Pos, fmt.Sprintf("%q cannot change while the block runs", e.To),
+			receivers(inputs, live))
 		return false
 	case len(inputs) == 0 && (e.To.Port == "" || len(live) == 0) || index(link.To.In, e.To.Port) >= 0:
-		r.fault(&flow.Error{
-			Pos:     e.To.Pos,
-			Message: fmt.Sprintf("%q gives messages, but %q takes none", e.From, e.To),
-			Hint:    receivers(inputs, live) + "; packets_to_stream makes a stream of packets",
-		})
+		r.faultAt(e.To.Pos, fmt.Sprintf("%q gives messages, but %q takes none", e.From, e.To),
+			receivers(inputs, live)+"; packets_to_stream makes a stream of packets")
 		return false
 	}
 	link.In = r.port(e.To, "message input", inputs, live...)

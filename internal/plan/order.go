@@ -1,11 +1,8 @@
 package plan
 
 import (
-	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/flowrun/flowrun/flow"
 )
 
 // order sorts the blocks so that writers come before readers, keeping chains
@@ -54,8 +51,8 @@ func (p *planner) checkLoops() {
 		onPath[b] = len(path)
 		for _, e := range slices.Concat(b.Outputs...) {
 			if at := onPath[e.To]; at > 0 {
-				message := fmt.Sprintf("the loop %s -> %s has no delay", strings.Join(path[at-1:], " -> "), e.To.Name)
-				p.fault(&flow.Error{Pos: e.Pos, Message: message, Hint: "put a block {type: delay, items: 1} in it"})
+				loop := strings.Join(path[at-1:], " -> ") + " -> " + e.To.Name
+				p.faultAt(e.Pos, "the loop "+loop+" has no delay", "put a block {type: delay, items: 1} in it")
 			} else {
 				visit(e.To)
 			}

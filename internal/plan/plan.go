@@ -225,12 +225,18 @@ type planner struct {
 	instances  Instances
 	faults     []error
 	components []*component
+	plugins    int // tasks that need a core for a process of their own
 }
 
 func (p *planner) fault(err error) {
 	if err != nil {
 		p.faults = append(p.faults, err)
 	}
+}
+
+// faultAt records a fault at a place in the topology.
+func (p *planner) faultAt(pos flow.Position, message, hint string) {
+	p.fault(&flow.Error{Pos: pos, Message: message, Hint: hint})
 }
 
 // refuse records a fault of one block.

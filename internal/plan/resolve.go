@@ -99,21 +99,15 @@ func (r *resolver) addEdge(e flow.Edge) {
 		out = r.port(e.From, "output", from.Out, from.MessagesOut...)
 	}
 	if to != nil && from != nil && r.takesMessages(to, e.To) {
-		r.fault(&flow.Error{
-			Pos:     e.To.Pos,
-			Message: fmt.Sprintf("%q takes messages, but %q gives a stream", e.To, e.From),
-			Hint:    "put a block such as probe or stream_to_packets between them",
-		})
+		r.faultAt(e.To.Pos, fmt.Sprintf("%q takes messages, but %q gives a stream", e.To, e.From),
+			"put a block such as probe or stream_to_packets between them")
 	} else if to != nil && (from != nil || !r.takesMessages(to, e.To)) {
 		in = r.port(e.To, "input", to.In)
 	}
 	if in >= 0 && out >= 0 && to.Inputs[in] != nil {
 		first, input := to.Inputs[in].Ends()
-		r.fault(&flow.Error{
-			Pos:     e.To.Pos,
-			Message: fmt.Sprintf("%q is already fed by %q, and an input has one writer", input, first),
-			Hint:    "remove one connection, or combine the streams in a block such as add",
-		})
+		r.faultAt(e.To.Pos, fmt.Sprintf("%q is already fed by %q, and an input has one writer", input, first),
+			"remove one connection, or combine the streams in a block such as add")
 		in = -1
 	}
 	if in < 0 || out < 0 {
@@ -126,15 +120,14 @@ func (r *resolver) addEdge(e flow.Edge) {
 }
 
 func (r *resolver) block(end flow.Endpoint) *Block {
-	if b, known := r.byName[end.Block]; known {
-		return b
+	b, known := r.byName[end.Block]
+	if !known && end.Block == "" {
+		r.faultAt(end.Pos, "a port of a block that is not in the graph is connected",
+			"Add each block before connecting it")
+	} else if !known {
+		r.faultAt(end.Pos, fmt.Sprintf("unknown block %q", end.Block), suggest.Name(end.Block, "blocks", r.names))
 	}
-	message, hint := "a port of a block that is not in the graph is connected", "Add each block before connecting it"
-	if end.Block != "" {
-		message, hint = fmt.Sprintf("unknown block %q", end.Block), suggest.Name(end.Block, "blocks", r.names)
-	}
-	r.fault(&flow.Error{Pos: end.Pos, Message: message, Hint: hint})
-	return nil
+	return b
 }
 
 // index finds a name, in another letter case if need be, or gives -1.
@@ -148,23 +141,20 @@ func index(names []string, name string) int {
 // port returns the number of the port that end names, or -1. others are only
 // for suggestions.
 func (r *resolver) port(end flow.Endpoint, side string, names []string, others ...string) int {
-	fault := &flow.Error{Pos: end.Pos}
 	switch i := index(names, end.Port); {
 	case i >= 0:
 		return i
 	case end.Port == "" && len(names) == 1:
 		return 0
 	case len(names) == 0 && (end.Port == "" || len(others) == 0):
-		fault.Message = fmt.Sprintf("%q has no %s", end.Block, side)
-		fault.Hint = "a chain runs from a source to a sink"
+		r.faultAt(end.Pos, fmt.Sprintf("%q has no %s", end.Block, side), "a chain runs from a source to a sink")
 	case end.Port == "":
-		fault.Message = fmt.Sprintf("%q has %d %ss: %s", end.Block, len(names), side, strings.Join(names, ", "))
-		fault.Hint = fmt.Sprintf("name one, as %s.%s", end.Block, names[0])
+		r.faultAt(end.Pos, fmt.Sprintf("%q has %d %ss: %s", end.Block, len(names), side, strings.Join(names, ", ")),
+			fmt.Sprintf("name one, as %s.%s", end.Block, names[0]))
 	default:
-		fault.Message = fmt.Sprintf("%q has no %s %q", end.Block, side, end.Port)
-		fault.Hint = suggest.Name(end.Port, side+"s", append(names, others...))
+		r.faultAt(end.Pos, fmt.Sprintf("%q has no %s %q", end.Block, side, end.Port),
+			suggest.Name(end.Port, side+"s", append(names, others...)))
 	}
-	r.fault(fault)
 	return -1
 }
 

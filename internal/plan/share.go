@@ -5,19 +5,12 @@ import "github.com/flowrun/flowrun/dma"
 // Isolated reports whether the task's Go code runs in another process.
 func (t *Task) Isolated() bool { return (t.Kind == Work || t.Kind == Gate) && t.Main.isolated }
 
-// plugins counts the tasks that need a core for a process of their own.
-func (p *planner) plugins() (n int) {
-	for _, t := range p.Tasks {
-		if t.Isolated() {
-			n++
-		}
-	}
-	return n
-}
-
 // share puts the chunks that a plugin reads or writes in shared memory.
 func (p *planner) share() {
 	for _, t := range p.Tasks {
+		if t.Isolated() {
+			p.plugins++
+		}
 		if t.Kind != Work || !t.Isolated() {
 			continue
 		}
@@ -26,7 +19,13 @@ func (p *planner) share() {
 			s.Shared = true
 		}
 		for _, feed := range t.In {
-			feed.From.share()
+			// Where it only gets another stream's chunks, that one is shared too.
+			for s := feed.From; !s.Shared; s = s.Writer.In[0].From {
+				s.Shared = true
+				if !s.borrowed() {
+					break
+				}
+			}
 		}
 	}
 	for _, t := range p.Tasks {
@@ -35,17 +34,6 @@ func (p *planner) share() {
 				feed.Edge.explainShared(feed.From)
 			}
 		}
-	}
-}
-
-// share marks the stream, and the one whose chunks it only passes on or shows.
-func (s *Stream) share() {
-	if s.Shared {
-		return
-	}
-	s.Shared = true
-	if s.Writer.Kind == Gate || s.Writer.Kind == Map {
-		s.Writer.In[0].From.share()
 	}
 }
 

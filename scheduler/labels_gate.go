@@ -23,18 +23,18 @@ type skipped struct {
 }
 
 // carryThroughGate carries the labels of the items that passed, and notes the others.
-func (t *task) carryThroughGate(r *reader, w *writer) {
-	s := &t.skipped
+func (c *labelCarrier) carryThroughGate(r *reader, w *writer) {
+	s := &c.skipped
 	if len(r.labels) == 0 && !s.dropping && w.made == r.used {
 		return
 	}
-	labels, rate := r.usedLabels(), t.main.Setup.In[0].Rate
+	labels, rate := r.usedLabels(), c.main.Setup.In[0].Rate
 	passed := 0
 	if w.made > 0 {
 		passed = len(r.labelsOn(w.made))
 	}
 	for _, l := range s.release(labels[:passed], r.pos, w, rate) {
-		t.carry(l, 0)
+		c.carry(l, 0)
 	}
 	if w.made == r.used {
 		return
@@ -102,7 +102,8 @@ func (s *skipped) release(own []flow.Label, first int64, w *writer, rate float64
 		labels = append(labels, flow.Label{Index: uint64(first), Key: flow.LabelGap, Value: s.lost})
 	}
 	if !s.stamp.IsZero() && (rate > 0 || s.since == 0) {
-		labels = append(labels, flow.Label{Index: uint64(first), Key: flow.LabelTime, Value: addSeconds(s.stamp, s.since)})
+		now := addSeconds(s.stamp, s.since)
+		labels = append(labels, flow.Label{Index: uint64(first), Key: flow.LabelTime, Value: now})
 	}
 	*s = skipped{}
 	return append(labels, rest...)

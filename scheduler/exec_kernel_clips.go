@@ -23,39 +23,34 @@ type clipCounts struct {
 }
 
 // prepareClips gives the task's blocks their counters, if one of them needs it.
-func (t *task) prepareClips() error {
-	if t.clips != nil || !slices.ContainsFunc(t.blocks, func(b *block) bool { return b.Setup.Clips }) {
+func (k *kernelExecutor) prepareClips() error {
+	if k.clips != nil || !slices.ContainsFunc(k.blocks, func(b *block) bool { return b.Setup.Clips }) {
 		return nil
 	}
-	size := 4 * len(t.blocks)
-	device, host, err := t.smallBuffers(2 * size)
+	size := 4 * len(k.blocks)
+	device, host, err := k.smallBuffers(2 * size)
 	if err == nil {
-		t.clips = &clipCounts{device: device.Slice(0, size), host: host, counted: make([]uint32, len(t.blocks))}
+		k.clips = &clipCounts{device: device.Slice(0, size), host: host, counted: make([]uint32, len(k.blocks))}
 	}
 	return err
 }
 
-// launchCounting is launchKernel, with a reading of the counts now and then.
-func (t *task) launchCounting(steps int) error {
-	c := t.clips
-	switch {
+// pollClips comes before each launch, and reads the counts now and then.
+func (k *kernelExecutor) pollClips() error {
+	switch c := k.clips; {
 	case c == nil:
 	case c.read.IsZero():
 		c.read = time.Now()
-		if err := t.queue.Zero(c.device); err != nil {
-			return t.unmade(err)
-		}
+		return k.queue.Zero(c.device)
 	case time.Since(c.read) > clipInterval && !c.underway.Load():
-		if err := t.readClips(); err != nil {
-			return t.unmade(err)
-		}
+		return k.readClips()
 	}
-	return t.launchKernel(steps)
+	return nil
 }
 
 // readClips adds the counts to the blocks' own, once the launches so far are done.
-func (t *task) readClips() error {
-	c := t.clips
+func (k *kernelExecutor) readClips() error {
+	c := k.clips
 	if c == nil || c.read.IsZero() {
 		return nil
 	}
@@ -65,12 +60,13 @@ func (t *task) readClips() error {
 		host = c.host.Slice(c.device.Size, c.device.Size)
 	}
 	c.read = time.Now()
-	if err := t.queue.Download(host, c.device); err != nil {
+	if err := k.queue.Download(host, c.device); err != nil {
 		return err
 	}
-	t.queue.Then(func() {
-		for i, b := range t.blocks {
-			if total := binary.LittleEndian.Uint32(host.Bytes[4*i:]); total != c.counted[i] && !t.run.aborted.Load() {
+	k.queue.Then(func() {
+		for i, b := range k.blocks {
+			total := binary.LittleEndian.Uint32(host.Bytes[4*i:])
+			if total != c.counted[i] && !k.task.run.aborted.Load() {
 				b.count(flow.CountClipped, uint64(total-c.counted[i]))
 				c.counted[i] = total
 			}

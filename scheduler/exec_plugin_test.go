@@ -16,9 +16,9 @@ func TestASourceThatCannotBeLentItsRoomHasMadeNothing(t *testing.T) {
 		t.Fatal(err)
 	}
 	out := &writer{chunk: chunks.Get(), size: 1, capacity: 1 << 60, made: 8} // no spare buffer is that large
-	source := &task{shared: true, out: []*writer{out}, main: &block{}}
+	source := &hostExecutor{shared: true, chain: &chain{out: []*writer{out}, main: &block{}}}
 	source.main.Out = []instance.Port{{State: &port.State[flow.Label]{}}}
-	if err := source.lendForWork(); err == nil || out.made != 0 {
+	if err := source.lendPorts(); err == nil || out.made != 0 {
 		t.Errorf("it has made %d items, with the error %v", out.made, err)
 	}
 }

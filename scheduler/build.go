@@ -1,0 +1,102 @@
+package scheduler
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/flowrun/flowrun/dma"
+	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/block/instance"
+	"github.com/flowrun/flowrun/kernel"
+)
+
+// build makes the task's launcher, for its blocks as they are now.
+func (k *kernelExecutor) build() error {
+	if err := k.prepareClips(); err != nil {
+		return err
+	}
+	launcher, err := k.task.run.options.WrapLauncher(k.main.Node, k.main.Setup.Reads, func() (flow.Launcher, error) {
+		return build(k.device, k.instances(), k.mainAt, k.place)
+	})
+	if err != nil {
+		return err
+	}
+	if k.launcher != nil {
+		k.launcher.Release()
+	}
+	k.launcher, k.launched = launcher, 0
+	return nil
+}
+
+func (k *kernelExecutor) instances() (list []*instance.Instance) {
+	for _, b := range k.blocks {
+		list = append(list, &b.Instance)
+	}
+	return list
+}
+
+// skew returns how far a block's stream index is ahead of the launch's. They
+// differ where blocks have joined the stream at different times.
+func (k *kernelExecutor) skew(i int) int64 {
+	base, baseOut := k.main.position()
+	if i > k.mainAt {
+		base = baseOut
+	}
+	at, _ := k.blocks[i].position()
+	return int64(at - base)
+}
+
+// place tells package kernel where one of the task's blocks is in the run.
+func (k *kernelExecutor) place(i int, b *kernel.Block) {
+	b.Skew = k.skew(i)
+	if k.clips != nil {
+		b.Clipped = k.clips.device.Slice(4*i, 4)
+	}
+}
+
+// build makes one launcher for a chain of blocks, all element-wise but perhaps
+// the main one. place is nil for a launcher that will not run.
+func build(device *dma.Device, chain []*instance.Instance, main int,
+	place func(int, *kernel.Block)) (launcher flow.Launcher, err error) {
+	if chain[main].Builds() {
+		return chain[main].Build(device)
+	}
+	blocks, names := make([]kernel.Block, len(chain)), make([]string, len(chain))
+	for i, b := range chain {
+		names[i] = b.Name
+		blocks[i], err = b.Describe()
+		if err != nil {
+			return nil, err
+		}
+		if place != nil {
+			place(i, &blocks[i])
+		}
+	}
+	defer func() { // a stage is the block's own code
+		if value := recover(); value != nil {
+			err = instance.Panicked(value)
+		}
+		err = chain[culprit(names, main, err)].Blame(err)
+	}()
+	return kernel.Build(device, blocks, main)
+}
+
+// try builds the kernel for copies of its blocks, which finds its faults, and
+// leaves it in the device's cache for when the stream needs it. Blocks that are
+// not in models are taken as they are now.
+func (k *kernelExecutor) try(models map[*block]*instance.Instance) error {
+	var copies []*instance.Instance
+	for _, b := range k.blocks {
+		copies = append(copies, cmp.Or(models[b], b.model.Load()).Trial())
+	}
+	return tryBuild(k.device, copies, k.mainAt)
+}
+
+// tryBuild builds a launcher that will not run.
+func tryBuild(device *dma.Device, chain []*instance.Instance, main int) error {
+	launcher, err := build(device, chain, main, nil)
+	if err == nil {
+		launcher.Release()
+	}
+	return errors.Join(err, chain[main].Close())
+}

@@ -1,0 +1,126 @@
+package scheduler
+
+import (
+	"encoding/binary"
+	"io"
+	"sync/atomic"
+
+	"github.com/flowrun/flowrun/dma"
+	"github.com/flowrun/flowrun/flow"
+)
+
+// kernelExecutor queues the launches of one or more blocks on a device. A call
+// stays open where the host needs its results: the count of a Variable shape, or
+// what Launch.Then reads.
+type kernelExecutor struct {
+	*chain
+	task     *task
+	device   *dma.Device
+	launcher flow.Launcher
+	launch   flow.Launch
+	launched int // times, since the launcher was built
+	clips    *clipCounts
+
+	count, hostCount dma.View // of the items that a Variable kernel wrote
+	arrived          atomic.Bool
+	arrive           func() // sets arrived; made once
+}
+
+func newKernelExecutor(t *task, device *dma.Device) *kernelExecutor {
+	k := &kernelExecutor{chain: &t.chain, task: t, device: device}
+	k.arrive = func() {
+		k.arrived.Store(true)
+		t.Wake()
+	}
+	return k
+}
+
+// smallBuffers returns memory on the device, and pinned memory to download it
+// to: a driver may wait for a transfer to any other.
+func (k *kernelExecutor) smallBuffers(size int) (device, host dma.View, err error) {
+	for memory, view := range map[dma.Memory]*dma.View{dma.OnDevice: &device, dma.Pinned: &host} {
+		own, err := k.task.newPool(dma.PoolConfig{Memory: memory, Device: k.device, Size: size, Depth: 1})
+		if err != nil {
+			return device, host, err
+		}
+		chunk := own.Get()
+		*view = chunk.View() // which lasts as long as the pool
+		chunk.Release()
+	}
+	return device, host, nil
+}
+
+func (k *kernelExecutor) call(steps int) error {
+	if err := k.queueLaunch(steps); err != nil {
+		return k.discardOutput(err)
+	}
+	if !k.shape.Variable && k.launch.Then == nil {
+		return k.takeBack(false, false)
+	}
+	k.task.open = k
+	k.queue.Then(k.arrive)
+	return nil
+}
+
+func (k *kernelExecutor) queueLaunch(steps int) (err error) {
+	if err := k.pollClips(); err != nil {
+		return err
+	}
+	if k.shape.Variable && k.count.Size == 0 {
+		k.count, k.hostCount, err = k.smallBuffers(4)
+	}
+	if err != nil {
+		return err
+	}
+	l := &k.launch
+	*l = flow.Launch{Queue: k.queue, Steps: steps, In: l.In[:0], Out: l.Out[:0], Count: k.count}
+	for _, w := range k.out {
+		l.Out = append(l.Out, w.view(w.made))
+	}
+	for i, r := range k.in {
+		l.In, l.Padding = append(l.In, r.shown(k.shape.HistoryOn(i), r.used)), max(l.Padding, r.padding)
+	}
+	l.First, l.FirstOut = k.main.position()
+	k.launched++
+	if err := k.queue.SetOwner(k.plan, k.launched <= exactLaunches); err != nil {
+		return err
+	}
+	k.lend(false)
+	if err := k.main.Launch(k.launcher, l); err != nil || !k.shape.Variable {
+		return err
+	}
+	return k.queue.Download(k.hostCount, k.count)
+}
+
+func (k *kernelExecutor) complete() (moved bool, err error) {
+	if !k.arrived.Swap(false) {
+		return false, nil
+	}
+	k.task.open = nil
+	if k.task.run.aborted.Load() {
+		return true, io.EOF
+	}
+	if k.launch.Then != nil {
+		if err := k.main.Call(k.launch.Then); err != nil {
+			return true, err
+		}
+	}
+	if err := k.takeBack(false, false); err != nil {
+		return true, err
+	}
+	for _, w := range k.out {
+		if !k.shape.Variable {
+			break
+		}
+		made := int64(binary.LittleEndian.Uint32(k.hostCount.Bytes))
+		if made > int64(w.made) {
+			return true, &flow.Error{
+				Message: "its kernel says it wrote more items than it had room for",
+				Hint:    "a step may write at most produce items",
+			}
+		}
+		w.made = int(made)
+	}
+	_, err = k.task.advance()
+	return true, err
+}
