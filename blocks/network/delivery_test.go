@@ -166,3 +166,11 @@ func TestEveryPartOfAMessageIsRead(t *testing.T) {
 		}
 	}
 }
+
+func TestDatagramsThatNobodyReceivesAreReported(t *testing.T) {
+	r := livetest.Start(t, zeros(100_000), &UDPSink{Address: livetest.FreeAddress(t, "udp")})
+	r.Finish()
+	if strings.Count(r.Log(), "nothing receives at") != 1 {
+		t.Errorf("the log is %q, want one warning", r.Log())
+	}
+}

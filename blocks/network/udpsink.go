@@ -2,9 +2,10 @@ package network
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"net"
-	"net/netip"
+	"syscall"
 
 	"github.com/flowrun/flowrun/flow"
 )
@@ -21,7 +22,7 @@ type UDPSink struct {
 	address      string
 	header, full int // bytes before the items, and with them
 	conn         *net.UDPConn
-	to           netip.AddrPort
+	refused      bool
 	datagram     []byte
 	number       uint64
 }
@@ -39,55 +40,66 @@ func (s *UDPSink) Setup(setup *flow.Setup) (err error) {
 	return err
 }
 
-// Open makes a socket. It is not connected, so that an absent receiver is no error.
+// Open makes a socket. It is connected, so that the system tells of refusals.
 func (s *UDPSink) Open(*flow.Env) error {
 	to, err := net.ResolveUDPAddr("udp", s.address)
 	if err == nil {
-		var local net.UDPAddr
-		if to.IP.IsLoopback() {
-			local.IP = to.IP
-		}
-		s.to = netip.AddrPortFrom(to.AddrPort().Addr().Unmap(), uint16(to.Port))
-		s.conn, err = net.ListenUDP("udp", &local)
+		s.conn, err = net.DialUDP("udp", nil, to)
 	}
 	if err != nil {
 		return &flow.Error{Param: "address", Err: err}
 	}
-	s.datagram = make([]byte, s.header, s.Payload)
+	s.datagram, s.refused = make([]byte, s.header, s.Payload), false
 	return nil
 }
 
+// write sends a datagram. A refusal is that of an earlier one, and keeps this
+// one from being sent. It is no error, since a receiver may start at any time.
+func (s *UDPSink) write(env *flow.Env, datagram []byte) error {
+	for {
+		_, err := s.conn.Write(datagram)
+		if !errors.Is(err, syscall.ECONNREFUSED) {
+			return err
+		}
+		if !s.refused {
+			env.Log.Warn("nothing receives at " + s.address + ", so datagrams are being lost")
+		}
+		s.refused = true
+		env.Count("datagrams_refused", 1)
+	}
+}
+
 // Work sends each datagram that the items fill.
-func (s *UDPSink) Work(*flow.Env) (err error) {
+func (s *UDPSink) Work(env *flow.Env) (err error) {
 	for items := s.In.Bytes(); len(items) > 0 && err == nil; {
 		n := min(len(items), max(0, s.full-len(s.datagram)))
 		if n == s.full {
-			_, err = s.conn.WriteToUDPAddrPort(items[:n], s.to)
+			err = s.write(env, items[:n])
 		} else if s.datagram = append(s.datagram, items[:n]...); len(s.datagram) >= s.full {
-			err = s.send()
+			err = s.send(env)
 		}
 		items = items[n:]
 	}
 	return err
 }
 
-func (s *UDPSink) send() error {
+func (s *UDPSink) send(env *flow.Env) error {
 	if s.Sequence {
 		s.number++
 		binary.LittleEndian.PutUint64(s.datagram, s.number)
 	}
-	_, err := s.conn.WriteToUDPAddrPort(s.datagram, s.to)
+	err := s.write(env, s.datagram)
 	s.datagram = s.datagram[:s.header]
 	return err
 }
 
 // Flush sends the last, shorter datagram.
-func (s *UDPSink) Flush(*flow.Env) (err error) {
+func (s *UDPSink) Flush(env *flow.Env) (err error) {
 	if len(s.datagram) > s.header {
-		err = s.send()
+		err = s.send(env)
 	}
 	if err == nil && s.SendEOF {
-		_, err = s.conn.WriteToUDPAddrPort(nil, s.to)
+		err = s.write(env, nil)
 	}
 	return err
 }
