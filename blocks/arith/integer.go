@@ -51,16 +51,13 @@ func integers() map[flow.Type]integer {
 	}
 }
 
-// withIntegers adds op on every real integer type, and on the signed complex
-// ones where it works part by part.
-func (takes variants) withIntegers(op operation) variants {
-	all := integers()
-	for t, i := range all {
-		takes[t] = i.pair(op, t)
-	}
-	if op != product {
-		for _, t := range []flow.Type{flow.CI8, flow.CI16, flow.CI32} {
-			takes[t] = all[t.Part()].pair(op, t)
+// withIntegers adds op on the inputs' types where they are real integers, or
+// signed complex ones on which it works part by part.
+func (takes variants) withIntegers(op operation, inputs []flow.Stream) variants {
+	for _, in := range inputs {
+		t := in.Type.Elem()
+		if i, ok := integers()[t.Part()]; ok && (!t.IsComplex() || op != product && t != flow.CU8) {
+			takes[t] = i.pair(op, t)
 		}
 	}
 	return takes

@@ -14,7 +14,7 @@ func (b *Add) Setup(s *flow.Setup) error {
 		for i := range dst {
 			dst[i] = a[i] + b[i]
 		}
-	}).withIntegers(sum))
+	}).withIntegers(sum, s.In))
 }
 
 // Subtract gives a − b, and ends with the shorter input.
@@ -26,7 +26,7 @@ func (b *Subtract) Setup(s *flow.Setup) error {
 		for i := range dst {
 			dst[i] = a[i] - b[i]
 		}
-	}).withIntegers(difference))
+	}).withIntegers(difference, s.In))
 }
 
 // partwise returns the float variants of work that treats real and imaginary
@@ -51,7 +51,7 @@ func (b *Multiply) Setup(s *flow.Setup) error {
 		flow.CF32: {run: slices2(simd.MultiplyComplex), cost: 0.27, code: complexCode},
 		flow.F64:  {run: each2(func(a, b float64) float64 { return a * b }), cost: callCost, code: realCode},
 		flow.CF64: {run: each2(func(a, b complex128) complex128 { return a * b }), cost: callCost, code: complexCode},
-	}.withIntegers(product))
+	}.withIntegers(product, s.In))
 }
 
 // Divide gives a/b, and ends with the shorter input.

@@ -1,7 +1,7 @@
 package hidden
 
 // Field carries a value. A public struct embeds it under an unexported alias.
-type Field[T any] struct{ value T }
+type Field[T any] struct{ value T } //nolint:unused // Of reaches it
 
 func (f *Field[T]) held() *T { return &f.value } //nolint:unused // it implements Holder
 

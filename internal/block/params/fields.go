@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -68,17 +69,41 @@ func fields(block any) []field {
 	if v.Kind() != reflect.Pointer || v.Elem().Kind() != reflect.Struct {
 		return nil
 	}
-	var list []field
-	for _, f := range reflect.VisibleFields(v.Elem().Type()) {
+	all := declarations(v.Elem().Type())
+	list := make([]field, len(all))
+	for i, d := range all {
+		value := v.Elem().FieldByIndex(d.index)
+		if d.hidden { // it is unexported, which reflect would not let be read or set
+			value = reflect.NewAt(value.Type(), value.Addr().UnsafePointer()).Elem()
+		}
+		list[i] = field{Info: d.Info, value: value, hidden: d.hidden}
+		if d.given != nil {
+			list[i].given = (*bool)(v.Elem().FieldByIndex(d.given).Addr().UnsafePointer())
+		}
+	}
+	return list
+}
+
+// declaration is what a struct type says of a parameter.
+type declaration struct {
+	Info
+	index, given []int // of its field, and of the bool that records its being set
+	hidden       bool
+}
+
+var declared sync.Map // by reflect.Type
+
+func declarations(t reflect.Type) (list []declaration) {
+	if known, ok := declared.Load(t); ok {
+		return known.([]declaration)
+	}
+	all := reflect.VisibleFields(t)
+	for _, f := range all {
 		tag, ok := f.Tag.Lookup("param")
 		words := strings.Split(tag, ",")
 		hidden := slices.Contains(words[1:], "hidden")
 		if !ok || !f.IsExported() && !hidden {
 			continue
-		}
-		value := v.Elem().FieldByIndex(f.Index)
-		if hidden { // it is unexported, which reflect would not let be read or set
-			value = reflect.NewAt(f.Type, value.Addr().UnsafePointer()).Elem()
 		}
 		info := Info{
 			Name: words[0], Type: TypeName(f.Type), Unit: f.Tag.Get("unit"), Doc: f.Tag.Get("doc"),
@@ -88,9 +113,9 @@ func fields(block any) []field {
 		if choices := f.Tag.Get("choices"); choices != "" {
 			info.Choices = strings.Split(choices, "|")
 		}
-		list = append(list, field{Info: info, value: value, hidden: hidden})
+		list = append(list, declaration{Info: info, index: f.Index, given: givenField(all, info.Name), hidden: hidden})
 	}
-	linkGiven(v.Elem(), list)
+	declared.Store(t, list)
 	return list
 }
 

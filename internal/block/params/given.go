@@ -12,19 +12,14 @@ import (
 // becomes true when one of those parameters is set by name. Until then, they
 // count as absent if all of them are zero.
 
-// linkGiven gives each of the fields the bool that v has for it, if any.
-func linkGiven(v reflect.Value, list []field) {
-	for _, f := range reflect.VisibleFields(v.Type()) {
-		names, ok := f.Tag.Lookup("given")
-		if !ok || f.Type.Kind() != reflect.Bool {
-			continue
-		}
-		for i := range list {
-			if slices.Contains(strings.Split(names, ","), list[i].Name) {
-				list[i].given = (*bool)(v.FieldByIndex(f.Index).Addr().UnsafePointer())
-			}
+// givenField returns the index of that bool for a parameter, or nil.
+func givenField(fields []reflect.StructField, param string) []int {
+	for _, f := range fields {
+		if f.Type.Kind() == reflect.Bool && slices.Contains(strings.Split(f.Tag.Get("given"), ","), param) {
+			return f.Index
 		}
 	}
+	return nil
 }
 
 func (f field) markGiven() {
