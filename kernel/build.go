@@ -110,7 +110,12 @@ func (l *launcher) compile(p *pass, within Limits) (err error) {
 	}
 	// Drivers print their remarks on wide vectors and constant conditions to the
 	// terminal, and the user can neither see nor change most of this source.
-	if p.program, err = program.NewKernel(l.device, source.String()+p.params.macros()+p.clipMacros()+body, "-w", p.Name); err != nil {
+	options := "-w"
+	if l.device.IsCPU() && p.kind == ownSource { // many processors are tens of times slower on denormals
+		options += " -cl-denorms-are-zero"
+	}
+	source.WriteString(p.params.macros() + p.clipMacros() + body)
+	if p.program, err = program.NewKernel(l.device, source.String(), options, p.Name); err != nil {
 		return l.explain(p, err)
 	}
 	switch most := max(1, p.program.MaxSize); {
