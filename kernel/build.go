@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/flowrun/flowrun/cl"
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/kernel/program"
@@ -36,6 +37,7 @@ func Build(d *dma.Device, chain []Block, main int) (flow.Launcher, error) {
 func buildWithin(d *dma.Device, chain []Block, main int, within Limits) (flow.Launcher, error) {
 	for {
 		l := &launcher{device: d, shape: chain[main].Setup.Shape}
+		l.tables = map[tableKey]cl.Mem{}
 		err := l.build(chain, &chain[main], within)
 		if err == nil {
 			return l, nil
@@ -60,30 +62,22 @@ func (l *launcher) build(chain []Block, main *Block, within Limits) (err error) 
 	if l.passes, err = arrange(chain, main, within); err != nil {
 		return err
 	}
-	for i, p := range l.passes {
-		if err := l.compile(p, within); err != nil {
+	kernels := 0 // so far, which fusion does not change
+	for _, p := range l.passes {
+		err := l.compile(p, within)
+		if err == nil && len(p.in) > 0 && !p.in[0].byInput && p.in[0].history > 0 {
+			p.history.Size = p.in[0].bytes(p.in[0].history)
+			p.history.Mem, err = p.block.Memory.State(l.device, fmt.Sprint("flow_history", kernels), p.history.Size)
+		}
+		if err != nil {
 			return blame(p.block, err)
 		}
-		if i > 0 && p.in[0].history > 0 && !p.in[0].byInput {
-			size := p.in[0].bytes(p.in[0].history)
-			p.history.Size = size
-			if p.history.Mem, err = l.state(p.block, fmt.Sprint("flow_history", l.ownPasses(i)), size); err != nil {
-				return blame(p.block, err)
-			}
+		if p.kind == ownSource {
+			kernels++
 		}
 	}
 	l.limitPieces(within.Scratch)
 	return nil
-}
-
-// ownPasses counts the Kernels before a pass, which fusion does not change.
-func (l *launcher) ownPasses(before int) (n int) {
-	for _, p := range l.passes[:before] {
-		if p.kind == ownSource {
-			n++
-		}
-	}
-	return n
 }
 
 func (l *launcher) compile(p *pass, within Limits) (err error) {
@@ -121,8 +115,6 @@ func (l *launcher) compile(p *pass, within Limits) (err error) {
 	switch most := max(1, p.program.MaxSize); {
 	case p.Groups == nil:
 		p.program.Tune(l.device)
-	case p.Group < 1:
-		return fmt.Errorf("its kernel %q has Groups but no Group", p.Name)
 	case p.Group > most:
 		return &groupError{p.Group, most}
 	default:
@@ -143,13 +135,4 @@ func CheckTypes(d *dma.Device, types ...flow.Type) error {
 }
 
 // blame makes err the fault of a block, unless it is another's already.
-func blame(b *Block, err error) error {
-	var fault *flow.Error
-	if !errors.As(err, &fault) {
-		return &flow.Error{Block: b.Name, Err: err}
-	}
-	if fault.Block == "" {
-		fault.Block = b.Name
-	}
-	return err
-}
+func blame(b *Block, err error) error { return (&flow.Node{Name: b.Name}).Blame(err) }

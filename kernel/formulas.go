@@ -15,9 +15,10 @@ import (
 )
 
 var (
-	formulaName = regexp.MustCompile(`^(x\d*|y|n)$`)
-	usesDouble  = regexp.MustCompile(`\b(convert_|as_)?double(2|3|4|8|16)?\b`)
-	usesIndex   = regexp.MustCompile(`\bn\b`)
+	formulaName      = regexp.MustCompile(`^(x\d*|y|n)$`)
+	usesDouble       = regexp.MustCompile(`\b(convert_|as_)?double(2|3|4|8|16)?\b`)
+	usesIndex        = regexp.MustCompile(`\bn\b`)
+	usesFurtherInput = regexp.MustCompile(`\bx[1-9]`)
 )
 
 // expression returns OpenCL C for the value of some formulas, given an
@@ -133,7 +134,7 @@ func UsesDouble(s Stage) bool {
 func (l *launcher) explain(p *pass, err error) error {
 	var failed *cl.BuildError
 	if !errors.As(err, &failed) {
-		return err
+		return fmt.Errorf("its kernel %q: %w", p.Name, err)
 	}
 	for _, f := range p.functions {
 		if _, alone := program.Build(l.device, helpers+f.source, ""); errors.As(alone, &failed) {

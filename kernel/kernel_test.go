@@ -184,7 +184,7 @@ func TestAStageThatMisfitsItsBlockIsAFault(t *testing.T) {
 		"gives 2 elements a step":      {pairs, 4, 1, 3},
 		"gives u8, but its output":     {Formula{Code: "y = 1;", Out: flow.U8}, 1, 1, 0},
 		"not whole elements of cf32":   {View(flow.CF32), 1, 1, 0},
-		"no Kernel to read it":         {Chain{}, 1, 1, 1},
+		"has no Kernel":                {Chain{}, 1, 1, 1},
 		"work-groups of 1048576":       {huge, 2, 1, 3},
 		`"broken" does not compile on`: {Kernel{Name: "broken", Source: "kernel void broken(FLOW_PARAMS) { nonsense; }"}, 1, 1, 0},
 	} {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/flowrun/flowrun/cl"
 	"github.com/flowrun/flowrun/dma"
@@ -20,7 +21,7 @@ type launcher struct {
 	passes []*pass
 	piece  int // steps
 	count  cl.Mem
-	then   func() error
+	then   func() error // nil without a Result
 	storage
 }
 
@@ -57,13 +58,15 @@ func (l *launcher) limitPieces(scratch int) {
 	for _, a := range l.arrays {
 		widest = max(widest, a.step)
 	}
+	// A count, a Result and what Prepare sets are those of a whole launch.
+	prepares := slices.ContainsFunc(l.passes, func(p *pass) bool { return p.Prepare != nil })
 	l.piece = math.MaxInt32
-	if widest > 0 && !l.shape.Variable { // a count is from the start of the output
+	if widest > 0 && !l.shape.Variable && l.then == nil && !prepares {
 		l.piece = max(1, scratch/widest)
 	}
 }
 
-func (l *launcher) Launch(launch *flow.Launch) error {
+func (l *launcher) Launch(launch *flow.Launch) (err error) {
 	if len(l.passes) == 0 {
 		return launch.Queue.Copy(launch.Out[0], launch.In[0])
 	}
@@ -75,13 +78,13 @@ func (l *launcher) Launch(launch *flow.Launch) error {
 			return err
 		}
 	}
-	for _, r := range l.results {
-		if err := launch.Queue.Download(r.host, r.device); err != nil {
-			return err
+	for _, a := range l.arrays {
+		if a.read != nil {
+			err = errors.Join(err, launch.Queue.Download(a.host, a.View))
 		}
 	}
 	launch.Then = l.then
-	return nil
+	return err
 }
 
 func (l *launcher) begin(launch *flow.Launch) (err error) {
@@ -91,11 +94,12 @@ func (l *launcher) begin(launch *flow.Launch) (err error) {
 		}
 	}
 	for _, a := range l.arrays {
-		_, failed := a.Take(l.device, a.step*min(l.piece, launch.Steps))
-		err = errors.Join(err, failed)
-	}
-	for _, r := range l.results {
-		err = errors.Join(err, launch.Queue.Zero(r.device))
+		if a.read != nil {
+			err = errors.Join(err, launch.Queue.Zero(a.View))
+		} else if a.step > 0 {
+			_, failed := a.Take(l.device, a.step*min(l.piece, launch.Steps))
+			err = errors.Join(err, failed)
+		}
 	}
 	if l.shape.Variable {
 		l.count, err = launch.Count.Mem, errors.Join(err, launch.Queue.Zero(launch.Count))
@@ -110,17 +114,13 @@ func (l *launcher) launchPiece(c piece) (err error) {
 		if i+1 < len(l.passes) {
 			out, kept := p.out[0], l.passes[i+1].history.Size
 			size := out.bytes(out.history + c.steps*out.step)
-			if to, err = l.between[i%2].Take(l.device, kept+size); err != nil {
+			gap := -kept & (flow.CF64.Size() - 1) // aligns both types, where a View lies between
+			if to, err = l.between[i%2].Take(l.device, gap+kept+size); err != nil {
 				return err
 			}
-			written = to.Slice(kept, size)
+			to, written = to.Slice(gap, kept+size), to.Slice(gap+kept, size)
 		}
-		if p.history.Size == 0 {
-			err = l.run(p, c, from, written)
-		} else {
-			err = l.runWithHistory(p, c, from, written)
-		}
-		if err != nil {
+		if err := l.runWithHistory(p, c, from, written); err != nil {
 			return err
 		}
 		from = to
@@ -131,6 +131,9 @@ func (l *launcher) launchPiece(c piece) (err error) {
 // runWithHistory puts the pass's history in front of its input, and keeps the next.
 func (l *launcher) runWithHistory(p *pass, c piece, from, to dma.View) error {
 	size := p.history.Size
+	if size == 0 {
+		return l.run(p, c, from, to)
+	}
 	if err := c.Queue.Copy(from.Slice(0, size), p.history); err != nil {
 		return err
 	}
@@ -152,7 +155,7 @@ func (l *launcher) run(p *pass, c piece, from, to dma.View) error {
 			return err
 		}
 	}
-	p.count, p.first = uint32(c.steps*p.steps), l.index(c, p.steps, false)
+	p.count, p.first = uint32(c.steps*p.steps), l.index(c, p.steps, l.shape.Variable)
 	if p.kind == formula {
 		p.elements = uint64(p.out[0].history + c.steps*p.out[0].step)
 		return p.launch(c.Queue, c.steps)
@@ -200,7 +203,7 @@ func (l *launcher) bind(s *port, c piece, streams []dma.View, v dma.View) (err e
 	}
 	v = v.Slice(s.bytes(skip), s.bytes(s.history+c.steps*s.step))
 	if v.Offset%s.stored.Size() != 0 {
-		if !s.byInput {
+		if s.final {
 			return fmt.Errorf("its output starts at byte %d, which is not aligned to a %s", v.Offset, s.stored.OpenCL())
 		}
 		src := v
@@ -209,14 +212,15 @@ func (l *launcher) bind(s *port, c piece, streams []dma.View, v dma.View) (err e
 		}
 	}
 	s.mem, s.at = v.Mem, uint64(v.Offset/s.stored.Size())
-	s.first = l.index(c, s.step, s.byInput) - uint64(s.history) // wraps while there are zeros
+	byInput := s.byInput || l.shape.Variable && !s.final
+	s.first = l.index(c, s.step, byInput) - uint64(s.history) // wraps while there are zeros
 	return err
 }
 
 // index returns where a piece starts in a stream that has so many units a step.
 func (l *launcher) index(c piece, step int, byInput bool) uint64 {
 	first, items := c.FirstOut, uint64(l.shape.ProduceOn(0))
-	if byInput || len(c.In) > 0 && (len(c.Out) == 0 || l.shape.Variable) {
+	if byInput && len(c.In) > 0 || len(c.Out) == 0 {
 		first, items = c.First, uint64(l.shape.ConsumeOn(0))
 	}
 	return first/items*uint64(step) + first%items*uint64(step)/items + uint64(c.from*step)

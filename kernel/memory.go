@@ -2,10 +2,13 @@ package kernel
 
 import (
 	"errors"
+	"fmt"
+	"slices"
 	"unsafe"
 
 	"github.com/flowrun/flowrun/cl"
 	"github.com/flowrun/flowrun/dma"
+	"github.com/flowrun/flowrun/flow"
 )
 
 // Memory is the device memory that belongs to a block, and so outlasts its
@@ -58,10 +61,8 @@ func (m *Memory) Close() (err error) {
 
 // storage is the device memory of a launcher.
 type storage struct {
-	held    []cl.Mem
 	tables  map[tableKey]cl.Mem
-	arrays  []*scratchArray
-	results []result
+	arrays  []*namedArray
 	between [2]dma.Scratch // passes take turns to write them
 }
 
@@ -71,16 +72,15 @@ type tableKey struct {
 	size int
 }
 
-type scratchArray struct {
-	name string
-	step int // bytes
+// namedArray is the memory of a State, Scratch or Result.
+type namedArray struct {
+	block *Block
+	name  string
+	shape State
 	dma.Scratch
-}
-
-type result struct {
-	name         string
-	device, host dma.View
-	read         func([]byte) error
+	step int      // the bytes of a Scratch for each step
+	host dma.View // where a Result is read
+	read func([]byte) error
 }
 
 // table uploads data. An empty table is null.
@@ -90,47 +90,41 @@ func (l *launcher) table(data []byte) (cl.Mem, error) {
 		return mem, nil
 	}
 	b, err := l.device.NewBufferOf(data)
-	if l.tables == nil {
-		l.tables = map[tableKey]cl.Mem{}
-	}
-	l.tables[key], l.held = b.Mem, append(l.held, b.Mem)
+	l.tables[key] = b.Mem
 	return b.Mem, err
 }
 
-func (l *launcher) state(b *Block, name string, size int) (cl.Mem, error) {
-	mem, err := b.Memory.State(l.device, name, size)
-	l.held = append(l.held, mem)
-	return mem, err
-}
-
-func (l *launcher) scratchArray(name string, step int) *cl.Mem {
-	for _, a := range l.arrays {
-		if a.name == name {
-			a.step = max(a.step, step)
-			return &a.Mem
+// array returns the parameter for value, which is a State, Scratch or Result of this shape.
+func (l *launcher) array(b *Block, name string, shape State, value any) (p param, t flow.Type, err error) {
+	a, size := &namedArray{block: b, name: name, shape: shape}, shape.Len*shape.Type.Size()
+	known := slices.IndexFunc(l.arrays, func(old *namedArray) bool { return old.block == b && old.name == name })
+	switch result, isResult := value.(Result); {
+	case size < 1 || isResult && result.Read == nil:
+		return p, 0, fmt.Errorf("the argument %q needs a Type and a Len, and as a Result a Read", name)
+	case known >= 0 && l.arrays[known].shape != shape:
+		return p, 0, fmt.Errorf("its kernels share the argument %q, but give it different types or lengths", name)
+	case known >= 0:
+		a = l.arrays[known]
+	default:
+		l.arrays = append(l.arrays, a)
+		switch value.(type) {
+		case State:
+			a.Mem, err = b.Memory.State(l.device, name, size)
+		case Scratch:
+			a.step = size
+		case Result:
+			a.host, a.read, l.then = dma.NewHostBuffer(size).View, result.Read, l.readResults
+			a.Buffer, err = l.device.NewBuffer(size)
 		}
 	}
-	a := &scratchArray{name: name, step: step}
-	l.arrays = append(l.arrays, a)
-	return &a.Mem
-}
-
-func (l *launcher) result(name string, r Result) (cl.Mem, error) {
-	for _, known := range l.results {
-		if known.name == name {
-			return known.device.Mem, nil
-		}
-	}
-	size := r.Len * r.Type.Size()
-	b, err := l.device.NewBuffer(size)
-	l.held = append(l.held, b.Mem)
-	l.results, l.then = append(l.results, result{name, b.View, dma.NewHostBuffer(size).View, r.Read}), l.readResults
-	return b.Mem, err
+	return param{declared: array(shape.Type), name: name, mem: &a.Mem, varies: a.step > 0}, shape.Type, err
 }
 
 func (l *launcher) readResults() (err error) {
-	for _, r := range l.results {
-		err = errors.Join(err, r.read(r.host.Bytes))
+	for _, a := range l.arrays {
+		if a.read != nil {
+			err = errors.Join(err, a.read(a.host.Bytes))
+		}
 	}
 	return err
 }
@@ -139,11 +133,12 @@ func (l *launcher) readResults() (err error) {
 func (l *launcher) Release() {
 	for _, p := range l.passes {
 		p.program.Release()
+		_ = p.history.Mem.Release()
 		for _, in := range p.in {
 			_ = in.aligned.Release()
 		}
 	}
-	for _, mem := range l.held {
+	for _, mem := range l.tables {
 		_ = mem.Release()
 	}
 	for _, a := range l.arrays {

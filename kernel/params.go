@@ -105,13 +105,11 @@ func (l *launcher) argument(b *Block, name string, value any) (p param, t flow.T
 	}
 	switch v := value.(type) {
 	case State:
-		mem, err := l.state(b, name, v.Len*v.Type.Size())
-		return param{declared: array(v.Type), name: name, mem: &mem}, v.Type, err
+		return l.array(b, name, v, value)
 	case Scratch:
-		return param{declared: array(v.Type), name: name, mem: l.scratchArray(name, v.Len*v.Type.Size()), varies: true}, v.Type, nil
+		return l.array(b, name, State(v), value)
 	case Result:
-		mem, err := l.result(name, v)
-		return param{declared: array(v.Type), name: name, mem: &mem}, v.Type, err
+		return l.array(b, name, State{v.Type, v.Len}, value)
 	}
 	v := reflect.ValueOf(value)
 	kind, count := v.Kind(), 1

@@ -35,6 +35,7 @@ type port struct {
 	unused        int       // of the block's history, before that
 	stream        int       // its place among the launch's views, or between
 	byInput       bool      // its index follows the launch's input, not its output
+	final         bool      // it is the launch's first output
 	binding
 }
 
@@ -64,16 +65,18 @@ func arrange(chain []Block, main *Block, within Limits) ([]*pass, error) {
 	}
 	for i := range chain {
 		if err := a.addBlock(&chain[i], within); err != nil {
-			return nil, &flow.Error{Block: chain[i].Name, Message: err.Error()}
+			return nil, blame(&chain[i], err)
 		}
 	}
 	if n := len(a.passes); n > 0 && len(a.passes[n-1].out) > 0 {
-		a.passes[n-1].out[0].stream = 0
+		out := a.passes[n-1].out[0]
+		out.stream, out.final = 0, true
 	}
 	return a.passes, nil
 }
 
 func isOwnSource(k Kernel) bool { return k.kind == ownSource }
+func isNoFormula(k Kernel) bool { return k.kind != formula }
 
 // identity gives the padding of a block that has no Kernel a place to be cleared.
 var identity = Kernel{
@@ -83,7 +86,13 @@ var identity = Kernel{
 
 func (a *arrangement) addBlock(b *Block, within Limits) (err error) {
 	kernels := b.Stage.Kernels(within)
-	if b.Setup.Pad && b.Setup.Consume > 1 && a.mapped && !slices.ContainsFunc(kernels, isOwnSource) {
+	switch s, n := b.Setup, len(kernels); {
+	case len(s.Out) == 0 && (n == 0 || !isOwnSource(kernels[n-1])):
+		return errors.New("it has no output, so its stage must end with a Kernel")
+	case slices.ContainsFunc(kernels, isOwnSource):
+	case s.History > 0 || s.Variable || len(s.Out) > 1 || len(s.In)+n == 0:
+		return errors.New("its stage has no Kernel, which history, a Variable shape, several outputs or a source need")
+	case s.Pad && s.Consume > 1 && a.mapped:
 		identity := identity
 		identity.Out, identity.Consume, identity.Produce = a.inputs[0].own, 1, 1
 		kernels = slices.Insert(kernels, 0, identity)
@@ -100,7 +109,7 @@ func (a *arrangement) addBlock(b *Block, within Limits) (err error) {
 		case formula:
 			err = a.addFormula(b, k)
 		default:
-			err = a.addKernel(b, k, !slices.ContainsFunc(kernels[i+1:], isOwnSource))
+			err = a.addKernel(b, k, !slices.ContainsFunc(kernels[i+1:], isNoFormula))
 		}
 		if err != nil {
 			return err
@@ -113,14 +122,8 @@ func (a *arrangement) addBlock(b *Block, within Limits) (err error) {
 	if got.own != want.Elem() {
 		return fmt.Errorf("its stage gives %s, but its output is %s", got.own, want)
 	}
-	if b != a.main {
-		return nil
-	}
-	if got.history > 0 {
-		return errors.New("its shape has history, but its stage has no Kernel to read it")
-	}
-	if shaped := a.output(0).step; got.step != shaped {
-		return fmt.Errorf("its stage gives %d elements a step, but its shape has %d", got.step, shaped)
+	if b == a.main && got.step != a.output(0).step {
+		return fmt.Errorf("its stage gives %d elements a step, but its shape has %d", got.step, a.output(0).step)
 	}
 	return nil
 }
@@ -155,18 +158,15 @@ func (a *arrangement) start(p *pass, inputs []port) {
 
 // advance makes the output of the last pass the input of the next.
 func (a *arrangement) advance(out *port) {
-	if len(a.inputs) == 0 {
-		a.inputs = make([]port, 1)
-	}
-	a.inputs[0] = *out
+	a.inputs = append([]port{*out}, a.inputs[min(1, len(a.inputs)):]...)
 	a.inputs[0].own = out.stored
 }
 
 func (a *arrangement) addFormula(b *Block, k Kernel) error {
 	f := inline{Kernel: k, block: b}
 	inputs := a.inputs
-	if len(a.passes) > 0 {
-		inputs = inputs[:1]
+	if len(a.passes) > 0 || !usesFurtherInput.MatchString(k.Source) {
+		inputs = inputs[:min(1, len(inputs))]
 	}
 	for _, in := range inputs {
 		if in.step != inputs[0].step || in.history != inputs[0].history {
@@ -196,8 +196,11 @@ func (a *arrangement) addFormula(b *Block, k Kernel) error {
 	return nil
 }
 
-// addKernel is told whether k is the last Kernel of its block.
+// addKernel is told whether k is the last of its block's stage, formulas aside.
 func (a *arrangement) addKernel(b *Block, k Kernel, last bool) error {
+	if (k.Groups != nil) != (k.Group > 0) || min(k.Consume, k.Produce, k.History, k.WorkItems) < 0 {
+		return fmt.Errorf("its kernel %q must have both Group and Groups or neither, and no negative size", k.Name)
+	}
 	p := &pass{Kernel: k, block: b, steps: 1}
 	consumed := 0
 	if len(a.inputs) > 0 {
@@ -215,6 +218,9 @@ func (a *arrangement) addKernel(b *Block, k Kernel, last bool) error {
 		out.step = a.output(0).step
 	} else if k.Produce == 0 {
 		out.step = consumed
+	}
+	if out.step%p.steps != 0 {
+		return fmt.Errorf("its kernel %q cannot write %d elements in %d steps: set its Produce", k.Name, out.step, p.steps)
 	}
 	p.out = []*port{out}
 	for i := 1; i < len(b.Setup.Out); i++ {

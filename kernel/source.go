@@ -167,6 +167,8 @@ func Defines(macros map[string]any) string {
 			value = map[bool]int{false: 0, true: 1}[v]
 		case float32:
 			value = fmt.Sprintf("%.9ef", v)
+		case float64:
+			value = fmt.Sprintf("%.16e", v)
 		case uint32:
 			value = fmt.Sprint(v, "u")
 		}

@@ -65,7 +65,8 @@ func LimitsOf(d *dma.Device) Limits {
 // or FLOW_ are kept for this package.
 type Kernel struct {
 	Name, Source string
-	// Defines are macros. A bool is 0 or 1. Each set of values is a new build.
+	// Defines are macros. A bool is 0 or 1, and a float64 a double. Each set of
+	// values is a new build.
 	Defines map[string]any
 	Args    Args
 
@@ -83,7 +84,7 @@ type Kernel struct {
 	// writes. None runs past the end, and the size of their groups is tuned, so
 	// the kernel uses no work-item function but get_global_id(0).
 	WorkItems int
-	// Groups, if set, returns how many work-groups of Group work-items do a
+	// Groups, if set with Group, returns how many work-groups of that size do a
 	// number of steps. The kernel then checks its own bounds.
 	Groups func(steps int) int
 	Group  int
@@ -156,7 +157,7 @@ func (c Chain) Kernels(within Limits) (all []Kernel) {
 type Args = map[string]any
 
 // State is an array that starts as zeros, and lasts from launch to launch and
-// through live changes. Kernels of a block share an array by its name.
+// through live changes that keep its size. Kernels of a block share an array by its name.
 type State struct {
 	Type flow.Type
 	Len  int
