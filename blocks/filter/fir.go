@@ -49,8 +49,7 @@ func declare(filter **fir.Filter, s *flow.Setup, spec fir.Spec) error {
 	}
 	spec.Complex = s.In[0].Type.IsComplex()
 	*filter = fir.New(spec)
-	(*filter).Declare(s)
-	return nil
+	return (*filter).Declare(s)
 }
 
 // width returns the floats in an item of the input.

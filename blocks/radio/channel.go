@@ -101,7 +101,9 @@ func (c *ChannelModel) Setup(s *flow.Setup) error {
 		return err
 	}
 	c.paths = fir.New(fir.Spec{Re: re, Im: im, Up: 1, Down: 1, Complex: true})
-	c.paths.Declare(s)
+	if err := c.paths.Declare(s); err != nil {
+		return err
+	}
 	c.noise = noiseOf(c.Noise, c.Seed, flow.CF32)
 	s.Parallel, s.Cost = false, s.Cost+2*signal.NoiseCost
 	if c.bank = nil; c.PPM == 0 {

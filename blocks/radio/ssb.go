@@ -57,8 +57,7 @@ func (m *SSBMod) Setup(s *flow.Setup) error {
 		return err
 	}
 	m.filter = fir.New(fir.Spec{Re: re, Im: im, Up: 1, Down: 1})
-	m.filter.Declare(s)
-	return nil
+	return m.filter.Declare(s)
 }
 
 // Work filters on the host.
@@ -94,9 +93,9 @@ func (d *SSBDemod) Setup(s *flow.Setup) error {
 	}
 	channels := takeFrames(s)
 	d.filter = fir.New(fir.Spec{Re: re, Im: im, Up: 1, Down: 1, Complex: true, Channels: channels})
-	d.filter.Declare(s)
+	err = d.filter.Declare(s)
 	s.Out[0].Type, s.Parallel = flow.F32.Vector(channels), false
-	return nil
+	return err
 }
 
 // Work filters each channel on the host.

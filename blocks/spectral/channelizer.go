@@ -66,10 +66,10 @@ func (c *Channelizer) Setup(s *flow.Setup) error {
 		Size: size, Hop: size / c.Oversample, Weights: weights, History: len(weights) - 1,
 		RotateIn: size - 1, Coherent: true, Real: !s.In[0].Type.IsComplex(),
 	})
-	c.bank.Declare(s)
+	err = c.bank.Declare(s)
 	s.Pad = true
 	s.Delay, s.Out[0].Spacing = fir.Spec{Re: h, Up: 1}.Delay(), s.In[0].Rate/float64(size)
-	return nil
+	return err
 }
 
 func (c *Channelizer) channels(rate float64) (int, error) {

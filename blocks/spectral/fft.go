@@ -44,8 +44,7 @@ func (f *FFT) Setup(s *flow.Setup) error {
 		a.RotateOut = size / 2
 	}
 	f.transform = fft.NewTransform(a)
-	f.transform.Declare(s)
-	return nil
+	return f.transform.Declare(s)
 }
 
 // Work transforms the frames on the host.

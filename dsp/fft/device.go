@@ -57,12 +57,13 @@ func (t *table) addAll(values []complex64) int {
 
 // Kernels returns the transform as a stage on a device: one kernel where a
 // group holds a frame, and otherwise several.
-func (a Spec) Kernels(within kernel.Limits) (kernels []kernel.Kernel) {
-	stages, tables := planStages(&a, limitsOf(within))
+func (t *Transform) Kernels(within kernel.Limits) (kernels []kernel.Kernel) {
+	a := &t.Spec
+	stages, tables := planStages(a, limitsOf(within))
 	for i, s := range stages {
 		first, last := i == 0, i == len(stages)-1
 		k := kernel.Kernel{
-			Name: "stage", Source: s.source(), Defines: s.defines(&a, first, last),
+			Name: "stage", Source: s.source(), Defines: s.defines(a, first, last),
 			Args: kernel.Args{"taps": a.Weights, "tables": []complex64(tables)},
 			In:   flow.CF32, Out: flow.CF32, Consume: s.size, Produce: s.size,
 			Group:  s.threads * s.columns,
@@ -72,10 +73,7 @@ func (a Spec) Kernels(within kernel.Limits) (kernels []kernel.Kernel) {
 			k.Group = 1
 		}
 		if first {
-			k.Consume, k.History = a.hop(), a.History
-		}
-		if first && a.Real {
-			k.In = flow.F32
+			k.In, k.Consume, k.History = a.input(), a.Hop, a.History
 		}
 		if last {
 			k.Produce = a.Size
@@ -104,7 +102,7 @@ func planStages(a *Spec, within limits) ([]stage, table) {
 	}
 	inner := New(convolutionSize(a.Size))
 	chirp, response := chirps(a.Size, inner, sign)
-	there := stockhamStages(inner.Size(), false, within, &tables)
+	there := stockhamStages(inner.size, false, within, &tables)
 	back := slices.Clone(there)
 	for i := range back {
 		back[i].inverse = true
@@ -161,7 +159,7 @@ func (s *stage) source() string {
 
 func (s *stage) defines(a *Spec, first, last bool) map[string]any {
 	return map[string]any{
-		"POINTS": a.Size, "HOP": a.hop(), "ROWS": a.rows(), "TAPS": a.Weights != nil, "REAL": a.Real && first,
+		"POINTS": a.Size, "HOP": a.Hop, "ROWS": a.rows(), "TAPS": len(a.Weights) > 0, "REAL": a.Real && first,
 		"ROTATE_IN": a.RotateIn, "ROTATE_OUT": a.RotateOut, "TURNS": a.turns(), "FIRST": first, "LAST": last,
 		"SIZE": s.size, "LENGTH": s.length, "DONE": s.done, "INVERSE": s.inverse,
 		"OUTER": s.outer, "CHIRP": s.chirp, "WEIGHTS": s.weights,

@@ -11,9 +11,6 @@ type fold struct {
 // newFold returns the fold into frames of size elements, which start hop
 // elements apart. taps holds whole rows of size.
 func newFold(taps []float32, size, hop int) *fold {
-	if size < 1 || hop < 0 || len(taps) == 0 || len(taps)%size != 0 {
-		panic("fft: a fold's taps are whole rows")
-	}
 	const narrowest = 8 // two vectors
 	f := &fold{size: size, rows: len(taps) / size, hop: hop, taps: NewBuffer(len(taps)), vectors: haveVectors() && size >= narrowest}
 	for i, h := range taps {

@@ -59,9 +59,6 @@ func Cost(size int) float64 {
 	return perLevel * float64(size*bits.Len(uint(size)))
 }
 
-// Size returns the elements in a frame.
-func (p *Plan) Size() int { return p.size }
-
 // NewScratch returns the working memory for one call at a time.
 func (p *Plan) NewScratch() []complex64 { return NewBuffer(p.scratch) }
 

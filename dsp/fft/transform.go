@@ -2,6 +2,7 @@ package fft
 
 import (
 	"cmp"
+	"fmt"
 	"sync"
 
 	"github.com/flowrun/flowrun/dsp/internal/reuse"
@@ -21,8 +22,8 @@ type Spec struct {
 	Real    bool // x is float32
 	// Weights are whole rows of Size: one for a window, several for a filter bank.
 	Weights []float32
-	// Hop is by default Size. History elements precede the first Hop; there
-	// must be enough for the last frame's rows.
+	// Hop is by default Size. History elements precede the first Hop. It is
+	// raised to what a frame reads beyond its Hop.
 	Hop, History        int
 	RotateIn, RotateOut int
 	// Coherent also turns frame m back by m·Hop, so that a tone keeps its phase
@@ -30,13 +31,19 @@ type Spec struct {
 	Coherent bool
 }
 
-func (a *Spec) hop() int  { return cmp.Or(a.Hop, a.Size) }
 func (a *Spec) rows() int { return max(1, len(a.Weights)/a.Size) }
+
+func (a *Spec) input() flow.Type {
+	if a.Real {
+		return flow.F32
+	}
+	return flow.CF32
+}
 
 // turns returns after how many frames the rotation repeats.
 func (a *Spec) turns() int {
 	if a.Coherent {
-		return a.Size / a.hop()
+		return a.Size / a.Hop
 	}
 	return 1
 }
@@ -46,9 +53,9 @@ func (a *Spec) Cost() float64 { return Cost(a.Size) + 0.15*float64(len(a.Weights
 
 // Batch returns how many frames go through each step together on the host,
 // within a core's cache.
-func (a *Spec) Batch() int {
-	frames := max(1, batchElements/a.Size)
-	if a.rows() > 1 {
+func (t *Transform) Batch() int {
+	frames := max(1, batchElements/max(t.Size, t.Hop))
+	if t.rows() > 1 {
 		return (frames + 3) / 4 * 4 // a fold does four frames at once
 	}
 	return frames
@@ -57,11 +64,12 @@ func (a *Spec) Batch() int {
 // Transform is a [Spec] made ready to run. Goroutines may call Run at once.
 type Transform struct {
 	Spec
-	once    sync.Once // a transform that runs on a device needs no tables here
 	plan    *Plan
-	fold    *fold
+	fold    func() *fold // lazy, since a transform on a device needs no tables here
 	scratch reuse.List[scratch]
-	call    call
+	dst     *flow.Output // the ports of Work
+	src     *flow.Input
+	part    func(lane, from, to int) // runPart, bound once
 }
 
 type scratch struct {
@@ -69,32 +77,36 @@ type scratch struct {
 	zeros                []float32
 }
 
-// NewTransform prepares a transform.
-func NewTransform(s Spec) *Transform { return &Transform{Spec: s} }
-
-func (t *Transform) makeTables() {
-	t.plan = New(t.Size)
-	if t.Weights != nil {
-		t.fold = newFold(t.Weights, t.Size, t.hop())
+// NewTransform prepares a transform. It panics on an impossible Spec, with a
+// [*flow.Error] that the runtime reports as the block's.
+func NewTransform(s Spec) *Transform {
+	s.Hop = cmp.Or(s.Hop, s.Size)
+	if s.Size < 1 || s.Hop < 1 || len(s.Weights)%s.Size != 0 || s.Coherent && s.Size%s.Hop != 0 {
+		panic(&flow.Error{
+			Message: fmt.Sprintf("an fft.Spec cannot have Size %d, Hop %d and %d Weights", s.Size, s.Hop, len(s.Weights)),
+			Hint:    "Size and Hop are positive, Weights are whole rows of Size, and a Coherent Hop divides Size",
+		})
 	}
+	s.History = max(0, s.History, s.span(1)-s.Hop)
+	s.RotateIn, s.RotateOut = (s.RotateIn%s.Size+s.Size)%s.Size, (s.RotateOut%s.Size+s.Size)%s.Size
+	t := &Transform{Spec: s, plan: New(s.Size)}
+	t.part, t.fold = t.runPart, sync.OnceValue(func() *fold { return newFold(s.Weights, s.Size, s.Hop) })
+	return t
 }
 
 // span returns the elements that some frames read.
-func (a *Spec) span(frames int) int { return (frames-1)*a.hop() + a.rows()*a.Size }
+func (a *Spec) span(frames int) int { return (frames-1)*a.Hop + a.rows()*a.Size }
 
 // Skip returns the input of Run from some frames later.
-func (a *Spec) Skip(src []float32, frames int) []float32 {
-	if a.Real {
-		return src[frames*a.hop():]
-	}
-	return src[2*frames*a.hop():]
+func (t *Transform) Skip(src []float32, frames int) []float32 {
+	return src[frames*t.Hop*t.input().Size()/flow.F32.Size():]
 }
 
 // Run fills dst with frames, of which the first is number first in the stream.
 // src starts with their history, and has two floats for a complex element.
+// It may be dst where Hop is Size and there is no History.
 func (t *Transform) Run(dst []complex64, src []float32, first uint64) {
 	defer simd.FlushDenormals().Restore()
-	t.once.Do(t.makeTables)
 	s, batch := t.scratch.Get(), t.Batch()
 	defer t.scratch.Put(s)
 	if s.spare == nil {
@@ -117,20 +129,21 @@ func (t *Transform) Run(dst []complex64, src []float32, first uint64) {
 }
 
 func (t *Transform) runBatch(s *scratch, dst, x []complex64, frame uint64) {
-	spare, size := s.spare[:len(dst)], t.Size
-	if t.fold != nil {
-		t.fold.Run(spare, x)
+	spare, size, turns := s.spare[:len(dst)], t.Size, t.turns()
+	rotates := t.RotateIn != 0 || turns > 1
+	if len(t.Weights) > 0 {
+		t.fold().Run(spare, x)
 		x = spare
-	} else if t.hop() != size {
+	} else if t.Hop != size || rotates { // x may be dst
 		for m := range len(dst) / size {
-			copy(spare[m*size:][:size], x[m*t.hop():])
+			copy(spare[m*size:][:size], x[m*t.Hop:])
 		}
 		x = spare
 	}
-	if turns := t.turns(); t.RotateIn != 0 || turns > 1 {
+	if rotates {
 		turn := int(frame % uint64(turns))
 		for at := 0; at < len(dst); at += size {
-			rotate(dst[at:at+size], x[at:at+size], (t.RotateIn+size-turn*t.hop())%size)
+			rotate(dst[at:at+size], x[at:at+size], (t.RotateIn+size-turn*t.Hop)%size)
 			turn = (turn + 1) % turns
 		}
 		x = dst

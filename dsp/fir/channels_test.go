@@ -16,7 +16,7 @@ type onFrames struct {
 	filter *Filter
 }
 
-func (b *onFrames) Setup(s *flow.Setup) error { b.filter.Declare(s); return nil }
+func (b *onFrames) Setup(s *flow.Setup) error { return b.filter.Declare(s) }
 func (b *onFrames) Work(env *flow.Env) error  { return b.filter.Work(env, &b.Out, &b.In) }
 func (b *onFrames) OnDevice() kernel.Stage    { return b.filter }
 

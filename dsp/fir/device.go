@@ -25,20 +25,20 @@ const (
 )
 
 // Kernels returns the filter as a stage on a device.
-func (s Spec) Kernels(within kernel.Limits) []kernel.Kernel {
+func (f *Filter) Kernels(within kernel.Limits) []kernel.Kernel {
+	s := f.Spec
 	within.Group, within.Local = min(within.Group, usualGroup), min(within.Local, largestTile)
 	var k kernel.Kernel
 	switch {
-	case s.channels() > 1:
+	case s.Channels > 1:
 		k = s.eachChannel()
 	case s.Up > 1:
 		k = s.interpolating(within)
 	default:
 		k = s.decimating(within)
 	}
-	consume, produce := s.Step()
-	k.In, k.Out = s.Types()
-	k.Consume, k.Produce, k.History = consume*s.channels(), produce*s.channels(), s.History()*s.channels()
+	k.In, k.Out = s.types()
+	k.Consume, k.Produce, k.History = f.consume*s.Channels, f.produce*s.Channels, s.History()*s.Channels
 	k.Source = productSource + k.Source
 	maps.Copy(k.Defines, map[string]any{"TAPS": len(s.Re), "COMPLEX_TAPS": s.Im != nil, "COMPLEX_ITEMS": s.Complex})
 	return []kernel.Kernel{k}
@@ -124,7 +124,7 @@ func (s Spec) decimating(l kernel.Limits) kernel.Kernel {
 func (s Spec) interpolating(l kernel.Limits) kernel.Kernel {
 	const each, mostAges = 4, 1024
 	in, _ := s.widths()
-	consume, produce := s.Step()
+	consume, produce := s.step()
 	room := l.Local / (4 * in)
 	ages := min(s.History()+1, mostAges, room/2)
 	span := func(outputs int) int { return int(int64(outputs-1)*int64(consume)/int64(produce)) + 1 }

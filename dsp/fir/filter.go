@@ -23,7 +23,9 @@ type Filter struct {
 	sizes      []*size // the transforms that can beat that
 
 	scratch reuse.List[scratch]
-	call    call
+	dst     *flow.Output // the ports of Work
+	src     *flow.Input
+	part    func(lane, from, to int) // runPart, bound once
 }
 
 // scratch is the working memory of one caller.
@@ -40,13 +42,19 @@ func (s *scratch) floats(which, n int) []float32 {
 	return flow.Cast[float32](s.buffer(which, (n+1)/2))[:n]
 }
 
-// New prepares a filter.
+// New prepares a filter. It panics on an impossible Spec, with a [*flow.Error]
+// that the runtime reports as the block's.
 func New(s Spec) *Filter { return newFilter(s, haveVectors()) }
 
 func newFilter(s Spec, vectors bool) *Filter {
+	if len(s.Re) == 0 || s.Im != nil && len(s.Im) != len(s.Re) || min(s.Up, s.Down, s.Channels) < 0 {
+		panic(&flow.Error{Message: "a fir.Spec needs taps in Re, as many in Im or nil, and no negative count"})
+	}
+	s.Up, s.Down, s.Channels = max(1, s.Up), max(1, s.Down), max(1, s.Channels)
 	f := &Filter{Spec: s}
-	f.consume, f.produce = s.Step()
+	f.consume, f.produce = s.step()
 	f.in, f.out = s.widths()
+	f.part = f.runPart
 	phases := func(part []float64) (list []direct) {
 		for p := range f.produce {
 			taps, first := s.phase(part, p)
@@ -72,7 +80,7 @@ func (f *Filter) Cost() float64 {
 	for _, s := range f.sizes {
 		cost = min(cost, s.cost/float64(s.steps))
 	}
-	return cost * float64(f.channels())
+	return cost * float64(f.Channels)
 }
 
 // Run fills dst with whole steps. src holds the history and then those steps.
@@ -81,7 +89,7 @@ func (f *Filter) Run(dst, src []float32) {
 	defer simd.FlushDenormals().Restore()
 	s := f.scratch.Get()
 	defer f.scratch.Put(s)
-	if f.channels() == 1 {
+	if f.Channels == 1 {
 		f.runChannel(dst, src, s)
 		return
 	}

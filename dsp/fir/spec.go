@@ -10,16 +10,14 @@ import (
 // Up − 1 zeros after each item.
 type Spec struct {
 	Re, Im   []float64 // the parts of h; Im is nil where it is real
-	Up, Down int
-	Complex  bool // whether the input is
+	Up, Down int       // each is 1 by default
+	Complex  bool      // whether the input is
 	// Channels, if above 1, is how many streams are interleaved, as in frames.
 	Channels int
 }
 
-func (s Spec) channels() int { return max(1, s.Channels) }
-
-// Step returns the fewest inputs and outputs after which the pattern repeats.
-func (s Spec) Step() (consume, produce int) {
+// step returns the fewest inputs and outputs after which the pattern repeats.
+func (s Spec) step() (consume, produce int) {
 	a, b := s.Up, s.Down
 	for b != 0 {
 		a, b = b, a%b
@@ -28,7 +26,7 @@ func (s Spec) Step() (consume, produce int) {
 }
 
 // History returns how many items before a step it reads.
-func (s Spec) History() int { return (len(s.Re) - 1) / s.Up }
+func (s Spec) History() int { return (len(s.Re) - 1) / max(1, s.Up) }
 
 // Delay returns how many input items later a signal comes out. It is the
 // centre of the taps' energy, to the nearest half tap: the middle of symmetric
@@ -43,7 +41,7 @@ func (s Spec) Delay() float64 {
 	if energy == 0 {
 		return 0
 	}
-	return math.Round(2*moment/energy) / 2 / float64(s.Up)
+	return math.Round(2*moment/energy) / 2 / float64(max(1, s.Up))
 }
 
 // phase returns what gives output p of a step, for one part of the taps: the
@@ -59,8 +57,8 @@ func (s Spec) phase(part []float64, p int) (taps []float32, first int) {
 	return taps, newest + 1 - len(taps)
 }
 
-// Types returns the element types of the input and the output.
-func (s Spec) Types() (in, out flow.Type) {
+// types returns the element types of the input and the output.
+func (s Spec) types() (in, out flow.Type) {
 	switch {
 	case s.Complex:
 		return flow.CF32, flow.CF32
@@ -72,6 +70,6 @@ func (s Spec) Types() (in, out flow.Type) {
 
 // widths returns the floats in an input and in an output element.
 func (s Spec) widths() (in, out int) {
-	from, to := s.Types()
+	from, to := s.types()
 	return from.Size() / flow.F32.Size(), to.Size() / flow.F32.Size()
 }

@@ -29,8 +29,12 @@ type Filter struct {
 // outputs, and so stays right when the coefficients change.
 type state struct{ x1, x2, y1, y2 float64 }
 
-// Set gives the filter its sections. While their number stays, so does its state.
+// Set gives the filter its sections, and comes before Run. While their number
+// stays, so does its state. With none, the filter copies.
 func (f *Filter) Set(complexItems bool, sections ...design.Biquad) {
+	if len(sections) == 0 {
+		sections = []design.Biquad{{B0: 1}}
+	}
 	f.sections, f.width = sections, 1
 	if complexItems {
 		f.width = 2

@@ -17,3 +17,12 @@ func TestSilenceClearsTheState(t *testing.T) {
 		t.Errorf("item 1 is %v, and after silence the state is %v", x[1], s)
 	}
 }
+
+func TestNoSectionsCopy(t *testing.T) {
+	var f Filter
+	f.Set(false)
+	y := make([]float32, 1)
+	if f.Run(y, []float32{3}); y[0] != 3 {
+		t.Errorf("got %v", y)
+	}
+}
