@@ -2,7 +2,7 @@ package flow
 
 // Processor is the short form of a block, with one input and one output.
 // Like any block it may have parameters and the methods Setup, Open, Close,
-// Build and Formula.
+// Build, Formula and OnDevice.
 type Processor[I, O Element] interface {
 	// Process fills dst. src holds the history and then whole steps.
 	Process(dst []O, src []I)
@@ -47,13 +47,14 @@ func (s *Stage[I, O]) Setup(setup *Setup) error {
 			return err
 		}
 	}
-	if setup.Consume == 1 && setup.Produce == 1 && setup.History == 0 && !setup.Frames && setup.Out[0].Type.Len() == 1 {
+	consume, produce, history := setup.ConsumeOn(0), setup.ProduceOn(0), setup.HistoryOn(0)
+	if consume == 1 && produce == 1 && history == 0 && !setup.Frames && setup.Out[0].Type.Len() == 1 {
 		setup.Frames = true
 		setup.Out[0].Type = setup.Out[0].Type.Vector(setup.In[0].Type.Len())
 	}
 	in, out := setup.In[0].Type.Len(), setup.Out[0].Type.Len()
 	s.parallel, s.part = setup.Parallel && !setup.Variable, s.process
-	s.consume, s.produce, s.history = setup.Consume*in, setup.Produce*out, setup.History*in
+	s.consume, s.produce, s.history = consume*in, produce*out, history*in
 	return nil
 }
 
