@@ -165,7 +165,11 @@ func encodeKernel(kernel opencl.Kernel) (map[string]*valuepb.Value, error) {
 	}
 	given := map[string]any{}
 	for _, p := range params.List(&kernel) {
-		if value := params.Get(&kernel, p.Name); value != nil && !reflect.ValueOf(value).IsZero() {
+		value := params.Get(&kernel, p.Name)
+		if p.Name == "ports" || p.Name == "then" { // structs cannot cross
+			value = params.Plain(value)
+		}
+		if value != nil && !reflect.ValueOf(value).IsZero() {
 			given[p.Name] = value
 		}
 	}
