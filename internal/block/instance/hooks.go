@@ -63,6 +63,9 @@ func checkMethods(t reflect.Type) error {
 	var errs []error
 	for hook := range reflect.TypeFor[hooks]().Methods() {
 		method := reflect.Zero(t).MethodByName(hook.Name)
+		if _, lost := reflect.PointerTo(t).MethodByName(hook.Name); lost && !method.IsValid() {
+			errs = append(errs, fmt.Errorf("the runtime cannot call %s of *%s on a value: give flow.Map a pointer", hook.Name, t))
+		}
 		if !method.IsValid() || method.Type() == hook.Type || slices.Contains(exceptions(t), hook.Name) {
 			continue
 		}

@@ -13,6 +13,7 @@ type (
 	bareClose   struct{ sink }
 	wrongWork   struct{ In flow.Input }
 	processor   struct{}
+	byValue     struct{}
 	excused     struct {
 		sink `nothook:"Flush"`
 	}
@@ -24,11 +25,14 @@ func (bareClose) Close()                    {}
 func (*wrongWork) Work() error              { return nil }
 func (*processor) Process(_, _ []float32)   {}
 func (*processor) Setup(*flow.Setup)        {}
+func (byValue) Process(_, _ []float32)      {}
+func (*byValue) Setup(*flow.Setup) error    { return nil }
 func (*excused) Flush()                     {}
 
 func TestAHookWithAnotherSignatureShowsTheRightOne(t *testing.T) {
 	for want, block := range map[string]flow.Block{
 		"Setup(*flow.Setup) error, or": &setupByCopy{},
+		"give flow.Map a pointer":      flow.Map[float32, float32](byValue{}),
 		"Close() error, or":            &bareClose{},
 		"Work(*flow.Env) error, or":    &wrongWork{},
 		"method Setup(*flow.Setup),":   flow.Map[float32, float32](&processor{}),
