@@ -1,10 +1,12 @@
 package recording
 
 import (
+	"math"
 	"slices"
 	"strings"
 
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/block/params"
 )
 
 // foreign is a family of well-known formats that no sink writes.
@@ -42,14 +44,21 @@ func foreignFormat(path string) *foreign {
 	return nil
 }
 
-// checkRawName refuses a name that promises something other than raw items.
-func checkRawName(path string, t flow.Type) error {
+// checkRawName refuses a name that promises something other than the stream's raw items.
+func checkRawName(path string, s flow.Stream) error {
 	if f := foreignFormat(path); f != nil {
 		return fault("path", f.hint, "cannot write %s: a sink does not write the %s format", path, extension(path))
 	}
-	if t.Elem() != flow.U8 && t.Elem() != flow.I8 && slices.Contains(textExtensions, extension(path)) {
+	isBytes := s.Type.Elem() == flow.U8 || s.Type.Elem() == flow.I8
+	if !isBytes && slices.Contains(textExtensions, extension(path)) {
 		return fault("path", "use a print block for numbers as text",
-			"cannot write %s: its name says text, and the items are %s", path, t)
+			"cannot write %s: its name says text, and the items are %s", path, s.Type)
+	}
+	named := readName(stem(path)).values["frequency"]
+	if namedType(path) != 0 && named != 0 && s.Frequency != 0 && math.Abs(named-s.Frequency) > mostRounding*named {
+		return fault("path", "put the right frequency in the name, or none, or write SigMF; container: raw takes any name",
+			"the name %s states a centre of %sHz, and the stream has %sHz",
+			path, params.Format(named), params.Format(s.Frequency))
 	}
 	return nil
 }

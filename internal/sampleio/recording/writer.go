@@ -41,7 +41,7 @@ func NewTarget(path, container string, s flow.Stream) (*Target, error) {
 		}
 		t.Files = []string{t.data, t.meta}
 	default:
-		if err := checkRawName(path, s.Type); err != nil {
+		if err := checkRawName(path, s); err != nil {
 			return nil, err
 		}
 		if namedType(path) != 0 {

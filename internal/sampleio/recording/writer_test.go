@@ -120,10 +120,11 @@ func TestWAVStatesTimeAndFrequency(t *testing.T) {
 }
 
 func TestANameThatWouldMisleadIsRefused(t *testing.T) {
-	stream := flow.Stream{Type: flow.CF32, Rate: 125_000}
+	stream := flow.Stream{Type: flow.CF32, Rate: 125_000, Frequency: 434e6}
 	for name, words := range map[string]string{
 		"a.npy": ".npy format", "a.CSV": ".csv format", "a.Png": ".png format", "a.flac": ".flac format",
 		"a.cf32.gz": ".gz format", "a.txt": "says text", "a_250k.cf32": "states a rate of 250kHz",
+		"a_433.92M.cf32": "states a centre of 433.92MHz",
 	} {
 		if _, err := NewTarget(name, "auto", stream); err == nil || !strings.Contains(err.Error(), words) {
 			t.Errorf("%s: got %v, want %q", name, err, words)
@@ -131,8 +132,8 @@ func TestANameThatWouldMisleadIsRefused(t *testing.T) {
 		_, err := NewTarget(name, "raw", stream)
 		must(t, err)
 	}
-	for name, item := range map[string]flow.Type{"a_125k.cf32": flow.CF32, "a_250k.txt": flow.U8, "a.bin": flow.F32} {
-		_, err := NewTarget(name, "auto", flow.Stream{Type: item, Rate: 125_000})
+	for name, item := range map[string]flow.Type{"a_434M_125k.cf32": flow.CF32, "a_250k.txt": flow.U8, "a.bin": flow.F32} {
+		_, err := NewTarget(name, "auto", flow.Stream{Type: item, Rate: 125_000, Frequency: 434.001e6})
 		must(t, err)
 	}
 	if _, err := NewTarget("a.wav", "auto", flow.Stream{Type: flow.F32, Rate: 2.5}); err == nil {
