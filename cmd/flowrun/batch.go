@@ -128,26 +128,26 @@ func (b *batcher) follow(ctx context.Context, work *batch.Batch, worker batch.Wo
 	if term.IsTerminal(int(os.Stderr.Fd())) && os.Getenv("TERM") != "dumb" && !work.Prints() {
 		ticks = time.Tick(redrawEvery)
 	}
-	tally, start := &batch.Tally{Total: len(work.Inputs)}, time.Now()
+	jobs, start := &batch.Progress{Total: len(work.Inputs)}, time.Now()
 	for {
 		select {
 		case <-ticks:
-			b.console.Status(tally.Line(time.Since(start)))
+			b.console.Status(jobs.Line(time.Since(start)))
 		case o, more := <-outcomes:
 			if !more {
 				b.console.Status("")
-				return b.conclude(tally, err)
+				return b.conclude(jobs, err)
 			}
-			for _, line := range tally.Add(o) {
+			for _, line := range jobs.Add(o) {
 				b.console.Print(line)
 			}
 		}
 	}
 }
 
-func (b *batcher) conclude(tally *batch.Tally, err error) error {
-	summary := tally.Summary()
-	if failed := tally.Failed(); len(failed) > 0 {
+func (b *batcher) conclude(jobs *batch.Progress, err error) error {
+	summary := jobs.Summary()
+	if failed := jobs.Failed(); len(failed) > 0 {
 		summary += ":\n  " + strings.Join(failed, "\n  ")
 	} else if err == nil {
 		b.console.Print(summary)

@@ -7,8 +7,8 @@ import (
 	"time"
 )
 
-// Tally words how far a batch has come. It reads no clock and writes nothing.
-type Tally struct {
+// Progress words how far a batch has come. It reads no clock and writes nothing.
+type Progress struct {
 	Total int
 
 	done, skipped int
@@ -17,7 +17,7 @@ type Tally struct {
 }
 
 // Add counts an outcome, and returns the lines that tell of it.
-func (t *Tally) Add(o Outcome) (lines []string) {
+func (p *Progress) Add(o Outcome) (lines []string) {
 	name := o.Input
 	if o.Node != "" {
 		name += " on " + o.Node
@@ -31,47 +31,47 @@ func (t *Tally) Add(o Outcome) (lines []string) {
 		if o.Node != "" {
 			line = o.Node + ": " + line
 		}
-		if !slices.Contains(t.devices, line) {
-			t.devices, lines = append(t.devices, line), append(lines, line)
+		if !slices.Contains(p.devices, line) {
+			p.devices, lines = append(p.devices, line), append(lines, line)
 		}
 	}
 	switch {
 	case o.Err != nil:
-		t.failed = append(t.failed, o.Input)
+		p.failed = append(p.failed, o.Input)
 		// The attempt's folder is gone, and the user never named it.
 		name += " failed: " + strings.ReplaceAll(o.Err.Error(), strings.TrimSuffix(o.staged("x", o.Attempt), "x"), "")
 	case o.Skipped:
-		t.skipped++
+		p.skipped++
 		return nil
 	default:
-		t.done++
+		p.done++
 	}
-	return append(lines, fmt.Sprintf("[%d/%d] %s", t.ended(), t.Total, name))
+	return append(lines, fmt.Sprintf("[%d/%d] %s", p.ended(), p.Total, name))
 }
 
-func (t *Tally) ended() int { return t.done + t.skipped + len(t.failed) }
+func (p *Progress) ended() int { return p.done + p.skipped + len(p.failed) }
 
 // Summary gives the counts.
-func (t *Tally) Summary() string {
-	text := fmt.Sprintf("%d of %d jobs done", t.done+t.skipped, t.Total)
-	if t.skipped > 0 {
-		text += fmt.Sprintf(" (%d earlier)", t.skipped)
+func (p *Progress) Summary() string {
+	text := fmt.Sprintf("%d of %d jobs done", p.done+p.skipped, p.Total)
+	if p.skipped > 0 {
+		text += fmt.Sprintf(" (%d earlier)", p.skipped)
 	}
-	if len(t.failed) > 0 {
-		text += fmt.Sprintf(", %d failed", len(t.failed))
+	if len(p.failed) > 0 {
+		text += fmt.Sprintf(", %d failed", len(p.failed))
 	}
 	return text
 }
 
 // Line adds the time to the counts.
-func (t *Tally) Line(elapsed time.Duration) string {
-	text := fmt.Sprintf("%s, %s", t.Summary(), elapsed.Round(time.Second))
-	if t.done > 0 {
-		left := elapsed / time.Duration(t.done) * time.Duration(t.Total-t.ended())
+func (p *Progress) Line(elapsed time.Duration) string {
+	text := fmt.Sprintf("%s, %s", p.Summary(), elapsed.Round(time.Second))
+	if p.done > 0 {
+		left := elapsed / time.Duration(p.done) * time.Duration(p.Total-p.ended())
 		text += fmt.Sprintf(", about %s left", left.Round(time.Second))
 	}
 	return text
 }
 
 // Failed returns the inputs whose jobs failed, sorted.
-func (t *Tally) Failed() []string { return slices.Sorted(slices.Values(t.failed)) }
+func (p *Progress) Failed() []string { return slices.Sorted(slices.Values(p.failed)) }
