@@ -2,6 +2,7 @@ package cl
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"github.com/ebitengine/purego"
 )
@@ -10,60 +11,38 @@ import (
 // there is one for each kind of callback, and the driver's user_data is a key
 // to the Go function that waits here.
 var (
-	pending callbacks
+	pending sync.Map // of func(error), by key
+	lastKey atomic.Uintptr
 
 	eventCallback = sync.OnceValue(func() uintptr {
 		return purego.NewCallback(func(_, status, key uintptr) uintptr {
-			pending.run(key, EventStatus(status))
+			runCallback(key, EventStatus(status))
 			return 0
 		})
 	})
 	destroyCallback = sync.OnceValue(func() uintptr {
 		return purego.NewCallback(func(_, key uintptr) uintptr {
-			pending.run(key, Complete)
+			runCallback(key, Complete)
 			return 0
 		})
 	})
 )
 
-type callbacks struct {
-	mu    sync.Mutex
-	last  uintptr
-	byKey map[uintptr]func(error)
-}
-
 // register calls a function whose last two arguments, which register adds, are
 // a callback and its user_data.
-func (c *callbacks) register(fn *function, entry uintptr, do func(error), args ...uintptr) error {
-	c.mu.Lock()
-	if c.byKey == nil {
-		c.byKey = map[uintptr]func(error){}
-	}
-	c.last++
-	key := c.last
-	c.byKey[key] = do
-	c.mu.Unlock()
-
-	f := newFrame()
-	defer f.free()
-	err := f.call(fn, append(append(f.args[:0], args...), entry, key)...)
+func register(fn *function, entry uintptr, do func(error), args ...uintptr) error {
+	key := lastKey.Add(1)
+	pending.Store(key, do)
+	err := call(fn, append(args, entry, key)...)
 	if err != nil {
-		c.take(key)
+		pending.Delete(key)
 	}
 	return err
 }
 
-func (c *callbacks) take(key uintptr) func(error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	do := c.byKey[key]
-	delete(c.byKey, key)
-	return do
-}
-
-func (c *callbacks) run(key uintptr, status EventStatus) {
-	if do := c.take(key); do != nil {
-		do(status.err())
+func runCallback(key uintptr, status EventStatus) {
+	if do, ok := pending.LoadAndDelete(key); ok {
+		do.(func(error))(status.err())
 	}
 }
 
@@ -85,12 +64,12 @@ func (e Event) OnComplete(do func(error)) error {
 	if err != nil {
 		return err
 	}
-	return pending.register(clSetEventCallback, eventCallback(), do, uintptr(e), uintptr(Complete))
+	return register(clSetEventCallback, eventCallback(), do, uintptr(e), uintptr(Complete))
 }
 
 // OnDestroy has the driver call do once when it destroys the memory object,
 // after which the memory of a [MemUseHostPtr] buffer is the caller's again. do
 // is bound as for [Event.OnComplete].
 func (m Mem) OnDestroy(do func()) error {
-	return pending.register(clSetMemObjectDestructorCallback, destroyCallback(), func(error) { do() }, uintptr(m))
+	return register(clSetMemObjectDestructorCallback, destroyCallback(), func(error) { do() }, uintptr(m))
 }

@@ -7,8 +7,8 @@ type Context uintptr
 
 // ContextInfo describes a context.
 type ContextInfo struct {
-	Devices    []Device
-	References int
+	Devices    []Device `cl:"0x1081"`
+	References int      `cl:"0x1080"`
 }
 
 // NewContext makes a context for one or more devices of one platform.
@@ -22,16 +22,13 @@ func NewContext(devices ...Device) (Context, error) {
 		return 0, q.err
 	}
 	f := newFrame()
-	defer f.free()
 	return create[Context](f, clhook.Context, clCreateContext,
 		array(f, properties), uintptr(len(devices)), array(f, devices), 0, 0)
 }
 
 // Info describes the context.
 func (c Context) Info() (ContextInfo, error) {
-	q := ask(clGetContextInfo, uintptr(c))
-	info := ContextInfo{Devices: vector[Device](&q, cContextDevices), References: q.uint(cContextReferenceCount)}
-	return info, q.err
+	return describe[ContextInfo](clGetContextInfo, uintptr(c))
 }
 
 // Retain takes one more reference.

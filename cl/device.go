@@ -13,66 +13,66 @@ type Device uintptr
 // DeviceInfo describes a device. Sizes of memory are in bytes. What the
 // device's OpenCL version does not define is zero.
 type DeviceInfo struct {
-	Platform Platform `json:"-"`
+	Platform Platform `json:"-" cl:"0x1031"`
 
-	Name          string     `json:"name"`
-	Vendor        string     `json:"vendor"`
-	VendorID      int        `json:"vendor_id"`
-	Version       string     `json:"version"`
-	DriverVersion string     `json:"driver_version"`
-	CVersion      string     `json:"c_version"`
-	Profile       string     `json:"profile"`
-	Type          DeviceType `json:"type"`
-	Available     bool       `json:"available"`
-	Compiler      bool       `json:"compiler"`
-	Extensions    []string   `json:"extensions"`
+	Name          string     `json:"name" cl:"0x102B"`
+	Vendor        string     `json:"vendor" cl:"0x102C"`
+	VendorID      int        `json:"vendor_id" cl:"0x1001"`
+	Version       string     `json:"version" cl:"0x102F"`
+	DriverVersion string     `json:"driver_version" cl:"0x102D"`
+	CVersion      string     `json:"c_version" cl:"0x103D"`
+	Profile       string     `json:"profile" cl:"0x102E"`
+	Type          DeviceType `json:"type" cl:"0x1000"`
+	Available     bool       `json:"available" cl:"0x1027"`
+	Compiler      bool       `json:"compiler" cl:"0x1028"`
+	Extensions    []string   `json:"extensions" cl:"0x1030"`
 
-	ComputeUnits     int        `json:"compute_units"`
-	ClockMHz         int        `json:"clock_mhz"`
-	MaxWorkGroupSize int        `json:"max_work_group_size"`
-	MaxWorkItemSizes []int      `json:"max_work_item_sizes"`
-	MaxParameterSize int        `json:"max_parameter_size"`
-	QueueFlags       QueueFlags `json:"queue_flags"`
-	TimerResolution  int        `json:"timer_resolution"` // nanoseconds
-	SingleFP         FPConfig   `json:"single_fp"`
+	ComputeUnits     int        `json:"compute_units" cl:"0x1002"`
+	ClockMHz         int        `json:"clock_mhz" cl:"0x100C"`
+	MaxWorkGroupSize int        `json:"max_work_group_size" cl:"0x1004,size"`
+	MaxWorkItemSizes []int      `json:"max_work_item_sizes" cl:"0x1005"`
+	MaxParameterSize int        `json:"max_parameter_size" cl:"0x1017,size"`
+	QueueFlags       QueueFlags `json:"queue_flags" cl:"0x102A"`
+	TimerResolution  int        `json:"timer_resolution" cl:"0x1025,size"` // nanoseconds
+	SingleFP         FPConfig   `json:"single_fp" cl:"0x101B"`
 
-	GlobalMemory         int64 `json:"global_memory"`
-	MaxAllocation        int64 `json:"max_allocation"`
-	LocalMemory          int64 `json:"local_memory"`
-	DedicatedLocalMemory bool  `json:"dedicated_local_memory"` // false where it is part of global memory
-	ConstantMemory       int64 `json:"constant_memory"`
-	MaxConstantArgs      int   `json:"max_constant_args"`
-	CacheSize            int64 `json:"cache_size"`
-	CacheLine            int   `json:"cache_line"`
-	BaseAlignment        int   `json:"base_alignment"` // a sub-buffer's offset is a multiple of it
-	AddressBits          int   `json:"address_bits"`
-	LittleEndian         bool  `json:"little_endian"`
-	ErrorCorrection      bool  `json:"error_correction"`
-	Images               bool  `json:"images"`
+	GlobalMemory         int64 `json:"global_memory" cl:"0x101F"`
+	MaxAllocation        int64 `json:"max_allocation" cl:"0x1010"`
+	LocalMemory          int64 `json:"local_memory" cl:"0x1023"`
+	DedicatedLocalMemory bool  `json:"dedicated_local_memory"` // not a part of global memory
+	ConstantMemory       int64 `json:"constant_memory" cl:"0x1020"`
+	MaxConstantArgs      int   `json:"max_constant_args" cl:"0x1021"`
+	CacheSize            int64 `json:"cache_size" cl:"0x101E"`
+	CacheLine            int   `json:"cache_line" cl:"0x101D"`
+	BaseAlignment        int   `json:"base_alignment" cl:"0x1019"` // divides a sub-buffer's offset
+	AddressBits          int   `json:"address_bits" cl:"0x100D"`
+	LittleEndian         bool  `json:"little_endian" cl:"0x1026"`
+	ErrorCorrection      bool  `json:"error_correction" cl:"0x1024"`
+	Images               bool  `json:"images" cl:"0x1016"`
 
 	MaxImage2D        [2]int `json:"max_image_2d"` // width and height in pixels
 	MaxImage3D        [3]int `json:"max_image_3d"`
-	MaxImageBuffer    int    `json:"max_image_buffer"` // pixels
-	MaxImageArray     int    `json:"max_image_array"`
-	MaxReadImageArgs  int    `json:"max_read_image_args"`
-	MaxWriteImageArgs int    `json:"max_write_image_args"`
-	MaxSamplers       int    `json:"max_samplers"`
+	MaxImageBuffer    int    `json:"max_image_buffer" cl:"0x1040,size,optional"` // pixels
+	MaxImageArray     int    `json:"max_image_array" cl:"0x1041,size,optional"`
+	MaxReadImageArgs  int    `json:"max_read_image_args" cl:"0x100E,optional"`
+	MaxWriteImageArgs int    `json:"max_write_image_args" cl:"0x100F,optional"`
+	MaxSamplers       int    `json:"max_samplers" cl:"0x1018,optional"`
 
-	UnifiedMemory        bool            `json:"unified_memory"` // the device works in the host's memory
-	HalfFP               FPConfig        `json:"half_fp"`
-	DoubleFP             FPConfig        `json:"double_fp"`
+	UnifiedMemory        bool            `json:"unified_memory" cl:"0x1035,optional"` // shared with the host
+	HalfFP               FPConfig        `json:"half_fp" cl:"0x1033,optional"`
+	DoubleFP             FPConfig        `json:"double_fp" cl:"0x1032,optional"`
 	PreferredWidths      VectorWidths    `json:"preferred_widths"`
 	NativeWidths         VectorWidths    `json:"native_widths"`
-	Linker               bool            `json:"linker"`
-	PrintfBuffer         int             `json:"printf_buffer"`
-	BuiltInKernels       []string        `json:"built_in_kernels"`
-	MaxSubDevices        int             `json:"max_sub_devices"`
-	IL                   []string        `json:"il"` // such as "SPIR-V_1.2"
-	SVM                  SVMCapabilities `json:"svm"`
-	MaxSubGroups         int             `json:"max_sub_groups"`
-	MaxPipeArgs          int             `json:"max_pipe_args"` // zero where there are no pipes
-	MaxPipePacket        int             `json:"max_pipe_packet"`
-	NonUniformWorkGroups bool            `json:"non_uniform_work_groups"`
+	Linker               bool            `json:"linker" cl:"0x103E,optional"`
+	PrintfBuffer         int             `json:"printf_buffer" cl:"0x1049,size,optional"`
+	BuiltInKernels       []string        `json:"built_in_kernels" cl:"0x103F,optional"`
+	MaxSubDevices        int             `json:"max_sub_devices" cl:"0x1043,optional"`
+	IL                   []string        `json:"il" cl:"0x105B,optional"` // such as "SPIR-V_1.2"
+	SVM                  SVMCapabilities `json:"svm" cl:"0x1053,optional"`
+	MaxSubGroups         int             `json:"max_sub_groups" cl:"0x105C,optional"`
+	MaxPipeArgs          int             `json:"max_pipe_args" cl:"0x1055,optional"` // zero without pipes
+	MaxPipePacket        int             `json:"max_pipe_packet" cl:"0x1057,optional"`
+	NonUniformWorkGroups bool            `json:"non_uniform_work_groups" cl:"0x1065,optional"`
 	CFeatures            []string        `json:"c_features"` // such as "__opencl_c_fp64"
 }
 
@@ -93,69 +93,19 @@ func (i DeviceInfo) Has(extension string) bool { return slices.Contains(i.Extens
 // Info describes the device. It asks the driver anew each time.
 func (d Device) Info() (DeviceInfo, error) {
 	q := ask(clGetDeviceInfo, uintptr(d))
-	var i DeviceInfo
-	i.Platform = scalar[Platform](&q, cDevicePlatform)
-	i.Name = q.text(cDeviceName)
-	i.Vendor = q.text(cDeviceVendor)
-	i.VendorID = q.uint(cDeviceVendorID)
-	i.Version = q.text(cDeviceVersion)
-	i.DriverVersion = q.text(cDriverVersion)
-	i.CVersion = q.text(cDeviceOpenclCVersion)
-	i.Profile = q.text(cDeviceProfile)
-	i.Type = scalar[DeviceType](&q, cDeviceType)
-	i.Available = q.bool(cDeviceAvailable)
-	i.Compiler = q.bool(cDeviceCompilerAvailable)
-	i.Extensions = q.words(cDeviceExtensions)
-
-	i.ComputeUnits = q.uint(cDeviceMaxComputeUnits)
-	i.ClockMHz = q.uint(cDeviceMaxClockFrequency)
-	i.MaxWorkGroupSize = q.size(cDeviceMaxWorkGroupSize)
-	i.MaxWorkItemSizes = vector[int](&q, cDeviceMaxWorkItemSizes)
-	i.MaxParameterSize = q.size(cDeviceMaxParameterSize)
-	i.QueueFlags = scalar[QueueFlags](&q, cDeviceQueueProperties)
-	i.TimerResolution = q.size(cDeviceProfilingTimerResolution)
-	i.SingleFP = scalar[FPConfig](&q, cDeviceSingleFPConfig)
-
-	i.GlobalMemory = q.ulong(cDeviceGlobalMemSize)
-	i.MaxAllocation = q.ulong(cDeviceMaxMemAllocSize)
-	i.LocalMemory = q.ulong(cDeviceLocalMemSize)
+	i := fields[DeviceInfo](&q)
 	i.DedicatedLocalMemory = q.uint(cDeviceLocalMemType) == cLocal
-	i.ConstantMemory = q.ulong(cDeviceMaxConstantBufferSize)
-	i.MaxConstantArgs = q.uint(cDeviceMaxConstantArgs)
-	i.CacheSize = q.ulong(cDeviceGlobalMemCacheSize)
-	i.CacheLine = q.uint(cDeviceGlobalMemCachelineSize)
-	i.BaseAlignment = q.uint(cDeviceMemBaseAddrAlign) / 8
-	i.AddressBits = q.uint(cDeviceAddressBits)
-	i.LittleEndian = q.bool(cDeviceEndianLittle)
-	i.ErrorCorrection = q.bool(cDeviceErrorCorrectionSupport)
-	i.Images = q.bool(cDeviceImageSupport)
+	i.BaseAlignment /= 8 // it comes in bits
+	// Drivers set FPCorrectlyRoundedDivideSqrt here, but it is defined for single precision only.
+	i.HalfFP &^= FPCorrectlyRoundedDivideSqrt
+	i.DoubleFP &^= FPCorrectlyRoundedDivideSqrt
 
 	// The rest depends on the version or on an extension.
 	q.lenient = true
 	i.MaxImage2D = [2]int{q.size(cDeviceImage2DMaxWidth), q.size(cDeviceImage2DMaxHeight)}
 	i.MaxImage3D = [3]int{q.size(cDeviceImage3DMaxWidth), q.size(cDeviceImage3DMaxHeight), q.size(cDeviceImage3DMaxDepth)}
-	i.MaxImageBuffer = q.size(cDeviceImageMaxBufferSize)
-	i.MaxImageArray = q.size(cDeviceImageMaxArraySize)
-	i.MaxReadImageArgs = q.uint(cDeviceMaxReadImageArgs)
-	i.MaxWriteImageArgs = q.uint(cDeviceMaxWriteImageArgs)
-	i.MaxSamplers = q.uint(cDeviceMaxSamplers)
-
-	i.UnifiedMemory = q.bool(cDeviceHostUnifiedMemory)
-	// Drivers set FPCorrectlyRoundedDivideSqrt here, but it is defined for single precision only.
-	i.HalfFP = scalar[FPConfig](&q, cDeviceHalfFPConfig) &^ FPCorrectlyRoundedDivideSqrt
-	i.DoubleFP = scalar[FPConfig](&q, cDeviceDoubleFPConfig) &^ FPCorrectlyRoundedDivideSqrt
 	i.PreferredWidths = q.widths(cDevicePreferredVectorWidthChar, cDevicePreferredVectorWidthHalf)
 	i.NativeWidths = q.widths(cDeviceNativeVectorWidthChar, cDeviceNativeVectorWidthHalf)
-	i.Linker = q.bool(cDeviceLinkerAvailable)
-	i.PrintfBuffer = q.size(cDevicePrintfBufferSize)
-	i.BuiltInKernels = q.words(cDeviceBuiltInKernels)
-	i.MaxSubDevices = q.uint(cDevicePartitionMaxSubDevices)
-	i.IL = q.words(cDeviceILVersion)
-	i.SVM = scalar[SVMCapabilities](&q, cDeviceSVMCapabilities)
-	i.MaxSubGroups = q.uint(cDeviceMaxNumSubGroups)
-	i.MaxPipeArgs = q.uint(cDeviceMaxPipeArgs)
-	i.MaxPipePacket = q.uint(cDevicePipeMaxPacketSize)
-	i.NonUniformWorkGroups = q.bool(cDeviceNonUniformWorkGroupSupport)
 	i.CFeatures = q.versionedNames(cDeviceOpenclCFeatures)
 	clhook.Described(&i)
 	return i, q.err

@@ -45,17 +45,15 @@ type EventTimes struct {
 
 // EventInfo describes an event.
 type EventInfo struct {
-	Context    Context
-	Queue      Queue  // zero for a user event
-	Command    uint32 // a CL_COMMAND_ value
-	References int
+	Context    Context `cl:"0x11D4"`
+	Queue      Queue   `cl:"0x11D0"` // zero for a user event
+	Command    uint32  `cl:"0x11D1"` // a CL_COMMAND_ value
+	References int     `cl:"0x11D2"`
 }
 
 // NewUserEvent makes an event that the host ends with [Event.SetStatus].
 func (c Context) NewUserEvent() (Event, error) {
-	f := newFrame()
-	defer f.free()
-	return create[Event](f, clhook.Event, clCreateUserEvent, uintptr(c))
+	return create[Event](newFrame(), clhook.Event, clCreateUserEvent, uintptr(c))
 }
 
 // SetStatus ends a user event, once: with [Complete], or with a negative value,
@@ -117,14 +115,7 @@ func (e Event) Times() (EventTimes, error) {
 
 // Info describes the event.
 func (e Event) Info() (EventInfo, error) {
-	q := ask(clGetEventInfo, uintptr(e))
-	info := EventInfo{
-		Context:    scalar[Context](&q, cEventContext),
-		Queue:      scalar[Queue](&q, cEventCommandQueue),
-		Command:    scalar[uint32](&q, cEventCommandType),
-		References: q.uint(cEventReferenceCount),
-	}
-	return info, q.err
+	return describe[EventInfo](clGetEventInfo, uintptr(e))
 }
 
 // Retain takes one more reference.

@@ -118,8 +118,9 @@ func (f *frame) produce(fn *function, args ...uintptr) (uintptr, error) {
 }
 
 // enqueue calls a function whose last three arguments, which enqueue adds, are
-// a wait list and the new event.
+// a wait list and the new event. It frees the frame.
 func (f *frame) enqueue(fn *function, wait []Event, args ...uintptr) (Event, error) {
+	defer f.free()
 	doom := clhook.Doom(fn.name)
 	if doom != nil { // it keeps its place in the queue, and does nothing
 		fn, args = clEnqueueMarkerWithWaitList, args[:1]
@@ -132,7 +133,8 @@ func (f *frame) enqueue(fn *function, wait []Event, args ...uintptr) (Event, err
 
 // queued returns the event of the command that the frame has queued.
 func (f *frame) queued(doom func(uintptr)) Event {
-	if clhook.Count(clhook.Event, 1); doom != nil {
+	clhook.Count(clhook.Event, 1)
+	if doom != nil {
 		doom(uintptr(f.event))
 	}
 	return f.event
@@ -140,6 +142,7 @@ func (f *frame) queued(doom func(uintptr)) Event {
 
 // enqueueMap is enqueue for the functions that return an address.
 func (f *frame) enqueueMap(fn *function, wait []Event, args ...uintptr) (*byte, Event, error) {
+	defer f.free()
 	doom := clhook.Doom(fn.name)
 	address, err := f.produce(fn, f.withEvents(wait, args)...)
 	if err != nil {
@@ -168,8 +171,9 @@ func call(fn *function, args ...uintptr) error {
 	return f.call(fn, args...)
 }
 
-// create calls a function that makes an object.
+// create calls a function that makes an object. It frees the frame.
 func create[H ~uintptr](f *frame, kind clhook.Kind, fn *function, args ...uintptr) (H, error) {
+	defer f.free()
 	handle, err := f.produce(fn, args...)
 	if err != nil {
 		return 0, err

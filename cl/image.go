@@ -87,7 +87,6 @@ func (c Context) NewImage(flags MemFlags, format ImageFormat, desc ImageDesc, ho
 		return 0, err
 	}
 	f := newFrame()
-	defer f.free()
 	cDesc := imageDesc{
 		kind: desc.Type, width: desc.Width, height: desc.Height, depth: desc.Depth,
 		arraySize: desc.ArraySize, pitch: desc.Pitch, buffer: desc.Buffer,
@@ -109,9 +108,7 @@ func (m Mem) ImageInfo() (ImageInfo, error) {
 		return info, err
 	}
 	q := ask(clGetImageInfo, uintptr(m))
-	if format := vector[ImageFormat](&q, cImageFormat); len(format) > 0 {
-		info.Format = format[0]
-	}
+	q.read(cImageFormat, unsafe.Pointer(&info.Format), unsafe.Sizeof(info.Format))
 	info.Width, info.Height, info.Depth = q.size(cImageWidth), q.size(cImageHeight), q.size(cImageDepth)
 	info.ArraySize = q.size(cImageArraySize)
 	info.Pitch = Pitch{Row: q.size(cImageRowPitch), Slice: q.size(cImageSlicePitch)}

@@ -60,7 +60,6 @@ func (q Queue) transferImage(fn *function, m Mem, r Region, host []byte, pitch P
 		return 0, err
 	}
 	f := newFrame()
-	defer f.free()
 	return f.enqueue(fn, wait, uintptr(q), uintptr(m), nonBlocking, f.triple(0, r.Origin), f.triple(1, r.Size),
 		uintptr(pitch.Row), uintptr(pitch.Slice), array(f, host))
 }
@@ -72,7 +71,6 @@ func (q Queue) CopyImage(dst Mem, dstOrigin [3]int, src Mem, r Region, wait []Ev
 		return 0, clEnqueueCopyImage.check(InvalidValue)
 	}
 	f := newFrame()
-	defer f.free()
 	return f.enqueue(clEnqueueCopyImage, wait, uintptr(q), uintptr(src), uintptr(dst),
 		f.triple(0, r.Origin), f.triple(1, dstOrigin), f.triple(2, r.Size))
 }
@@ -84,7 +82,6 @@ func (q Queue) CopyImageToBuffer(dst Mem, dstOffset int, src Mem, r Region, wait
 		return 0, clEnqueueCopyImageToBuffer.check(InvalidValue)
 	}
 	f := newFrame()
-	defer f.free()
 	return f.enqueue(clEnqueueCopyImageToBuffer, wait, uintptr(q), uintptr(src), uintptr(dst),
 		f.triple(0, r.Origin), f.triple(1, r.Size), uintptr(dstOffset))
 }
@@ -96,7 +93,6 @@ func (q Queue) CopyBufferToImage(dst Mem, r Region, src Mem, srcOffset int, wait
 		return 0, clEnqueueCopyBufferToImage.check(InvalidValue)
 	}
 	f := newFrame()
-	defer f.free()
 	return f.enqueue(clEnqueueCopyBufferToImage, wait, uintptr(q), uintptr(src), uintptr(dst),
 		uintptr(srcOffset), f.triple(0, r.Origin), f.triple(1, r.Size))
 }
@@ -109,7 +105,6 @@ func (q Queue) FillImage(dst Mem, r Region, color [4]uint32, wait []Event) (Even
 		return 0, clEnqueueFillImage.check(InvalidValue)
 	}
 	f := newFrame()
-	defer f.free()
 	value := f.copied(unsafe.Slice((*byte)(unsafe.Pointer(&color)), unsafe.Sizeof(color)))
 	return f.enqueue(clEnqueueFillImage, wait, uintptr(q), uintptr(dst), value, f.triple(0, r.Origin), f.triple(1, r.Size))
 }
@@ -121,7 +116,6 @@ func (q Queue) MapImage(m Mem, flags MapFlags, r Region, wait []Event) ([]byte, 
 		return nil, Pitch{}, 0, err
 	}
 	f := newFrame()
-	defer f.free()
 	var pitch Pitch
 	start, event, err := f.enqueueMap(clEnqueueMapImage, wait, uintptr(q), uintptr(m), nonBlocking, uintptr(flags),
 		f.triple(0, r.Origin), f.triple(1, r.Size), pointer(f, &pitch.Row), pointer(f, &pitch.Slice))

@@ -12,7 +12,6 @@ type Kernel uintptr
 // Kernel makes a kernel of a built program.
 func (p Program) Kernel(name string) (Kernel, error) {
 	f := newFrame()
-	defer f.free()
 	return create[Kernel](f, clhook.Kernel, clCreateKernel, uintptr(p), f.text(name))
 }
 

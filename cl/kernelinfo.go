@@ -7,27 +7,17 @@ import (
 
 // KernelInfo describes a kernel.
 type KernelInfo struct {
-	Name       string
-	NumArgs    int
-	Attributes string // as in the source's __attribute__
-	Context    Context
-	Program    Program
-	References int
+	Name       string  `cl:"0x1190"`
+	NumArgs    int     `cl:"0x1191"`
+	Attributes string  `cl:"0x1195,optional"` // as in the source's __attribute__
+	Context    Context `cl:"0x1193"`
+	Program    Program `cl:"0x1194"`
+	References int     `cl:"0x1192"`
 }
 
 // Info describes the kernel.
 func (k Kernel) Info() (KernelInfo, error) {
-	q := ask(clGetKernelInfo, uintptr(k))
-	info := KernelInfo{
-		Name:       q.text(cKernelFunctionName),
-		NumArgs:    q.uint(cKernelNumArgs),
-		Context:    scalar[Context](&q, cKernelContext),
-		Program:    scalar[Program](&q, cKernelProgram),
-		References: q.uint(cKernelReferenceCount),
-	}
-	q.lenient = true
-	info.Attributes = q.text(cKernelAttributes)
-	return info, q.err
+	return describe[KernelInfo](clGetKernelInfo, uintptr(k))
 }
 
 // AddressSpace is where a kernel argument lives or points.
@@ -71,10 +61,10 @@ func enumName[T ~uint32](value, first T, names ...string) string {
 
 // ArgInfo describes a kernel argument.
 type ArgInfo struct {
-	Name     string
-	TypeName string // without qualifiers, such as "float2*"
-	Address  AddressSpace
-	Access   Access
+	Name     string       `cl:"0x119A"`
+	TypeName string       `cl:"0x1198"` // without qualifiers, such as "float2*"
+	Address  AddressSpace `cl:"0x1196"`
+	Access   Access       `cl:"0x1197"`
 
 	Const, Restrict, Volatile, Pipe bool
 }
@@ -87,17 +77,10 @@ func (k Kernel) Args() ([]ArgInfo, error) {
 	args := make([]ArgInfo, q.uint(cKernelNumArgs))
 	for i := 0; i < len(args) && q.err == nil; i++ {
 		q = ask(clGetKernelArgInfo, uintptr(k), uintptr(i))
-		qualifiers := q.ulong(cKernelArgTypeQualifier)
-		args[i] = ArgInfo{
-			Name:     q.text(cKernelArgName),
-			TypeName: q.text(cKernelArgTypeName),
-			Address:  scalar[AddressSpace](&q, cKernelArgAddressQualifier),
-			Access:   scalar[Access](&q, cKernelArgAccessQualifier),
-			Const:    qualifiers&cKernelArgTypeConst != 0,
-			Restrict: qualifiers&cKernelArgTypeRestrict != 0,
-			Volatile: qualifiers&cKernelArgTypeVolatile != 0,
-			Pipe:     qualifiers&cKernelArgTypePipe != 0,
-		}
+		a, qualifiers := fields[ArgInfo](&q), scalar[uint64](&q, cKernelArgTypeQualifier)
+		a.Const, a.Restrict = qualifiers&cKernelArgTypeConst != 0, qualifiers&cKernelArgTypeRestrict != 0
+		a.Volatile, a.Pipe = qualifiers&cKernelArgTypeVolatile != 0, qualifiers&cKernelArgTypePipe != 0
+		args[i] = a
 	}
 	if q.err != nil {
 		return nil, q.err
@@ -107,24 +90,16 @@ func (k Kernel) Args() ([]ArgInfo, error) {
 
 // WorkGroupInfo is a kernel's limits and needs on one device.
 type WorkGroupInfo struct {
-	MaxSize           int    `json:"max_size"` // work-items in a work-group
-	PreferredMultiple int    `json:"preferred_multiple"`
-	RequiredSize      [3]int `json:"required_size"`  // from reqd_work_group_size, or zeros
-	LocalMemory       int64  `json:"local_memory"`   // bytes for a work-group, with the local arguments set so far
-	PrivateMemory     int64  `json:"private_memory"` // bytes for a work-item
+	MaxSize           int    `json:"max_size" cl:"0x11B0,size"` // work-items in a work-group
+	PreferredMultiple int    `json:"preferred_multiple" cl:"0x11B3,size"`
+	RequiredSize      [3]int `json:"required_size" cl:"0x11B1"`  // from reqd_work_group_size, or zeros
+	LocalMemory       int64  `json:"local_memory" cl:"0x11B2"`   // bytes a work-group, with local arguments so far
+	PrivateMemory     int64  `json:"private_memory" cl:"0x11B4"` // bytes for a work-item
 }
 
 // WorkGroupInfo returns the kernel's limits and needs on a device.
 func (k Kernel) WorkGroupInfo(d Device) (WorkGroupInfo, error) {
-	q := ask(clGetKernelWorkGroupInfo, uintptr(k), uintptr(d))
-	info := WorkGroupInfo{
-		MaxSize:           q.size(cKernelWorkGroupSize),
-		PreferredMultiple: q.size(cKernelPreferredWorkGroupSizeMultiple),
-		RequiredSize:      q.triple(cKernelCompileWorkGroupSize),
-		LocalMemory:       q.ulong(cKernelLocalMemSize),
-		PrivateMemory:     q.ulong(cKernelPrivateMemSize),
-	}
-	return info, q.err
+	return describe[WorkGroupInfo](clGetKernelWorkGroupInfo, uintptr(k), uintptr(d))
 }
 
 // SubGroupInfo is how one work-group is split into sub-groups.

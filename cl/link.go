@@ -54,7 +54,6 @@ func (c Context) NewProgramFromIL(il []byte) (Program, error) {
 		return 0, err
 	}
 	f := newFrame()
-	defer f.free()
 	return create[Program](f, clhook.Program, clCreateProgramWithIL, uintptr(c), array(f, il), uintptr(len(il)))
 }
 
@@ -73,7 +72,6 @@ func (c Context) NewProgramFromBuiltIns(d Device, names ...string) (Program, err
 		}
 	}
 	f := newFrame()
-	defer f.free()
 	return create[Program](f, clhook.Program, clCreateProgramWithBuiltInKernels,
 		uintptr(c), 1, pointer(f, &d), f.text(strings.Join(names, ";")))
 }

@@ -42,21 +42,20 @@ const (
 
 // MemInfo describes a memory object.
 type MemInfo struct {
-	Type       MemType
-	Flags      MemFlags
-	Size       int // bytes
-	Context    Context
-	Parent     Mem // the buffer that a sub-buffer is part of
-	Offset     int // a sub-buffer's place in Parent
-	MapCount   int
-	References int
+	Type       MemType  `cl:"0x1100"`
+	Flags      MemFlags `cl:"0x1101"`
+	Size       int      `cl:"0x1102,size"` // bytes
+	Context    Context  `cl:"0x1106"`
+	Parent     Mem      `cl:"0x1107"`      // the buffer that a sub-buffer is part of
+	Offset     int      `cl:"0x1108,size"` // a sub-buffer's place in Parent
+	MapCount   int      `cl:"0x1104"`
+	References int      `cl:"0x1105"`
 }
 
 // NewBuffer makes a buffer of size bytes. host is nil unless flags has
 // [MemUseHostPtr] or [MemCopyHostPtr]; it then points to at least size bytes.
 func (c Context) NewBuffer(flags MemFlags, size int, host unsafe.Pointer) (Mem, error) {
 	f := newFrame()
-	defer f.free()
 	return create[Mem](f, clhook.Mem, clCreateBuffer, uintptr(c), uintptr(flags), uintptr(size), f.hold(host))
 }
 
@@ -67,25 +66,13 @@ func (m Mem) SubBuffer(flags MemFlags, offset, size int) (Mem, error) {
 		return 0, clCreateSubBuffer.check(InvalidValue)
 	}
 	f := newFrame()
-	defer f.free()
 	return create[Mem](f, clhook.Mem, clCreateSubBuffer,
 		uintptr(m), uintptr(flags), cBufferCreateTypeRegion, f.triple(0, [3]int{offset, size}))
 }
 
 // Info describes the memory object.
 func (m Mem) Info() (MemInfo, error) {
-	q := ask(clGetMemObjectInfo, uintptr(m))
-	info := MemInfo{
-		Type:       scalar[MemType](&q, cMemType),
-		Flags:      scalar[MemFlags](&q, cMemFlags),
-		Size:       q.size(cMemSize),
-		Context:    scalar[Context](&q, cMemContext),
-		Parent:     scalar[Mem](&q, cMemAssociatedMemobject),
-		Offset:     q.size(cMemOffset),
-		MapCount:   q.uint(cMemMapCount),
-		References: q.uint(cMemReferenceCount),
-	}
-	return info, q.err
+	return describe[MemInfo](clGetMemObjectInfo, uintptr(m))
 }
 
 // Retain takes one more reference.

@@ -8,8 +8,8 @@ import (
 
 // PipeInfo describes a pipe.
 type PipeInfo struct {
-	PacketSize int // bytes
-	MaxPackets int
+	PacketSize int `cl:"0x1120"` // bytes
+	MaxPackets int `cl:"0x1121"`
 }
 
 // NewPipe makes a queue of packets that kernels write and read, where
@@ -21,9 +21,7 @@ func (c Context) NewPipe(packetSize, maxPackets int) (Mem, error) {
 	if min(packetSize, maxPackets) < 1 || max(packetSize, maxPackets) > math.MaxInt32 {
 		return 0, clCreatePipe.check(InvalidPipeSize)
 	}
-	f := newFrame()
-	defer f.free()
-	return create[Mem](f, clhook.Mem, clCreatePipe, uintptr(c), 0, uintptr(packetSize), uintptr(maxPackets), 0)
+	return create[Mem](newFrame(), clhook.Mem, clCreatePipe, uintptr(c), 0, uintptr(packetSize), uintptr(maxPackets), 0)
 }
 
 // PipeInfo describes a pipe.
@@ -36,7 +34,5 @@ func (m Mem) PipeInfo() (PipeInfo, error) {
 	if info.Type != MemPipe {
 		return PipeInfo{}, clGetPipeInfo.check(InvalidMemObject)
 	}
-	q := ask(clGetPipeInfo, uintptr(m))
-	pipe := PipeInfo{PacketSize: q.uint(cPipePacketSize), MaxPackets: q.uint(cPipeMaxPackets)}
-	return pipe, q.err
+	return describe[PipeInfo](clGetPipeInfo, uintptr(m))
 }

@@ -11,11 +11,11 @@ type Platform uintptr
 
 // PlatformInfo describes a platform.
 type PlatformInfo struct {
-	Name       string   `json:"name"`
-	Vendor     string   `json:"vendor"`
-	Version    string   `json:"version"`
-	Profile    string   `json:"profile"`
-	Extensions []string `json:"extensions"`
+	Name       string   `json:"name" cl:"0x0902"`
+	Vendor     string   `json:"vendor" cl:"0x0903"`
+	Version    string   `json:"version" cl:"0x0901"`
+	Profile    string   `json:"profile" cl:"0x0900"`
+	Extensions []string `json:"extensions" cl:"0x0904"`
 }
 
 // Has reports whether the platform offers an extension.
@@ -39,15 +39,7 @@ func Platforms() ([]Platform, error) {
 
 // Info describes the platform.
 func (p Platform) Info() (PlatformInfo, error) {
-	q := ask(clGetPlatformInfo, uintptr(p))
-	info := PlatformInfo{
-		Profile:    q.text(cPlatformProfile),
-		Version:    q.text(cPlatformVersion),
-		Name:       q.text(cPlatformName),
-		Vendor:     q.text(cPlatformVendor),
-		Extensions: q.words(cPlatformExtensions),
-	}
-	return info, q.err
+	return describe[PlatformInfo](clGetPlatformInfo, uintptr(p))
 }
 
 // Devices lists the platform's devices of all types. With none, the list is empty.

@@ -14,7 +14,6 @@ type Program uintptr
 // NewProgram makes a program from OpenCL C source.
 func (c Context) NewProgram(source string) (Program, error) {
 	f := newFrame()
-	defer f.free()
 	text, size := f.text(source), len(source)
 	return create[Program](f, clhook.Program, clCreateProgramWithSource,
 		uintptr(c), 1, pointer(f, &text), pointer(f, &size))
@@ -28,7 +27,6 @@ func (c Context) NewProgramFromBinary(d Device, binary []byte) (Program, error) 
 		return 0, clCreateProgramWithBinary.check(InvalidValue)
 	}
 	f := newFrame()
-	defer f.free()
 	// The copy ends in a zero, since some drivers' binaries are text.
 	data, size := f.text(string(binary)), len(binary)
 	return create[Program](f, clhook.Program, clCreateProgramWithBinary,
@@ -116,23 +114,18 @@ func (p Program) BuildInfo(d Device) (BuildInfo, error) {
 
 // ProgramInfo describes a program.
 type ProgramInfo struct {
-	Context    Context
-	Devices    []Device
+	Context    Context  `cl:"0x1161"`
+	Devices    []Device `cl:"0x1163"`
 	Source     string   // empty unless made from source
 	Kernels    []string // empty until built
-	References int
+	References int      `cl:"0x1160"`
 }
 
 // Info describes the program.
 func (p Program) Info() (ProgramInfo, error) {
 	q := ask(clGetProgramInfo, uintptr(p))
-	info := ProgramInfo{
-		Context:    scalar[Context](&q, cProgramContext),
-		Devices:    vector[Device](&q, cProgramDevices),
-		Source:     q.raw(cProgramSource),
-		References: q.uint(cProgramReferenceCount),
-		Kernels:    q.words(cProgramKernelNames),
-	}
+	info := fields[ProgramInfo](&q)
+	info.Source, info.Kernels = q.raw(cProgramSource), q.words(cProgramKernelNames)
 	if errors.Is(q.err, InvalidProgramExecutable) {
 		return info, nil
 	}

@@ -2,6 +2,9 @@ package cl
 
 import (
 	"errors"
+	"reflect"
+	"slices"
+	"strconv"
 	"strings"
 	"unsafe"
 )
@@ -35,6 +38,50 @@ func (q *query) get(f *frame, name, size, value, sizeOut uintptr) bool {
 	return err == nil
 }
 
+// describe reads a struct all of whose fields have cl tags.
+func describe[T any](fn *function, subject ...uintptr) (T, error) {
+	q := ask(fn, subject...)
+	info := fields[T](&q)
+	return info, q.err
+}
+
+// fields reads each field of a struct that has a cl tag, which is the number of
+// its property in CL/cl.h. An int is a cl_uint, or with ",size" a size_t.
+// With ",optional", a property that the driver does not know reads as zero.
+func fields[T any](q *query) (info T) {
+	for field, value := range reflect.ValueOf(&info).Elem().Fields() {
+		tag := strings.Split(field.Tag.Get("cl"), ",")
+		number, err := strconv.ParseUint(tag[0], 0, 16)
+		if err != nil {
+			continue
+		}
+		name := uintptr(number)
+		q.lenient = slices.Contains(tag, "optional")
+		switch p := value.Addr().Interface().(type) {
+		case *string:
+			*p = q.text(name)
+		case *[]string:
+			*p = q.words(name)
+		case *[]int:
+			*p = vector[int](q, name)
+		case *[]Device:
+			*p = vector[Device](q, name)
+		case *bool:
+			*p = q.uint(name) != 0
+		case *int:
+			if slices.Contains(tag, "size") {
+				*p = q.size(name)
+			} else {
+				*p = q.uint(name)
+			}
+		default: // it is laid out as in C
+			q.read(name, value.Addr().UnsafePointer(), field.Type.Size())
+		}
+	}
+	q.lenient = false
+	return info
+}
+
 // scalar reads a property of a fixed size. T must be as wide as the C type.
 func scalar[T ~int32 | ~uint32 | ~int64 | ~uint64 | ~int | ~uintptr](q *query, name uintptr) T {
 	f := newFrame()
@@ -63,16 +110,14 @@ func vector[T any](q *query, name uintptr) []T {
 	return items
 }
 
-func (q *query) uint(name uintptr) int    { return int(scalar[uint32](q, name)) }
-func (q *query) size(name uintptr) int    { return scalar[int](q, name) }
-func (q *query) ulong(name uintptr) int64 { return scalar[int64](q, name) }
-func (q *query) bool(name uintptr) bool   { return scalar[uint32](q, name) != 0 }
+func (q *query) uint(name uintptr) int { return int(scalar[uint32](q, name)) }
+func (q *query) size(name uintptr) int { return scalar[int](q, name) }
 
-func (q *query) triple(name uintptr) (v [3]int) {
+// read stores a property of a known size at p.
+func (q *query) read(name uintptr, p unsafe.Pointer, size uintptr) {
 	f := newFrame()
 	defer f.free()
-	q.get(f, name, unsafe.Sizeof(v), pointer(f, &v), 0)
-	return v
+	q.get(f, name, size, f.hold(p), 0)
 }
 
 // raw reads a string as it is.

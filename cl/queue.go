@@ -7,29 +7,20 @@ type Queue uintptr
 
 // QueueInfo describes a queue.
 type QueueInfo struct {
-	Context    Context
-	Device     Device
-	Flags      QueueFlags
-	References int
+	Context    Context    `cl:"0x1090"`
+	Device     Device     `cl:"0x1091"`
+	Flags      QueueFlags `cl:"0x1093"`
+	References int        `cl:"0x1092"`
 }
 
 // NewQueue makes a queue for one of the context's devices.
 func (c Context) NewQueue(d Device, flags QueueFlags) (Queue, error) {
-	f := newFrame()
-	defer f.free()
-	return create[Queue](f, clhook.Queue, clCreateCommandQueue, uintptr(c), uintptr(d), uintptr(flags))
+	return create[Queue](newFrame(), clhook.Queue, clCreateCommandQueue, uintptr(c), uintptr(d), uintptr(flags))
 }
 
 // Info describes the queue.
 func (q Queue) Info() (QueueInfo, error) {
-	a := ask(clGetCommandQueueInfo, uintptr(q))
-	info := QueueInfo{
-		Context:    scalar[Context](&a, cQueueContext),
-		Device:     scalar[Device](&a, cQueueDevice),
-		Flags:      scalar[QueueFlags](&a, cQueueProperties),
-		References: a.uint(cQueueReferenceCount),
-	}
-	return info, a.err
+	return describe[QueueInfo](clGetCommandQueueInfo, uintptr(q))
 }
 
 // Range is the work-items of a launch. Only the first Dims elements of each
@@ -65,7 +56,6 @@ func (q Queue) launch(k Kernel, r Range, wait []Event, noEvent bool) (Event, err
 		}
 	}
 	f := newFrame()
-	defer f.free()
 	f.noEvent = noEvent
 	var offset, local uintptr
 	if r.Offset != [3]int{} {
@@ -81,16 +71,12 @@ func (q Queue) launch(k Kernel, r Range, wait []Event, noEvent bool) (Event, err
 // Marker returns an event that completes after those in wait or, where wait is
 // empty, after every earlier command of the queue.
 func (q Queue) Marker(wait []Event) (Event, error) {
-	f := newFrame()
-	defer f.free()
-	return f.enqueue(clEnqueueMarkerWithWaitList, wait, uintptr(q))
+	return newFrame().enqueue(clEnqueueMarkerWithWaitList, wait, uintptr(q))
 }
 
 // Barrier is a [Queue.Marker] that also holds back the queue's later commands.
 func (q Queue) Barrier(wait []Event) (Event, error) {
-	f := newFrame()
-	defer f.free()
-	return f.enqueue(clEnqueueBarrierWithWaitList, wait, uintptr(q))
+	return newFrame().enqueue(clEnqueueBarrierWithWaitList, wait, uintptr(q))
 }
 
 // Flush sends the enqueued commands to the device. Call it before another

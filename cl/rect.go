@@ -65,7 +65,6 @@ func (q Queue) transferRect(fn *function, m Mem, at Layout, host []byte, hostAt 
 		return 0, err
 	}
 	f := newFrame()
-	defer f.free()
 	return f.enqueue(fn, wait, uintptr(q), uintptr(m), nonBlocking,
 		f.triple(0, at.Origin), f.triple(1, hostAt.Origin), f.triple(2, size),
 		uintptr(at.Pitch.Row), uintptr(at.Pitch.Slice), uintptr(hostAt.Pitch.Row), uintptr(hostAt.Pitch.Slice),
@@ -80,7 +79,6 @@ func (q Queue) CopyRect(dst Mem, dstAt Layout, src Mem, srcAt Layout, size [3]in
 		return 0, clEnqueueCopyBufferRect.check(InvalidValue)
 	}
 	f := newFrame()
-	defer f.free()
 	return f.enqueue(clEnqueueCopyBufferRect, wait, uintptr(q), uintptr(src), uintptr(dst),
 		f.triple(0, srcAt.Origin), f.triple(1, dstAt.Origin), f.triple(2, size),
 		uintptr(srcAt.Pitch.Row), uintptr(srcAt.Pitch.Slice), uintptr(dstAt.Pitch.Row), uintptr(dstAt.Pitch.Slice))

@@ -28,11 +28,11 @@ const (
 
 // SamplerInfo describes a sampler.
 type SamplerInfo struct {
-	Normalized bool
-	Addressing Addressing
-	Filter     Filter
-	Context    Context
-	References int
+	Normalized bool       `cl:"0x1152"`
+	Addressing Addressing `cl:"0x1153"`
+	Filter     Filter     `cl:"0x1154"`
+	Context    Context    `cl:"0x1151"`
+	References int        `cl:"0x1150"`
 }
 
 // NewSampler makes a sampler. Normalized coordinates run from 0 to 1 across the
@@ -45,9 +45,7 @@ func (c Context) NewSampler(normalized bool, addressing Addressing, filter Filte
 	if normalized {
 		flag = 1
 	}
-	f := newFrame()
-	defer f.free()
-	return create[Sampler](f, clhook.Sampler, clCreateSampler, uintptr(c), flag, uintptr(addressing), uintptr(filter))
+	return create[Sampler](newFrame(), clhook.Sampler, clCreateSampler, uintptr(c), flag, uintptr(addressing), uintptr(filter))
 }
 
 // SetSampler sets a sampler_t argument.
@@ -55,15 +53,7 @@ func (k Kernel) SetSampler(index int, s Sampler) error { return k.setHandle(inde
 
 // Info describes the sampler.
 func (s Sampler) Info() (SamplerInfo, error) {
-	q := ask(clGetSamplerInfo, uintptr(s))
-	info := SamplerInfo{
-		Normalized: q.bool(cSamplerNormalizedCoords),
-		Addressing: scalar[Addressing](&q, cSamplerAddressingMode),
-		Filter:     scalar[Filter](&q, cSamplerFilterMode),
-		Context:    scalar[Context](&q, cSamplerContext),
-		References: q.uint(cSamplerReferenceCount),
-	}
-	return info, q.err
+	return describe[SamplerInfo](clGetSamplerInfo, uintptr(s))
 }
 
 // Retain takes one more reference.

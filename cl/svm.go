@@ -79,14 +79,12 @@ func (q Queue) CopySVM(dst, src []byte, wait []Event) (Event, error) {
 		return 0, err
 	}
 	f := newFrame()
-	defer f.free()
 	return f.enqueue(clEnqueueSVMMemcpy, wait, uintptr(q), nonBlocking, array(f, dst), array(f, src), uintptr(len(src)))
 }
 
 // FillSVM is [Queue.Fill] for shared memory.
 func (q Queue) FillSVM(dst, pattern []byte, wait []Event) (Event, error) {
 	f := newFrame()
-	defer f.free()
 	return f.enqueue(clEnqueueSVMMemFill, wait,
 		uintptr(q), array(f, dst), f.copied(pattern), uintptr(len(pattern)), uintptr(len(dst)))
 }
@@ -94,13 +92,11 @@ func (q Queue) FillSVM(dst, pattern []byte, wait []Event) (Event, error) {
 // MapSVM enqueues handing shared memory to the host.
 func (q Queue) MapSVM(memory []byte, flags MapFlags, wait []Event) (Event, error) {
 	f := newFrame()
-	defer f.free()
 	return f.enqueue(clEnqueueSVMMap, wait, uintptr(q), nonBlocking, uintptr(flags), array(f, memory), uintptr(len(memory)))
 }
 
 // UnmapSVM enqueues handing back what [Queue.MapSVM] mapped.
 func (q Queue) UnmapSVM(memory []byte, wait []Event) (Event, error) {
 	f := newFrame()
-	defer f.free()
 	return f.enqueue(clEnqueueSVMUnmap, wait, uintptr(q), array(f, memory))
 }

@@ -41,7 +41,6 @@ func (q Queue) transfer(fn *function, m Mem, offset int, host []byte, wait []Eve
 		return 0, fn.check(InvalidValue)
 	}
 	f := newFrame()
-	defer f.free()
 	f.noEvent = noEvent
 	return f.enqueue(fn, wait,
 		uintptr(q), uintptr(m), nonBlocking, uintptr(offset), uintptr(len(host)), array(f, host))
@@ -53,9 +52,7 @@ func (q Queue) Copy(dst Mem, dstOffset int, src Mem, srcOffset, size int, wait [
 	if min(dstOffset, srcOffset, size) < 0 {
 		return 0, clEnqueueCopyBuffer.check(InvalidValue)
 	}
-	f := newFrame()
-	defer f.free()
-	return f.enqueue(clEnqueueCopyBuffer, wait,
+	return newFrame().enqueue(clEnqueueCopyBuffer, wait,
 		uintptr(q), uintptr(src), uintptr(dst), uintptr(srcOffset), uintptr(dstOffset), uintptr(size))
 }
 
@@ -66,7 +63,6 @@ func (q Queue) Fill(dst Mem, offset, size int, pattern []byte, wait []Event) (Ev
 		return 0, clEnqueueFillBuffer.check(InvalidValue)
 	}
 	f := newFrame()
-	defer f.free()
 	return f.enqueue(clEnqueueFillBuffer, wait,
 		uintptr(q), uintptr(dst), f.copied(pattern), uintptr(len(pattern)), uintptr(offset), uintptr(size))
 }
@@ -77,9 +73,7 @@ func (q Queue) Map(m Mem, flags MapFlags, offset, size int, wait []Event) ([]byt
 	if min(offset, size) < 0 {
 		return nil, 0, clEnqueueMapBuffer.check(InvalidValue)
 	}
-	f := newFrame()
-	defer f.free()
-	start, event, err := f.enqueueMap(clEnqueueMapBuffer, wait,
+	start, event, err := newFrame().enqueueMap(clEnqueueMapBuffer, wait,
 		uintptr(q), uintptr(m), nonBlocking, uintptr(flags), uintptr(offset), uintptr(size))
 	if err != nil {
 		return nil, 0, err
@@ -91,7 +85,6 @@ func (q Queue) Map(m Mem, flags MapFlags, offset, size int, wait []Event) ([]byt
 // [Queue.Map] or [Queue.MapImage] did; its length does not matter.
 func (q Queue) Unmap(m Mem, mapped []byte, wait []Event) (Event, error) {
 	f := newFrame()
-	defer f.free()
 	return f.enqueue(clEnqueueUnmapMemObject, wait, uintptr(q), uintptr(m), pointer(f, unsafe.SliceData(mapped)))
 }
 
@@ -107,7 +100,6 @@ const (
 // Migrate enqueues moving memory objects ahead of their use.
 func (q Queue) Migrate(objects []Mem, flags MigrateFlags, wait []Event) (Event, error) {
 	f := newFrame()
-	defer f.free()
 	return f.enqueue(clEnqueueMigrateMemObjects, wait,
 		uintptr(q), uintptr(len(objects)), array(f, objects), uintptr(flags))
 }
