@@ -119,7 +119,7 @@ func (c *chain) share() error {
 			return err
 		}
 		n := copy(r.spare.Bytes, p.Bytes)
-		p.Bytes, p.Segment = r.spare.Bytes[:n], r.spare.View.Segment()
+		p.Bytes, p.Segment = r.spare.Bytes[:n], r.spare.Segment()
 		r.edge.copied.Add(uint64(n))
 	}
 	for i, w := range c.out {
@@ -131,7 +131,7 @@ func (c *chain) share() error {
 		if err := reserve(&w.spare, w.capacity*w.size, dma.NewSharedBuffer); err != nil {
 			return err
 		}
-		p.Bytes, p.Segment = w.spare.Bytes[:len(p.Bytes)], w.spare.View.Segment()
+		p.Bytes, p.Segment = w.spare.Bytes[:len(p.Bytes)], w.spare.Segment()
 	}
 	return nil
 }

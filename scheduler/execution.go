@@ -74,12 +74,13 @@ func (r *Running) newExecution(g *flow.Graph, p *plan.Plan, instances plan.Insta
 	for _, set := range p.Parts {
 		part := &part{run: r}
 		for _, planned := range set {
-			if workers[planned.Worker] == nil {
-				workers[planned.Worker] = &worker{run: r, part: part, wake: make(chan struct{}, 1)}
-				part.workers = append(part.workers, workers[planned.Worker])
+			w := workers[planned.Worker]
+			if w == nil {
+				w = &worker{run: r, part: part, wake: make(chan struct{}, 1)}
+				workers[planned.Worker], part.workers = w, append(part.workers, w)
 			}
-			t := x.newTask(planned, workers[planned.Worker])
-			t.worker.tasks, part.tasks = append(t.worker.tasks, t), append(part.tasks, t)
+			t := x.newTask(planned, w)
+			w.tasks, part.tasks = append(w.tasks, t), append(part.tasks, t)
 		}
 		x.parts, x.tasks = append(x.parts, part), append(x.tasks, part.tasks...)
 	}

@@ -34,7 +34,8 @@ func Panicked(value any) error {
 	frames := runtime.CallersFrames(callers[:runtime.Callers(3, callers[:])])
 	for more := true; more; {
 		var f runtime.Frame
-		if f, more = frames.Next(); strings.Contains(f.Function, "/internal/block/instance.") {
+		f, more = frames.Next()
+		if strings.Contains(f.Function, "/internal/block/instance.") {
 			break
 		}
 		if !strings.HasPrefix(f.Function, "runtime.") {

@@ -1,6 +1,7 @@
 package instance
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -17,13 +18,12 @@ func (b *Instance) Configure(in []flow.Stream) error {
 			return &flow.TypeError{Input: i, Want: p.Type, Got: in[i].Type}
 		}
 	}
-	s := flow.Setup{In: slices.Clone(in), Out: make([]flow.Stream, len(b.Out)), Index: b.Setup.Index, Shape: flow.Shape{Consume: 1, Produce: 1}}
+	s := flow.Setup{In: slices.Clone(in), Out: make([]flow.Stream, len(b.Out)), Index: b.Setup.Index}
+	s.Consume, s.Produce = 1, 1
 	for i, p := range b.Out {
-		if s.Out[i].Type = p.Type; len(in) > 0 {
-			s.Out[i].Frequency, s.Out[i].Spacing = in[0].Frequency, in[0].Spacing
-			if p.Type == 0 {
-				s.Out[i].Type = in[0].Type
-			}
+		s.Out[i].Type = p.Type
+		if len(in) > 0 {
+			s.Out[i] = flow.Stream{Type: cmp.Or(p.Type, in[0].Type), Frequency: in[0].Frequency, Spacing: in[0].Spacing}
 		}
 	}
 	if block, ok := b.Block.(setuper); ok {
