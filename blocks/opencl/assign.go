@@ -69,10 +69,8 @@ func (k *Kernel) assign(s *signature) error {
 	errs = append(errs, k.assignPorts(s)...)
 	for _, a := range s.withRole(input) {
 		if a.Type.Dims() > 0 && a.history%a.step != 0 {
-			errs = append(errs, &flow.Error{
-				Param: "history", Message: fmt.Sprintf("the image %q has a row for each step, so history must be whole rows", a.Name),
-				Hint: fmt.Sprintf("make it a multiple of consume, which is %d", a.step),
-			})
+			errs = append(errs, faultf("history", fmt.Sprintf("make it a multiple of consume, which is %d", a.step),
+				"the image %q has a row for each step, so history must be whole rows", a.Name))
 		}
 	}
 	err := errors.Join(errs...)
@@ -187,11 +185,8 @@ func (k *Kernel) assignOther(a *argument) error {
 		if a.Pointer && a.Space == "constant" {
 			example += "; or, to make it an input, declare it global const"
 		}
-		return &flow.Error{
-			Param:   "args",
-			Message: fmt.Sprintf("the kernel's argument %q (%s) has no value", a.Name, a.Param),
-			Hint:    fmt.Sprintf("add it to args, like %s: %s", a.Name, example),
-		}
+		return faultf("args", fmt.Sprintf("add it to args, like %s: %s", a.Name, example),
+			"the kernel's argument %q (%s) has no value", a.Name, a.Param)
 	}
 	return nil
 }

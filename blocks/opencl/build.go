@@ -77,7 +77,7 @@ func (k *Kernel) buildStage(l *launcher, s *signature, written stage, d *dma.Dev
 
 // signatureOn reads the source again, now that the device's macros are known.
 func (k *Kernel) signatureOn(d *dma.Device) (*signature, error) {
-	s, err := k.read(deviceMacros(d), nil)
+	s, err := k.read(d, nil)
 	switch {
 	case err != nil:
 		return nil, err

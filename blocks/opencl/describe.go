@@ -18,11 +18,7 @@ import (
 // the compiled program. Without a device there are no limits and no program.
 // Only the source and what it is built with need be set.
 func Describe(k *Kernel, d *dma.Device) (text string, binary []byte, err error) {
-	var macros map[string]string
-	if d != nil {
-		macros = deviceMacros(d)
-	}
-	input, options, err := k.input(macros)
+	input, options, err := k.input(d)
 	if err != nil {
 		return "", nil, err
 	}

@@ -3,9 +3,7 @@ package opencl
 import (
 	"errors"
 	"fmt"
-	"os"
 	"slices"
-	"syscall"
 
 	"github.com/flowrun/flowrun/blocks/opencl/internal/clc"
 	"github.com/flowrun/flowrun/dma"
@@ -14,6 +12,12 @@ import (
 )
 
 const otherDevice = "give the block another device"
+
+// RunsOn tells the planner whether d has the optional features that the kernels use.
+func (k *Kernel) RunsOn(d dma.Description) bool {
+	_, err := k.signatureOn(&dma.Device{Description: d})
+	return err == nil
+}
 
 // offeredBy names each optional feature that the kernels use and d lacks.
 func (s *signature) offeredBy(d *dma.Device) error {
@@ -53,12 +57,6 @@ func (s *signature) missingExtensions(d *dma.Device, param string) error {
 		}
 	}
 	return errors.Join(errs...)
-}
-
-// printsToStdout reports whether a printf would come out where os.Stdout does.
-// Drivers print to the process's own standard output, whatever that variable is.
-func (s *signature) printsToStdout() bool {
-	return s.prints() && os.Stdout.Fd() == uintptr(syscall.Stdout)
 }
 
 func (s *signature) prints() bool {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/flowrun/flowrun/blocks/opencl/internal/clc"
+	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/diag/suggest"
 	"github.com/flowrun/flowrun/kernel"
@@ -75,10 +76,12 @@ type signature struct {
 func (k *Kernel) Init() error {
 	seen := clc.Snapshot{}
 	s, err := k.read(nil, seen)
-	if k.texts = seen; err != nil {
+	k.texts = seen
+	if err != nil {
 		return err
 	}
-	if k.compiled = ""; k.Binary != "" {
+	k.compiled = ""
+	if k.Binary != "" {
 		if k.compiled, err = readBinary(k.Binary); err != nil {
 			return err
 		}
@@ -100,10 +103,9 @@ func (k *Kernel) Init() error {
 	return nil
 }
 
-// read finds the signature as a compiler with these macros sees it, or as a
-// usual one does where they are nil.
-func (k *Kernel) read(macros map[string]string, seen clc.Snapshot) (*signature, error) {
-	input, options, err := k.input(macros)
+// read finds the signature as d's compiler sees it, or a usual one where d is nil.
+func (k *Kernel) read(d *dma.Device, seen clc.Snapshot) (*signature, error) {
+	input, options, err := k.input(d)
 	if err != nil {
 		return nil, err
 	}
@@ -155,6 +157,11 @@ func (k *Kernel) choose(p *clc.Program, name, param string) (*clc.Kernel, error)
 		fault.Message = fmt.Sprintf("the source has no kernel %q", name)
 	}
 	return nil, fault
+}
+
+// faultf returns a fault in a parameter, with hint as its remedy.
+func faultf(param, hint, format string, args ...any) error {
+	return &flow.Error{Param: param, Message: fmt.Sprintf(format, args...), Hint: hint}
 }
 
 func (k *Kernel) sourceParam() string {

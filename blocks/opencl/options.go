@@ -13,7 +13,6 @@ import (
 
 	"github.com/flowrun/flowrun/blocks/opencl/internal/clc"
 	"github.com/flowrun/flowrun/dma"
-	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/block/params"
 )
 
@@ -29,22 +28,21 @@ var (
 
 // input returns what the source is read with, and the compiler's options. The
 // compiler is given no -D or -I: the reader has to see what they do.
-func (k *Kernel) input(macros map[string]string) (clc.Input, string, error) {
-	in := clc.Input{Path: string(k.Source), Code: k.Code, Defines: map[string]string{}, Predefined: macros, Guard: k.guard}
-	if macros == nil {
-		in.Predefined = predefined("1.2", "1.2", usualExtensions)
+func (k *Kernel) input(d *dma.Device) (clc.Input, string, error) {
+	in := clc.Input{Path: string(k.Source), Code: k.Code, Defines: map[string]string{}, Guard: k.guard}
+	in.Predefined = predefined("1.2", usualExtensions)
+	if d != nil {
+		in.Predefined = predefined(d.Version, d.Extensions)
 	}
 	var errs []error
 	switch {
 	case k.Source == "" && k.Code == "" && k.Binary != "":
-		errs = append(errs, &flow.Error{
-			Param: "binary", Message: "a binary does not tell its ports before a device is chosen",
-			Hint: `add its source, or declare the kernel, like code: "kernel void scale(global const float *in, global float *out);"`,
-		})
+		errs = append(errs, faultf("binary", `add its source, or declare the kernel, like code: "kernel void scale(global const float *in, global float *out);"`,
+			"a binary does not tell its ports before a device is chosen"))
 	case k.Source == "" && k.Code == "":
-		errs = append(errs, &flow.Error{Param: "source", Message: "there is no kernel to run", Hint: "add source (a .cl file) or code (its text)"})
+		errs = append(errs, faultf("source", "add source (a .cl file) or code (its text)", "there is no kernel to run"))
 	case k.Source != "" && k.Code != "":
-		errs = append(errs, &flow.Error{Param: "code", Message: "both source and code are given", Hint: "keep one"})
+		errs = append(errs, faultf("code", "keep one", "both source and code are given"))
 	}
 	for _, folder := range k.Include {
 		in.Folders = append(in.Folders, string(folder))
@@ -75,10 +73,8 @@ func (k *Kernel) splitOptions(in *clc.Input) (string, error) {
 			}
 			in.Folders = append(in.Folders, operand)
 		case !compilerOption.MatchString(word):
-			errs = append(errs, &flow.Error{
-				Param: "options", Message: fmt.Sprintf("%q is not a build option", word),
-				Hint: "the options are -cl-..., -w, -Werror, -g, -D NAME=VALUE and -I FOLDER",
-			})
+			errs = append(errs, faultf("options", "the options are -cl-..., -w, -Werror, -g, -D NAME=VALUE and -I FOLDER",
+				"%q is not a build option", word))
 		case word == "-cl-fast-relaxed-math":
 			options, in.Predefined["__FAST_RELAXED_MATH__"] = append(options, word), "1"
 		case strings.HasPrefix(word, "-cl-std="):
@@ -93,14 +89,12 @@ func (k *Kernel) splitOptions(in *clc.Input) (string, error) {
 // define adds a macro whose value can only be what one expression can be.
 func define(in *clc.Input, param, name string, value any) error {
 	if !identifier.MatchString(name) {
-		return &flow.Error{Param: param, Message: fmt.Sprintf("%q cannot be the name of a macro", name), Hint: "use letters, digits and _"}
+		return faultf(param, "use letters, digits and _", "%q cannot be the name of a macro", name)
 	}
 	text := macroValue(value)
 	if !expression.MatchString(text) || strings.Contains(text, "//") || strings.Contains(text, "/*") || !balanced(text) {
-		return &flow.Error{
-			Param: param, Message: fmt.Sprintf("the value of %s, %q, is not a number, a name or an expression", name, text),
-			Hint: "write longer macros in the source, and pass tables through args",
-		}
+		return faultf(param, "write longer macros in the source, and pass tables through args",
+			"the value of %s, %q, is not a number, a name or an expression", name, text)
 	}
 	in.Defines[name] = text
 	return nil
@@ -150,13 +144,10 @@ var usualExtensions = []string{
 	"cl_khr_local_int32_base_atomics", "cl_khr_local_int32_extended_atomics",
 }
 
-func deviceMacros(d *dma.Device) map[string]string {
-	return predefined(d.Version, "1.2", d.Extensions) // 1.2 unless -cl-std says otherwise
-}
-
-func predefined(version, language string, extensions []string) map[string]string {
+// predefined returns a compiler's macros. Its language is 1.2 unless -cl-std says otherwise.
+func predefined(version string, extensions []string) map[string]string {
 	macros := map[string]string{
-		"__OPENCL_VERSION__": versionMacro(version), "__OPENCL_C_VERSION__": versionMacro(language), "__ENDIAN_LITTLE__": "1",
+		"__OPENCL_VERSION__": versionMacro(version), "__OPENCL_C_VERSION__": "120", "__ENDIAN_LITTLE__": "1",
 		"CL_VERSION_1_0": "100", "CL_VERSION_1_1": "110", "CL_VERSION_1_2": "120", "CL_VERSION_2_0": "200", "CL_VERSION_3_0": "300",
 	}
 	for _, name := range extensions {

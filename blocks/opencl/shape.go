@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
+	"syscall"
 
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/diag/suggest"
@@ -33,24 +35,23 @@ func (k *Kernel) assignPorts(s *signature) (errs []error) {
 		names = append(names, p.Name)
 	}
 	for _, written := range slices.Sorted(maps.Keys(k.Ports)) {
-		p, fault := k.Ports[written], &flow.Error{Param: "ports." + written}
+		p := k.Ports[written]
+		refuse := func(hint, format string, args ...any) {
+			errs = append(errs, faultf("ports."+written, hint, format, args...))
+		}
 		name, found := suggest.Match(written, names)
 		if !found {
-			fault.Message, fault.Hint = fmt.Sprintf("the kernel has no port %q", written), suggest.Name(written, "ports", names)
-			errs = append(errs, fault)
+			refuse(suggest.Name(written, "ports", names), "the kernel has no port %q", written)
 			continue
 		}
 		a := &s.arguments[slices.IndexFunc(s.arguments, func(a argument) bool { return a.Name == name })]
 		switch {
 		case a.role == input && p.Produce != 0:
-			fault.Message, fault.Hint = fmt.Sprintf("%q is an input, so it has no produce", name), "write consume"
+			refuse("write consume", "%q is an input, so it has no produce", name)
 		case a.role == output && (p.Consume != 0 || p.History != nil):
-			fault.Message, fault.Hint = fmt.Sprintf("%q is an output, so it has no consume or history", name), "write produce"
+			refuse("write produce", "%q is an output, so it has no consume or history", name)
 		case a.role == output && k.Counts != "":
-			fault.Message, fault.Hint = "with counts, every output has the block's produce and its own type", "take it out of ports"
-		}
-		if fault.Message != "" {
-			errs = append(errs, fault)
+			refuse("take it out of ports", "with counts, every output has the block's produce and its own type")
 		}
 		a.step, a.view, a.ownShape = cmp.Or(p.Consume, p.Produce, a.step), p.Type, true
 		if p.History != nil {
@@ -71,7 +72,7 @@ type frame struct {
 // Setup declares the kernel's steps, history and files.
 func (k *Kernel) Setup(setup *flow.Setup) error {
 	if k.History > 0 && len(setup.In) == 0 {
-		return &flow.Error{Param: "history", Message: "a kernel with no input has no history", Hint: "keep earlier values in state"}
+		return faultf("history", "keep earlier values in state", "a kernel with no input has no history")
 	}
 	if k.Counts != "" && (len(setup.In) == 0 || len(setup.Out) == 0) {
 		return &flow.Error{Param: "counts", Message: "a kernel with counts needs an input and an output"}
@@ -92,7 +93,8 @@ func (k *Kernel) Setup(setup *flow.Setup) error {
 	if k.Binary != "" {
 		setup.Reads = append(slices.Clone(setup.Reads), string(k.Binary))
 	}
-	if k.signature.printsToStdout() {
+	// Drivers print to the process's own standard output, whatever os.Stdout is.
+	if k.signature.prints() && os.Stdout.Fd() == uintptr(syscall.Stdout) {
 		setup.Writes = []string{"-"}
 	}
 	return nil
@@ -136,22 +138,16 @@ func valuesPerItem(inputs []*argument, streams []flow.Stream) (int, error) {
 		switch values := got.Len() / want.Len(); {
 		case a.view != 0:
 		case got.Len()%want.Len() != 0 && a.Type.Struct != nil:
-			return 0, &flow.Error{
-				Message: fmt.Sprintf("the input %q is a %s, whose structs come as %s, but it is given %s", a.Name, a.Param, want, got),
-				Hint:    fmt.Sprintf("give the source the format %s, or view its bytes with ports: {%s: {type: %s}}", want, a.Name, got),
-			}
+			return 0, faultf("", fmt.Sprintf("give the source the format %s, or view its bytes with ports: {%s: {type: %s}}", want, a.Name, got),
+				"the input %q is a %s, whose structs come as %s, but it is given %s", a.Name, a.Param, want, got)
 		case got.Len()%want.Len() != 0:
-			return 0, &flow.Error{
-				Message: fmt.Sprintf("the input %q is a %s, which takes vectors of %s, but it is given %s", a.Name, a.Param, want, got),
-				Hint:    fmt.Sprintf("to read %d of them at a time, add ports: {%s: {type: %s}}", want.Len(), a.Name, got),
-			}
+			return 0, faultf("", fmt.Sprintf("to read %d of them at a time, add ports: {%s: {type: %s}}", want.Len(), a.Name, got),
+				"the input %q is a %s, which takes vectors of %s, but it is given %s", a.Name, a.Param, want, got)
 		case i == 0:
 			first = values
 		case values != first && !a.ownShape && !inputs[0].ownShape:
-			return 0, &flow.Error{
-				Message: fmt.Sprintf("the input %q is given %s, but the first is given %s", a.Name, got, streams[0].Type),
-				Hint:    "give every input vectors of the same length, or give this one its own consume in ports",
-			}
+			return 0, faultf("", "give every input vectors of the same length, or give this one its own consume in ports",
+				"the input %q is given %s, but the first is given %s", a.Name, got, streams[0].Type)
 		}
 	}
 	return first, nil

@@ -116,7 +116,8 @@ func (s *stage) arrange(written Stage) error {
 	}
 	switch cooperation := s.kernel.Cooperation; {
 	case s.task && s.group.count() > 1:
-		return &flow.Error{Param: s.param("work_items"), Message: fmt.Sprintf("a task is one work-item, but its work-group is %s", s.group), Hint: "leave local_size out"}
+		return faultf(s.param("work_items"), "leave local_size out",
+			"a task is one work-item, but its work-group is %s", s.group)
 	case s.task:
 		s.group = s.items
 	case s.group.dims == 0 && cooperation != "" && s.items.count() > 1:
@@ -137,11 +138,8 @@ func (s *stage) require(size [3]int) error {
 		}
 	}
 	if s.group.dims > 0 && s.group.size != size {
-		return &flow.Error{
-			Param:   s.param("local_size"),
-			Message: fmt.Sprintf("local_size is %s, but the kernel's reqd_work_group_size is %s", s.group, required),
-			Hint:    "leave local_size out",
-		}
+		return faultf(s.param("local_size"), "leave local_size out",
+			"local_size is %s, but the kernel's reqd_work_group_size is %s", s.group, required)
 	}
 	s.group = required
 	return nil
@@ -156,11 +154,8 @@ func (s *stage) wholeGroups(reason string) error {
 		hint = fmt.Sprintf("make work_items a multiple of local_size, with the items that they read and write; "+
 			"for one item each: local_size: %d, work_items: %[1]d, consume: %[1]d, produce: %[1]d", size)
 	}
-	return &flow.Error{
-		Param:   s.param("work_items"),
-		Message: fmt.Sprintf("the kernel %q %s, so a step must be whole work-groups, but work_items is %s", s.kernel.Name, reason, s.items),
-		Hint:    hint,
-	}
+	return faultf(s.param("work_items"), hint,
+		"the kernel %q %s, so a step must be whole work-groups, but work_items is %s", s.kernel.Name, reason, s.items)
 }
 
 // ragged reports whether the kernel asks for sizes that a launch with a last,
@@ -207,11 +202,8 @@ func (s *stage) fit(kernel *program.Kernel, d *dma.Device) error {
 		}
 	}
 	if over {
-		return &flow.Error{
-			Param:   s.param("local_size"),
-			Message: fmt.Sprintf("a work-group of %s is above the limit of %d for %s", s.group, limit, limited),
-			Hint:    fmt.Sprintf("set local_size to %d or less", limit),
-		}
+		return faultf(s.param("local_size"), fmt.Sprintf("set local_size to %d or less", limit),
+			"a work-group of %s is above the limit of %d for %s", s.group, limit, limited)
 	}
 	kernel.Group = s.group.size[0]
 	return nil

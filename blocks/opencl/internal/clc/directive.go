@@ -13,14 +13,11 @@ import (
 
 // reader is the preprocessor.
 type reader struct {
+	Input
 	expander
 	program     *Program
 	param       string
-	folders     []string
 	files       map[string]*file // by real path
-	snapshot    Snapshot
-	seen        Snapshot
-	guard       Guard
 	stack       []*file
 	size, units int
 	written     int // tokens
@@ -34,14 +31,14 @@ type branch struct {
 }
 
 func (r *reader) open(path string) (*file, error) {
-	if r.guard != nil {
-		if err := r.guard(path); err != nil {
+	if r.Guard != nil {
+		if err := r.Guard(path); err != nil {
 			return nil, err
 		}
 	}
-	c, err := r.snapshot.read(path)
-	if r.seen != nil {
-		r.seen[path] = c
+	c, err := r.Snapshot.read(path)
+	if r.Seen != nil {
+		r.Seen[path] = c
 	}
 	if err != nil || r.files[c.real] != nil {
 		return r.files[c.real], err
@@ -88,7 +85,7 @@ func (r *reader) read(u *unit, active bool) error {
 	if r.written += len(tokens); r.written > limits.KernelTokens {
 		return u.fault(1, 0, fmt.Sprintf("the source and its includes are over the limit of %d tokens", limits.KernelTokens), "pass large tables through args")
 	}
-	if r.guard != nil {
+	if r.Guard != nil {
 		if err := plainDirectives(u, tokens); err != nil {
 			return err
 		}
@@ -252,7 +249,7 @@ func (r *reader) find(u *unit, line []Token) (*file, error) {
 		return nil, u.faultAt(line[0].Start, "this #include names no file", `write it like #include "common.h"`)
 	}
 	name = strings.ReplaceAll(name[1:len(name)-1], `\`, "/")
-	folders := r.folders
+	folders := r.Folders
 	if filepath.IsAbs(name) {
 		folders = []string{""}
 	} else if u.path != "" {

@@ -9,11 +9,30 @@ import (
 
 // Precedence returns how tightly a binary operator of C binds, from 1 for ||,
 // or 0 for any other text.
-func Precedence(operator string) int { return precedences[operator] }
+func Precedence(operator string) int { return binaryOperators[operator].precedence }
 
-var precedences = map[string]int{
-	"||": 1, "&&": 2, "|": 3, "^": 4, "&": 5, "==": 6, "!=": 6, "<": 7, ">": 7, "<=": 7, ">=": 7,
-	"<<": 8, ">>": 8, "+": 9, "-": 9, "*": 10, "/": 10, "%": 10,
+var binaryOperators = map[string]struct {
+	precedence int
+	apply      func(a, b int64) int64
+}{
+	"||": {1, func(a, b int64) int64 { return truth(a != 0 || b != 0) }},
+	"&&": {2, func(a, b int64) int64 { return truth(a != 0 && b != 0) }},
+	"|":  {3, func(a, b int64) int64 { return a | b }},
+	"^":  {4, func(a, b int64) int64 { return a ^ b }},
+	"&":  {5, func(a, b int64) int64 { return a & b }},
+	"==": {6, func(a, b int64) int64 { return truth(a == b) }},
+	"!=": {6, func(a, b int64) int64 { return truth(a != b) }},
+	"<":  {7, func(a, b int64) int64 { return truth(a < b) }},
+	">":  {7, func(a, b int64) int64 { return truth(a > b) }},
+	"<=": {7, func(a, b int64) int64 { return truth(a <= b) }},
+	">=": {7, func(a, b int64) int64 { return truth(a >= b) }},
+	"<<": {8, func(a, b int64) int64 { return a << uint64(b) }},
+	">>": {8, func(a, b int64) int64 { return a >> uint64(b) }},
+	"+":  {9, func(a, b int64) int64 { return a + b }},
+	"-":  {9, func(a, b int64) int64 { return a - b }},
+	"*":  {10, func(a, b int64) int64 { return a * b }},
+	"/":  {10, func(a, b int64) int64 { return a / b }},
+	"%":  {10, func(a, b int64) int64 { return a % b }},
 }
 
 // evaluate works out the expression of an #if, in which a name is 0.
@@ -107,39 +126,8 @@ func truth(b bool) int64 {
 }
 
 func apply(op string, a, b int64) int64 {
-	switch op {
-	case "||":
-		return truth(a != 0 || b != 0)
-	case "&&":
-		return truth(a != 0 && b != 0)
-	case "|":
-		return a | b
-	case "^":
-		return a ^ b
-	case "&":
-		return a & b
-	case "==", "!=":
-		return truth((a == b) == (op == "=="))
-	case "<", ">=":
-		return truth((a < b) == (op == "<"))
-	case ">", "<=":
-		return truth((a > b) == (op == ">"))
-	case "<<":
-		return a << uint64(b)
-	case ">>":
-		return a >> uint64(b)
-	case "+":
-		return a + b
-	case "-":
-		return a - b
-	case "*":
-		return a * b
+	if b == 0 && (op == "/" || op == "%") {
+		return 0 // allowed where && or ?: leaves it unused; elsewhere the compiler objects
 	}
-	switch {
-	case b == 0: // allowed where && or ?: leaves it unused; elsewhere the compiler objects
-		return 0
-	case op == "/":
-		return a / b
-	}
-	return a % b
+	return binaryOperators[op].apply(a, b)
 }

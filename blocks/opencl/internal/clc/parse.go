@@ -163,16 +163,13 @@ func (s *scanner) typedef(outline []int, tokens []Token) {
 	opaque := slices.ContainsFunc(outline, func(i int) bool { return s.tokens[i].Text == "[" }) ||
 		slices.ContainsFunc(tokens, func(t Token) bool { return isKeyword(t.Text, "ext_vector_type", "vector_size") })
 	for _, indices := range s.declarators(outline) {
-		switch alias := s.declared(indices); {
-		case opaque || alias.Type.Part == 0 && alias.Type.Dims() == 0 && !alias.Type.IsSampler():
+		alias := s.declared(indices)
+		if opaque || alias.Type.Part == 0 && alias.Type.Dims() == 0 && !alias.Type.IsSampler() {
 			alias.Type, alias.Pointer = Type{Name: alias.Name}, alias.Pointer && !opaque
-			s.typedefs[alias.Name] = alias
-		case alias.Type.Struct != nil && !alias.Pointer:
+		} else if alias.Type.Struct != nil && !alias.Pointer {
 			alias.Type.Name = alias.Name
-			fallthrough
-		default:
-			s.typedefs[alias.Name] = alias
 		}
+		s.typedefs[alias.Name] = alias
 	}
 }
 

@@ -50,8 +50,8 @@ type Program struct {
 // Read preprocesses the input and finds its kernels. An error is a [*flow.Error].
 func Read(in Input) (*Program, error) {
 	p := &Program{labels: map[string]*file{}, edits: map[int]string{}}
-	r := &reader{program: p, folders: in.Folders, files: map[string]*file{}, expander: expander{macros: map[string]*macro{}}}
-	r.param, r.snapshot, r.seen, r.guard = "code", in.Snapshot, in.Seen, in.Guard
+	r := &reader{Input: in, program: p, param: "code", files: map[string]*file{}}
+	r.macros = map[string]*macro{}
 	main := newFile("", r.param, in.Code)
 	if in.Path != "" {
 		r.param = "source"
@@ -68,10 +68,7 @@ func Read(in Input) (*Program, error) {
 			return nil, err
 		}
 	}
-	if err := p.parse(); err != nil {
-		return nil, err
-	}
-	return p, nil
+	return p, p.parse()
 }
 
 const builtinMacros = "#define __kernel_exec(size, type) kernel\n#define kernel_exec(size, type) kernel\n#define _Pragma(text)\n"

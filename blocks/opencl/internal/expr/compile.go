@@ -149,18 +149,14 @@ func (c *compiler) result(v value, to flow.Type) flow.Type {
 			Param: "to", Message: fmt.Sprintf("expr is complex, and %s is real", to), Hint: "take its real(), imag(), abs(), norm() or arg()",
 		})
 	}
+	parts, mode := []string{""}, ""
 	if to.IsComplex() {
-		v = c.toComplex(v)
+		v, parts = c.toComplex(v), []string{".x", ".y"}
 	}
-	mode := ""
-	if !to.IsFloat() {
-		if mode = "_sat"; v.kind != integer {
-			mode = "_sat_rte"
-		}
-	}
-	parts := []string{""}
-	if to.IsComplex() {
-		parts = []string{".x", ".y"}
+	if !to.IsFloat() && v.kind == integer {
+		mode = "_sat"
+	} else if !to.IsFloat() {
+		mode = "_sat_rte"
 	}
 	for _, part := range parts {
 		y, exact := "y"+part, v.code+part

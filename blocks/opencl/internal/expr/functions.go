@@ -26,14 +26,15 @@ var otherFunctions = map[string]int{
 
 func (c *compiler) call(n *node) value {
 	name := n.Text
-	switch want := realFunctions[name] + otherFunctions[name]; want {
-	case len(n.operands):
-	case 0:
-		c.skip(n.operands)
-		return c.unknown(n, "function", slices.Concat(slices.Sorted(maps.Keys(otherFunctions)), slices.Sorted(maps.Keys(realFunctions))))
-	default:
-		c.skip(n.operands)
-		return c.fail(n, fmt.Sprintf("%s takes %d arguments, not %d", name, want, len(n.operands)), "")
+	if want := realFunctions[name] + otherFunctions[name]; want != len(n.operands) {
+		for _, operand := range n.operands {
+			c.value(operand) // for its own faults, and its use of args
+		}
+		if want > 0 {
+			return c.fail(n, fmt.Sprintf("%s takes %d arguments, not %d", name, want, len(n.operands)), "")
+		}
+		known := append(slices.Sorted(maps.Keys(otherFunctions)), slices.Sorted(maps.Keys(realFunctions))...)
+		return c.unknown(n, "function", known)
 	}
 	switch name {
 	case "cmul":
@@ -70,14 +71,6 @@ func (c *compiler) call(n *node) value {
 		return c.let(integer, "%s(%s) != 0", name, list)
 	}
 	return c.let(realNumber, "%s(%s)", name, list)
-}
-
-// skip still looks at the operands of a bad call, for their faults and their
-// use of args.
-func (c *compiler) skip(operands []*node) {
-	for _, operand := range operands {
-		c.value(operand)
-	}
 }
 
 // operands returns those of a call that takes nothing complex, as one kind.

@@ -22,16 +22,12 @@ func (c *compiler) leaf(n *node) value {
 	switch {
 	case n.Kind == clc.Number:
 		return c.number(n)
-	case n.Text == "n":
-		return c.let(integer, "n")
-	case n.Text == "x":
-		switch {
-		case c.in.IsComplex():
-			return c.byParts("%s", value{code: "x", kind: complexNumber})
-		case c.in.IsFloat():
-			return c.let(realNumber, "x")
-		}
-		return c.let(integer, "x")
+	case n.Text == "x" && c.in.IsComplex():
+		return c.byParts("%s", value{code: "x", kind: complexNumber})
+	case n.Text == "x" && c.in.IsFloat():
+		return c.let(realNumber, "x")
+	case n.Text == "x" || n.Text == "n":
+		return c.let(integer, "%s", n.Text)
 	}
 	if name, ok := c.argument(n.Text); ok {
 		return c.pass(name, kindOf(c.given[name]), false)
