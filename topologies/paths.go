@@ -1,6 +1,7 @@
 package topologies
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -99,11 +100,7 @@ func resolveIn(field reflect.Value, v *variables.Value) {
 		for _, key := range field.MapKeys() {
 			entry := reflect.New(field.Type().Elem()).Elem()
 			entry.Set(field.MapIndex(key))
-			if item := items[key.String()]; item != nil {
-				resolveIn(entry, item)
-			} else {
-				resolveIn(entry, v)
-			}
+			resolveIn(entry, cmp.Or(items[key.String()], v))
 			field.SetMapIndex(key, entry)
 		}
 	case reflect.Struct:

@@ -40,11 +40,6 @@ type sourceFile struct {
 	marked, crlf bool
 }
 
-// editable drops what a browser's text field would lose.
-func editable(text string) string {
-	return plaintext.Decode([]byte(text))
-}
-
 // readFile gives an empty file with no version where there is none yet.
 func readFile(path string) (sourceFile, error) {
 	info, err := os.Stat(path)
@@ -64,7 +59,7 @@ func readFile(path string) (sourceFile, error) {
 	}
 	text := string(data)
 	return sourceFile{
-		Path: path, Text: editable(text), Version: fmt.Sprintf("%x", sha256.Sum256(data)),
+		Path: path, Text: plaintext.Decode(data), Version: fmt.Sprintf("%x", sha256.Sum256(data)),
 		marked: strings.HasPrefix(text, byteOrderMark), crlf: strings.Contains(text, "\r\n"),
 	}, nil
 }

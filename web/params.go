@@ -37,7 +37,7 @@ func (s *server) describe(node *flow.Node) []param {
 		return nil
 	}
 	list := []param{}
-	for _, p := range flow.Params(node.Block) {
+	for _, p := range params.List(node.Block) {
 		guarded := p.Live && s.risk(node, p) != ""
 		list = append(list, param{
 			Name: p.Name, Type: p.Type, Unit: p.Unit, Default: p.Default, Min: bound(p.Min), Max: bound(p.Max), Choices: p.Choices,
@@ -114,8 +114,8 @@ func (s *server) set(w http.ResponseWriter, r *http.Request) error {
 	if name == "" {
 		return fmt.Errorf("name one of the parameters of %q, as param=NAME", node.Name)
 	}
-	p, found := described(node, name)
-	if !found {
+	p, unknown := params.Find(node.Block, name)
+	if unknown != nil {
 		return refusef(http.StatusNotFound, "%q has no parameter %q", node.Name, name)
 	}
 	var value any

@@ -6,6 +6,7 @@ import (
 	"github.com/flowrun/flowrun/blocks/opencl"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/syntax/document"
+	"github.com/flowrun/flowrun/internal/syntax/plaintext"
 	"github.com/flowrun/flowrun/topologies"
 )
 
@@ -85,7 +86,7 @@ func (p *project) reach(path, kind string, wanted bool) (sourceFile, error) {
 	}
 	text := f.Text
 	if edit, ok := p.edits[filepath.Clean(path)]; ok {
-		text = editable(edit.Text)
+		text = plaintext.Decode([]byte(edit.Text))
 	} else if applied, ok := p.applied[filepath.Clean(path)]; ok && applied.Version == f.Version { // unless it has been saved since
 		text = applied.Text
 	}

@@ -15,7 +15,7 @@ import (
 // end of a sentence that begins with the parameter's name, or "" for plain data.
 
 // risk is that of a parameter, whatever its value.
-func (s *server) risk(node *flow.Node, p flow.Param) string {
+func (s *server) risk(node *flow.Node, p params.Info) string {
 	switch {
 	case isData(p):
 		return ""
@@ -35,7 +35,7 @@ func (s *server) risk(node *flow.Node, p flow.Param) string {
 const unknownText = "takes text, which a block that is not built in could run or take as a file's name"
 
 // riskOf is that of one value, for the parameter or for an entry of it.
-func (s *server) riskOf(node *flow.Node, p flow.Param, entry bool, value any) string {
+func (s *server) riskOf(node *flow.Node, p params.Info, entry bool, value any) string {
 	if why := s.risk(node, p); why != "" || isData(p) {
 		return why
 	}
@@ -53,7 +53,7 @@ func (s *server) riskOf(node *flow.Node, p flow.Param, entry bool, value any) st
 const tapsType = "list or design"
 
 // isData reports whether the type alone shows that a parameter is a setting.
-func isData(p flow.Param) bool {
+func isData(p params.Info) bool {
 	return slices.Contains([]string{"number", "integer", "complex", "boolean", "duration", tapsType}, p.Type) ||
 		len(p.Choices) > 0 || p.Unit != "" && p.Type != flow.Path("").ParamType()
 }
@@ -118,21 +118,11 @@ func (s *server) riskySlot() string {
 	for _, link := range s.running.Plan().Links {
 		block, name, _ := strings.Cut(link.To, ".")
 		if i := slices.IndexFunc(nodes, func(n *flow.Node) bool { return n.Name == block }); i >= 0 {
-			if p, found := described(nodes[i], name); found && !isData(p) && (s.risk(nodes[i], p) != "" || !s.isBuiltIn(nodes[i])) {
+			p, unknown := params.Find(nodes[i].Block, name)
+			if unknown == nil && !isData(p) && (s.risk(nodes[i], p) != "" || !s.isBuiltIn(nodes[i])) {
 				return link.To
 			}
 		}
 	}
 	return ""
-}
-
-// described finds a parameter, or the one that has an entry such as args.gain.
-func described(node *flow.Node, name string) (flow.Param, bool) {
-	base, _, _ := strings.Cut(name, ".")
-	for _, p := range flow.Params(node.Block) {
-		if strings.EqualFold(p.Name, base) {
-			return p, true
-		}
-	}
-	return flow.Param{}, false
 }

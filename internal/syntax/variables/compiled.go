@@ -33,7 +33,7 @@ func Compile(source string, constants map[string]any) (*Function, *flow.Error) {
 	if len(source) > limits.ExpressionBytes {
 		return fail("split it over several blocks", fmt.Errorf("an expression is over the limit of %d characters", limits.ExpressionBytes))
 	}
-	tree, g, err := parse(source)
+	program, g, err := compile(source)
 	if err != nil {
 		return fail(g.hint, err)
 	}
@@ -45,10 +45,6 @@ func Compile(source string, constants map[string]any) (*Function, *flow.Error) {
 		} else if !strings.HasPrefix(id.Value, functionMark) {
 			return fail(suggest.Name(id.Value, "names", slices.Sorted(maps.Keys(known))), fmt.Errorf("unknown name %q", id.Value))
 		}
-	}
-	program, err := compiler.Compile(tree, nil)
-	if err != nil {
-		return fail(expressionHint, err)
 	}
 	return &Function{program, g.env}, nil
 }
@@ -63,15 +59,19 @@ func (f *Function) Of(x any) (any, error) {
 	return result, brief(err)
 }
 
-// parse returns an expression's tree, narrowed by the grammar, which has the hint for a fault.
-func parse(source string) (*parser.Tree, *grammar, error) {
+// compile returns an expression's program, narrowed by the grammar, which has the hint for a fault.
+func compile(source string) (*vm.Program, *grammar, error) {
 	g := &grammar{env: map[string]any{}, hint: expressionHint}
 	tree, err := parser.Parse(suffixedNumber.ReplaceAllStringFunc(source, plainNumber))
 	if err != nil {
 		return nil, g, err
 	}
 	ast.Walk(&tree.Node, g)
-	return tree, g, g.fault
+	if g.fault != nil {
+		return nil, g, g.fault
+	}
+	program, err := compiler.Compile(tree, nil)
+	return program, g, err
 }
 
 // brief leaves out the library's drawing of the source.

@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/expr-lang/expr/compiler"
 	"github.com/expr-lang/expr/vm"
 
 	"github.com/flowrun/flowrun/flow"
@@ -41,17 +40,13 @@ func (s *Scope) evaluate(source string, pos flow.Position) *Value {
 		s.report.Addf(pos, hint, "${%s}: %v", source, brief(err))
 		return nil
 	}
-	tree, g, err := parse(source)
+	program, g, err := compile(source)
 	if err != nil {
 		return fail(g.hint, err)
 	}
 	texts, ok := s.bind(g, pos)
 	if !ok {
 		return nil
-	}
-	program, err := compiler.Compile(tree, nil)
-	if err != nil {
-		return fail(expressionHint, err)
 	}
 	result, err := vm.Run(program, g.env)
 	if err != nil {

@@ -40,15 +40,9 @@ func (d *Draft) Blocks() (list []Block) {
 // Ports lists the inputs and outputs that the file has as a composite block.
 func (d *Draft) Ports() (inputs, outputs []string) {
 	_, ports := find(d.root, "ports")
-	names := func(key string) (list []string) {
-		if _, side := find(ports, key); side != nil && side.Kind == yaml.MappingNode {
-			for i := 0; i < len(side.Content); i += 2 {
-				list = append(list, side.Content[i].Value)
-			}
-		}
-		return list
-	}
-	return names("inputs"), names("outputs")
+	_, in := find(ports, "inputs")
+	_, out := find(ports, "outputs")
+	return keys(in), keys(out)
 }
 
 func typed(n *yaml.Node) string {

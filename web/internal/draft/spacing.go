@@ -130,7 +130,7 @@ func withComment(lines []string, from, to int, others []string) (int, int) {
 }
 
 func keys(mapping *yaml.Node) (names []string) {
-	for i := 0; mapping.Kind == yaml.MappingNode && i < len(mapping.Content); i += 2 {
+	for i := 0; mapping != nil && mapping.Kind == yaml.MappingNode && i < len(mapping.Content); i += 2 {
 		names = append(names, mapping.Content[i].Value)
 	}
 	return names

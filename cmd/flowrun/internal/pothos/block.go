@@ -43,7 +43,7 @@ type stream struct {
 func (b *block) String() string { return fmt.Sprintf("%q (%s)", b.id, b.path) }
 
 func (b *block) construct(args []value) {
-	if b.kind == nil || b.kind.role == display {
+	if b.kind == nil || b.isDisplay() {
 		return
 	}
 	for i, v := range args {
@@ -57,7 +57,7 @@ func (b *block) construct(args []value) {
 
 // call applies a setter, whose arguments are its fields in the table's order.
 func (b *block) call(method string, args []value, pos flow.Position) {
-	if b.kind == nil || b.kind.role == display {
+	if b.kind == nil || b.isDisplay() {
 		return
 	}
 	var properties []string
@@ -82,7 +82,7 @@ func (b *block) call(method string, args []value, pos flow.Position) {
 }
 
 func (b *block) property(key string, v value) {
-	if b.kind == nil || b.kind.role == display {
+	if b.kind == nil || b.isDisplay() {
 		return
 	}
 	if key = cmp.Or(b.kind.formerly[key], key); b.kind.field(key) != nil || slices.Contains(b.kind.args, key) || b.kind.role == widget {

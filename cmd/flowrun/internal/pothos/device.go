@@ -60,11 +60,7 @@ var radioFields = []field{
 
 func writeRadio(c *chain) {
 	receives := c.kind.role == source
-	blockType := "soapy_sink"
-	if receives {
-		blockType = "soapy_source"
-	}
-	p := c.then("", blockType)
+	p := c.then("", map[role]string{source: "soapy_source", sink: "soapy_sink"}[c.kind.role])
 	selector := c.text("deviceArgs")
 	if entries, ok := c.get("deviceArgs").data.(mapping); ok {
 		var pairs []string

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/flowrun/flowrun/blocks/opencl"
@@ -245,14 +246,14 @@ func (k *kernel) ports(p *part, production float64) {
 	}
 	for i, in := range k.in {
 		c := &chain{block: k.block}
-		k.reinterpret(c, in.name, cmp.Or(k.block.in(portName(i)).item, in.item), in.declared)
+		k.reinterpret(c, in.name, cmp.Or(k.block.in(strconv.Itoa(i)).item, in.item), in.declared)
 		c.join(named(k.in, i), port{})
-		k.inputs[portName(i)] = []port{c.first}
+		k.inputs[strconv.Itoa(i)] = []port{c.first}
 	}
 	for i, out := range k.out {
 		c := &chain{k.block, port{part: p}, named(k.out, i)}
 		k.reinterpret(c, out.name, out.declared, out.item)
-		k.outputs[portName(i)], k.streams[portName(i)] = c.last, stream{out.item, k.block.in("0").rate * production}
+		k.outputs[strconv.Itoa(i)], k.streams[strconv.Itoa(i)] = c.last, stream{out.item, k.block.in("0").rate * production}
 	}
 }
 

@@ -2,6 +2,7 @@ package pothos
 
 import (
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -45,10 +46,8 @@ const (
 )
 
 func (k *kind) field(property string) *field {
-	for i := range k.fields {
-		if k.fields[i].property == property {
-			return &k.fields[i]
-		}
+	if i := slices.IndexFunc(k.fields, func(f field) bool { return f.property == property }); i >= 0 {
+		return &k.fields[i]
 	}
 	return nil
 }
@@ -77,8 +76,6 @@ func (b *block) direct() []entry {
 func as(blockType string) func(*chain) {
 	return func(c *chain) { c.then("", blockType, c.direct()...) }
 }
-
-func nothing(*chain) {}
 
 // kindOf finds a block's table, also under its older paths.
 func kindOf(blockPath string) *kind {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/cmplx"
 	"slices"
+	"strconv"
 
 	"github.com/flowrun/flowrun/flow"
 )
@@ -152,7 +153,7 @@ func writeArithmetic(c *chain) {
 			c.link(zeros, to)
 			to = zeros
 		}
-		c.inputs[portName(i)] = []port{to}
+		c.inputs[strconv.Itoa(i)] = []port{to}
 	}
 	for i, suffix := 1, ""; i < max(n, len(preload)) && i < mostPorts; i++ {
 		p := c.add(suffix, blockType)
@@ -160,7 +161,7 @@ func writeArithmetic(c *chain) {
 			input(0, c.first)
 		}
 		input(i, port{p, "b"})
-		suffix = portName(i + 1)
+		suffix = strconv.Itoa(i + 1)
 	}
 	if s := c.streams["0"]; s.rate == 0 {
 		c.gives(stream{s.item, c.in("1").rate})

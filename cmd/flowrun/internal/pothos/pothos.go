@@ -3,7 +3,6 @@ package pothos
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -135,23 +134,16 @@ func (m *importer) declare(name, comment string, v value) value {
 		m.report.Addf(v.pos, "split the design", "the file is over the limit of %d variables", mostObjects)
 	}
 	u := &variable{name: m.varNames.claim(name, "v"), comment: comment}
-	if text, ok := m.overrides[m.override(u.name)]; ok {
-		_, isText := v.data.(string)
-		v = outside(variables.Outside(text).Plain(), isText && v.cause == nil, v.pos)
+	_, isText := v.data.(string)
+	for key, text := range m.overrides {
+		if strings.EqualFold(key, u.name) {
+			v = outside(variables.Outside(text).Plain(), isText && v.cause == nil, v.pos)
+			break
+		}
 	}
 	u.value, m.variables = v, append(m.variables, u)
 	v.formula, v.binding, v.uses = u.name, bindWord, []*variable{u}
 	return v
-}
-
-// override returns the key under which --set names a variable.
-func (m *importer) override(name string) string {
-	for key := range m.overrides {
-		if strings.EqualFold(key, name) {
-			return key
-		}
-	}
-	return name
 }
 
 // outside reads a value from --set, which is data and never an expression.
@@ -179,8 +171,8 @@ func (m *importer) checkOverrides() {
 	for _, u := range m.variables {
 		known = append(known, u.name)
 	}
-	for _, key := range slices.Sorted(maps.Keys(m.overrides)) {
-		if !slices.ContainsFunc(known, func(name string) bool { return strings.EqualFold(name, key) }) {
+	for _, key := range sortedKeys(m.overrides) {
+		if _, ok := suggest.Match(key, known); !ok {
 			m.report.Addf(flow.Position{File: m.name}, suggest.Name(key, "variables", known), "--set: unknown variable %q", key)
 		}
 	}

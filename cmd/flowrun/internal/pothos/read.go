@@ -3,7 +3,6 @@ package pothos
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/flowrun/flowrun/flow"
@@ -20,7 +19,7 @@ type end struct{ id, port string }
 func (e end) String() string { return e.id + "[" + e.port + "]" }
 
 func (m *importer) read(root *node) {
-	m.define(root.get("globals"), m.globals, "")
+	m.define(root.get("globals"), m.globals, "", "")
 	switch pages := root.get("pages"); {
 	case root.isList():
 		m.readDesign(root)
@@ -76,16 +75,12 @@ func (m *importer) value(n *node, s *scope) value {
 }
 
 // define declares globals, or the locals of a block, in order.
-func (m *importer) define(n *node, s *scope, owner string) {
+func (m *importer) define(n *node, s *scope, prefix, comment string) {
 	add := func(name string, n *node) {
 		if m.report.Full() {
 			return
 		}
-		if owner == "" {
-			s.names[name] = m.declare(name, "", m.value(n, s))
-		} else {
-			s.names[name] = m.declare(owner+"_"+name, "a local of "+owner, m.value(n, s))
-		}
+		s.names[name] = m.declare(prefix+name, comment, m.value(n, s))
 	}
 	if n.isObject() {
 		for i, name := range n.keys {
@@ -104,7 +99,8 @@ func (m *importer) define(n *node, s *scope, owner string) {
 
 // addBlock returns nil after a fault.
 func (m *importer) addBlock(n *node) *block {
-	b := &block{importer: m, id: n.get("id").text(), path: n.get("path").text(), pos: n.pos, given: map[string]value{}}
+	b := &block{importer: m, id: n.get("id").text(), path: n.get("path").text(), pos: n.pos}
+	b.given, b.feeds = map[string]value{}, map[string][]wire{}
 	if b.id == "" || b.path == "" {
 		m.report.Addf(n.pos, "give it both", "a block needs an id and a path")
 		return nil
@@ -142,7 +138,7 @@ func (m *importer) readTopology(root *node) {
 			continue
 		}
 		locals := newScope(m.globals)
-		m.define(n.get("locals"), locals, b.id)
+		m.define(n.get("locals"), locals, b.id+"_", "a local of "+b.id)
 		values := func(nodes []*node) (values []value) {
 			for _, arg := range nodes {
 				values = append(values, m.value(arg, locals))
@@ -291,9 +287,6 @@ func parseDType(text string) (t flow.Type, ok bool) {
 		ours = "c" + ours
 	}
 	if isVector && dimension != "1" {
-		if _, err := strconv.Atoi(dimension); err != nil {
-			return 0, false
-		}
 		ours += "[" + dimension + "]"
 	}
 	err := t.UnmarshalText([]byte(ours))

@@ -1,7 +1,6 @@
 package pothos
 
 import (
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -51,16 +50,14 @@ func (m *importer) sortWires() {
 		if from == nil || to == nil || seen[[2]end{w.from, w.to}] {
 			continue
 		}
-		switch seen[[2]end{w.from, w.to}] = true; {
+		seen[[2]end{w.from, w.to}] = true
+		switch {
 		case from.sends():
 			from.signals = append(from.signals, w)
 			to.waiting++
 		case to.sends():
 			m.missingf(w.pos, "the connection %s -> %s, which acts while running", w.from, w.to)
 		default:
-			if to.feeds == nil {
-				to.feeds = map[string][]wire{}
-			}
 			to.feeds[w.to.port], rest = append(to.feeds[w.to.port], w), append(rest, w)
 			from.wired, to.wired = true, true
 		}
@@ -76,7 +73,7 @@ func (m *importer) endOf(w wire, e end) *block {
 	case e.id == "" || e.id == "self" || e.id == "this":
 		m.missingf(w.pos, "the topology's own port %q: give the YAML ports, as a composite block", e.port)
 	default:
-		m.report.Addf(w.pos, suggest.Name(e.id, "blocks", slices.Sorted(maps.Keys(m.byID))), "unknown block %q", e.id)
+		m.report.Addf(w.pos, suggest.Name(e.id, "blocks", sortedKeys(m.byID)), "unknown block %q", e.id)
 	}
 	return nil
 }
@@ -158,7 +155,7 @@ func (b *block) setsVariable(slot string) bool {
 
 func (b *block) receive(w wire, from *block, args []value) {
 	switch {
-	case len(args) == 0 || b.kind == nil || b.kind.role == display:
+	case len(args) == 0 || b.kind == nil || b.isDisplay():
 	case !slices.Contains(from.kind.signals, w.from.port):
 		b.missingf(w.pos, "the signal %s of %s", w.from.port, from)
 	case from.kind.role == designer && w.to.port == "setTaps":

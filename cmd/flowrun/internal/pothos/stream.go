@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"path/filepath"
-	"strconv"
 	"strings"
 
 	"github.com/flowrun/flowrun/flow"
@@ -12,7 +11,7 @@ import (
 
 var streamKinds = map[string]*kind{
 	"/blocks/black_hole":     {role: sink, args: dtypeOnly, write: as("null_sink")},
-	"/blocks/copier":         {write: nothing},
+	"/blocks/copier":         {write: func(*chain) {}},
 	"/blocks/converter":      {args: dtypeOnly, write: writeConverter},
 	"/blocks/first_n":        {args: args("dtype elems"), fields: []field{{"elems", "", "", "items"}}, write: as("head")},
 	"/blocks/skip_first_n":   {args: args("dtype elems"), fields: []field{{"elems", "", "", "items"}}, write: as("skip")},
@@ -213,5 +212,3 @@ func (c *chain) cast(suffix string, from, to flow.Type) {
 		c.then(suffix, "opencl_map", param("expr", expr), param("to", to)).because(kept)
 	}
 }
-
-func portName(i int) string { return strconv.Itoa(i) }
