@@ -36,7 +36,7 @@ var layers = []layer{
 	{name: "kernel", folders: "kernel internal/block/instance"},
 	{name: "on flow", folders: "values internal/syntax internal/diag/faults internal/sampleio internal/traces/reducer"},
 	{name: "flow", folders: "flow internal/block"},
-	{name: "dma", folders: "dma kernel/program internal/device internal/testing"},
+	{name: "dma", folders: "dma internal/device internal/testing"},
 	{name: "cl", folders: "cl internal/device/clhook internal/testing/delays internal/testing/leaks", shuns: "plain"},
 	{name: "plain", folders: `. dma/shm internal/block/hidden internal/device/library internal/diag internal/syntax/plaintext
 		internal/sampleio/address internal/sampleio/fifo internal/sampleio/stdio`},
