@@ -37,21 +37,21 @@ type RTLTCPSource struct {
 	BiasTee   bool    `param:"bias_tee" default:"false" doc:"Power an amplifier through the antenna cable."`
 	Buffer    int     `param:"buffer" min:"0" doc:"Items that are kept while the graph is behind; by default about two seconds."`
 
-	address  string
-	tuning   live.Tuning
-	dongle   *dongle
-	receiver *live.Receiver
+	source
 }
 
 // Setup states the stream.
-func (s *RTLTCPSource) Setup(setup *flow.Setup) (err error) {
-	if s.address, err = hostPort(s.Address); err != nil {
+func (s *RTLTCPSource) Setup(setup *flow.Setup) error {
+	address, err := hostPort(s.Address)
+	if err != nil {
 		usual, stillBad := hostPort(strings.TrimSuffix(s.Address, "/") + ":1234")
-		if s.address = usual; stillBad != nil {
+		if stillBad != nil {
 			return err
 		}
+		address = usual
 	}
-	if s.tuning, err = live.NewTuning(s.Rate, s.Frequency, s.Gain); err != nil {
+	tuning, err := live.NewTuning(s.Rate, s.Frequency, s.Gain)
+	if err != nil {
 		return err
 	}
 	if s.Rate <= 225e3 || s.Rate > 300e3 && s.Rate <= 900e3 || s.Rate > 3.2e6 {
@@ -60,8 +60,7 @@ func (s *RTLTCPSource) Setup(setup *flow.Setup) (err error) {
 			Hint: "it takes 226k to 300k and 901k to 3.2M; resample after it for another rate",
 		}
 	}
-	setup.Out[0], setup.Pace = flow.Stream{Type: flow.CU8, Rate: s.Rate, Frequency: s.Frequency}, s.Rate
-	return live.CheckBuffer(s.Buffer, flow.CU8)
+	return s.declare(setup, address, live.Config{Type: flow.CU8, Tuning: tuning, Buffer: s.Buffer})
 }
 
 // Open connects, and tunes the dongle.
@@ -70,34 +69,19 @@ func (s *RTLTCPSource) Open(env *flow.Env) error {
 	if err != nil {
 		return err
 	}
-	s.dongle = &dongle{byteStream: byteStream{conn: conn, size: flow.CU8.Size(), log: env.Log}}
-	err = s.dongle.greet()
+	d := &dongle{byteStream: byteStream{conn: conn, size: flow.CU8.Size(), log: env.Log}}
+	err = d.greet()
 	if err == nil { // the server keeps what its last client set
 		bias := 0.0
 		if s.BiasTee {
 			bias = 1
 		}
-		err = errors.Join(s.dongle.command(rtlCorrection, float64(s.PPM)), s.dongle.command(rtlBiasTee, bias))
-	}
-	if err == nil {
-		s.receiver, err = receive(env, s.dongle, live.Config{Type: flow.CU8, Tuning: s.tuning, Buffer: s.Buffer})
+		err = errors.Join(d.command(rtlCorrection, float64(s.PPM)), d.command(rtlBiasTee, bias))
 	}
 	if err != nil {
 		return errors.Join(err, conn.Close())
 	}
-	return nil
-}
-
-// Work sends any change to the server, and reads the next items.
-func (s *RTLTCPSource) Work(env *flow.Env) error { return s.receiver.Work(env, &s.Out, s.tuning) }
-
-// Flush gives what had been received when the run was stopped.
-func (s *RTLTCPSource) Flush(*flow.Env) error { return s.receiver.Flush(&s.Out) }
-
-// Close disconnects.
-func (s *RTLTCPSource) Close() error {
-	s.receiver.Close()
-	return s.dongle.close()
+	return s.receive(env, &s.Out, d, conn.Close)
 }
 
 // A dongle's items may lag its rate by this long, and this share of the time for

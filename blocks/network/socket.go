@@ -11,7 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/flowrun/flowrun/blocks/internal/live"
 	"github.com/flowrun/flowrun/flow"
 )
 
@@ -48,26 +47,6 @@ func hostPort(address string) (string, error) {
 		host = "0.0.0.0"
 	}
 	return net.JoinHostPort(cmp.Or(host, "127.0.0.1"), port), nil
-}
-
-// declare states the stream of a source whose sender does not describe it, and
-// returns the source's address completed.
-func declare(setup *flow.Setup, address string, stream flow.Stream) (string, error) {
-	address, err := hostPort(address)
-	if err == nil && stream.Type == 0 {
-		err = &flow.Error{Param: "format", Message: "a socket does not tell its item type", Hint: "state the sender's, as in format: cf32"}
-	}
-	setup.Out[0], setup.Pace = stream, stream.Rate
-	return address, err
-}
-
-// receive starts a receiver on a device that can be read at once.
-func receive(env *flow.Env, device live.Device, c live.Config) (*live.Receiver, error) {
-	r, err := live.Start(env, device, c)
-	if err == nil {
-		r.Drain(env)
-	}
-	return r, err
 }
 
 func dial(ctx context.Context, address string) (*net.TCPConn, error) {

@@ -24,47 +24,27 @@ type TCPSource struct {
 	Drop      bool      `param:"drop" default:"false" doc:"When the buffer is full, drop items rather than hold the sender up. For a radio."`
 	Buffer    int       `param:"buffer" min:"0" doc:"With drop: items that are kept while the graph is behind; by default about two seconds."`
 
-	address  string
-	stream   *byteStream
-	receiver *live.Receiver
+	source
 }
 
 // Setup states the stream.
-func (s *TCPSource) Setup(setup *flow.Setup) (err error) {
-	s.address, err = declare(setup, s.Address, flow.Stream{Type: s.Format, Rate: s.Rate, Frequency: s.Frequency})
-	return errors.Join(err, live.CheckBuffer(s.Buffer, s.Format))
+func (s *TCPSource) Setup(setup *flow.Setup) error {
+	tuning := live.Tuning{Rate: s.Rate, Frequency: s.Frequency}
+	return s.declare(setup, s.Address, live.Config{Type: s.Format, Tuning: tuning, Buffer: s.Buffer, Lossless: !s.Drop})
 }
 
 // Open connects or listens.
 func (s *TCPSource) Open(env *flow.Env) (err error) {
-	s.stream = &byteStream{size: s.Format.Size(), log: env.Log}
+	stream := &byteStream{size: s.Format.Size(), log: env.Log}
 	if s.Listen {
-		s.stream.listener, err = listen(env.Context, s.address)
+		stream.listener, err = listen(env.Context, s.address)
 	} else {
-		s.stream.conn, err = dial(env.Context, s.address)
+		stream.conn, err = dial(env.Context, s.address)
 	}
 	if err != nil {
 		return err
 	}
-	tuning := live.Tuning{Rate: s.Rate, Frequency: s.Frequency}
-	if s.receiver, err = receive(env, s.stream, live.Config{Type: s.Format, Tuning: tuning, Buffer: s.Buffer, Lossless: !s.Drop}); err != nil {
-		return errors.Join(err, s.stream.close())
-	}
-	return nil
-}
-
-// Work reads the next items.
-func (s *TCPSource) Work(env *flow.Env) error {
-	return s.receiver.Work(env, &s.Out, live.Tuning{Rate: s.Rate, Frequency: s.Frequency})
-}
-
-// Flush gives what had been received when the run was stopped.
-func (s *TCPSource) Flush(*flow.Env) error { return s.receiver.Flush(&s.Out) }
-
-// Close closes the socket.
-func (s *TCPSource) Close() error {
-	s.receiver.Close()
-	return s.stream.close()
+	return s.receive(env, &s.Out, stream, stream.close)
 }
 
 // byteStream is a TCP connection as a [live.Device].

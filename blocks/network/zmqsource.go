@@ -31,15 +31,13 @@ type ZMQSource struct {
 	Frequency float64   `param:"frequency" unit:"Hz" doc:"Centre frequency."`
 	Buffer    int       `param:"buffer" min:"0" doc:"With sub: items that are kept while the graph is behind; by default about two seconds."`
 
-	address  string
-	inbox    *inbox
-	receiver *live.Receiver
+	source
 }
 
 // Setup states the stream.
-func (s *ZMQSource) Setup(setup *flow.Setup) (err error) {
-	s.address, err = declare(setup, s.Address, flow.Stream{Type: s.Format, Rate: s.Rate, Frequency: s.Frequency})
-	return errors.Join(err, live.CheckBuffer(s.Buffer, s.Format))
+func (s *ZMQSource) Setup(setup *flow.Setup) error {
+	tuning := live.Tuning{Rate: s.Rate, Frequency: s.Frequency}
+	return s.declare(setup, s.Address, live.Config{Type: s.Format, Tuning: tuning, Buffer: s.Buffer, Lossless: s.Pattern != "sub"})
 }
 
 // Open starts to look for the sender, which need not be there yet.
@@ -66,26 +64,7 @@ func (s *ZMQSource) Open(env *flow.Env) error {
 		return closer()
 	})
 	in.task.Go(func() { in.collect(ctx, next) })
-	config := live.Config{Type: s.Format, Tuning: live.Tuning{Rate: s.Rate, Frequency: s.Frequency}, Buffer: s.Buffer, Lossless: in.as == zmq4.Pull}
-	if s.receiver, err = receive(env, in, config); err != nil {
-		return errors.Join(err, in.stop())
-	}
-	s.inbox = in
-	return nil
-}
-
-// Work reads the next items.
-func (s *ZMQSource) Work(env *flow.Env) error {
-	return s.receiver.Work(env, &s.Out, live.Tuning{Rate: s.Rate, Frequency: s.Frequency})
-}
-
-// Flush gives what had been received when the run was stopped.
-func (s *ZMQSource) Flush(*flow.Env) error { return s.receiver.Flush(&s.Out) }
-
-// Close closes the socket.
-func (s *ZMQSource) Close() error {
-	s.receiver.Close()
-	return s.inbox.stop()
+	return s.receive(env, &s.Out, in, in.stop)
 }
 
 const messageBuffers = 4

@@ -33,14 +33,7 @@ func (s *Sink) Open(env *flow.Env) error { return s.chosen.start(env) }
 func (s *Sink) Work(env *flow.Env) error { return s.chosen.lend(&s.In, env, flow.Worker.Work) }
 
 // Flush writes what is still held.
-func (s *Sink) Flush(env *flow.Env) error {
-	return s.chosen.lend(&s.In, env, func(block flow.Worker, env *flow.Env) error {
-		if flusher, ok := block.(interface{ Flush(*flow.Env) error }); ok {
-			return flusher.Flush(env)
-		}
-		return nil
-	})
-}
+func (s *Sink) Flush(env *flow.Env) error { return s.chosen.lend(&s.In, env, flush) }
 
 // Close closes what Open opened.
 func (s *Sink) Close() error { return s.chosen.stop() }
