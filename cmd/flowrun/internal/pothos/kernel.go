@@ -2,7 +2,6 @@ package pothos
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"path/filepath"
 	"regexp"
@@ -39,14 +38,13 @@ type kernel struct {
 	ours    opencl.Kernel
 	source  entry // source or code
 	in, out []pointer
-	device  entry
 	local   int // work-items in a group
 }
 
 func writeKernel(c *chain) {
-	k := &kernel{block: c.block, device: entry{"device", c.get("deviceId")}}
-	if !deviceID.MatchString(k.device.String()) {
-		c.wrong("deviceId", k.device.value, `"PLATFORM:DEVICE", such as "0:0"`)
+	k := &kernel{block: c.block}
+	if device := c.get("deviceId"); !deviceID.MatchString(device.String()) {
+		c.wrong("deviceId", device, `"PLATFORM:DEVICE", such as "0:0"`)
 	}
 	k.local = k.whole("localSize", 1, mostStep)
 	k.ours.LocalSize, k.ours.WorkItems = k.local, k.local
@@ -142,24 +140,23 @@ func wholeStep(factors ...float64) int {
 
 func (k *kernel) write() {
 	global, production := k.real("globalFactor"), k.real("productionFactor")
-	name := param("kernel", k.get("kernelName"))
-	if differ(k.in) || differ(k.out) {
-		name = k.wrap()
+	factors := []float64{production}
+	for _, p := range k.in {
+		factors = append(factors, p.ratio())
 	}
-	consume, produce := k.in[0].ratio(), 1.0
-	if len(k.out) > 0 {
-		produce = production * k.out[0].ratio()
+	for _, p := range k.out {
+		factors = append(factors, production*p.ratio())
 	}
-	step := wholeStep(global, production, consume, produce)
+	step := wholeStep(append(factors, global)...)
 	if step > 0 && k.needsWholeGroups(int(math.Round(float64(step)*global))) {
-		step = wholeStep(global/float64(k.local), production, consume, produce)
+		step = wholeStep(append(factors, global/float64(k.local))...)
 	}
 	if !k.spend(cmp.Or(step, mostStep)/16, k.pos) || step == 0 {
 		k.report.Addf(k.get("globalFactor").pos, "write the factors as exact fractions above zero, such as 1/3",
 			"no step of up to %d items gives %s a whole number of work-items and of outputs", mostStep, k.block)
 		return
 	}
-	p := k.add("", "opencl_kernel", k.device, name)
+	p := k.add("", "opencl_kernel", entry{"device", k.get("deviceId")}, param("kernel", k.get("kernelName")))
 	if len(k.ours.Inputs) > 0 {
 		var names []value
 		for _, name := range k.ours.Inputs {
@@ -170,53 +167,17 @@ func (k *kernel) write() {
 	if k.ours.Defines != nil {
 		p.set("defines", mapping{param("constant", "__global"), param("__constant", "__global")})
 	}
-	for _, e := range []entry{param("consume", consume), param("produce", produce), param("work_items", global)} {
-		if x, _ := e.real(); math.Round(x*float64(step)) != 1 {
-			p.set(e.key, math.Round(x*float64(step)))
-		}
+	k.ports(p, step, production)
+	if n := math.Round(global * float64(step)); n != 1 {
+		p.set("work_items", n)
 	}
 	if _, given := k.given["localSize"]; given || k.seesGroups() {
 		p.params = append(p.params, entry{"local_size", value{data: complex(float64(k.local), 0), pos: k.get("localSize").pos}})
 	}
-	if step > 1 {
+	if step > 1 || slices.ContainsFunc(p.params, func(e entry) bool { return e.key == "ports" }) {
 		p.set("tail", "pad")
 	}
 	p.params = append(p.params, k.source)
-	k.ports(p, production)
-}
-
-func differ(pointers []pointer) bool {
-	return slices.ContainsFunc(pointers, func(p pointer) bool { return p.ratio() != pointers[0].ratio() })
-}
-
-// wrap calls the kernel from one whose pointers have the ports' own types. It
-// is for ports that move at different speeds through their values.
-func (k *kernel) wrap() entry {
-	var params, casts []string
-	k.ours.Inputs = nil
-	for i, p := range slices.Concat(k.in, k.out) {
-		qualifier := "global "
-		if i < len(k.in) {
-			qualifier = "global const "
-		}
-		if p.item.Len() > 1 {
-			k.missingf(k.pos, "%s, with a vector among ports whose sizes differ from the kernel's", k.block)
-		}
-		params, casts = append(params, qualifier+p.item.OpenCL()+" *"+p.name), append(casts, "(global void *)"+p.name)
-	}
-	for _, pointers := range [][]pointer{k.in, k.out} {
-		for i := range pointers {
-			pointers[i].declared = pointers[i].item
-		}
-	}
-	code := k.source.freeze().String()
-	if k.source.key == "source" {
-		code = fmt.Sprintf("#include %q", code)
-	}
-	name := k.ours.Kernel + "_on_items"
-	code += fmt.Sprintf("\nkernel void %s(%s) {\n  %s(%s);\n}\n", name, strings.Join(params, ", "), k.ours.Kernel, strings.Join(casts, ", "))
-	k.source = entry{"code", value{data: code, pos: k.source.pos}}
-	return param("kernel", name)
 }
 
 // needsWholeGroups asks our block whether it refuses a step of so many work-items.
@@ -237,44 +198,38 @@ func (k *kernel) seesGroups() bool {
 	return found
 }
 
-func (k *kernel) ports(p *part, production float64) {
-	named := func(pointers []pointer, i int) port {
+// ports connects the kernel's pointers, for a step of so many input items.
+func (k *kernel) ports(p *part, step int, production float64) {
+	var own mapping // what single ports have in the place of the block's
+	describe := func(pointers []pointer, i int, key string, items float64, stream flow.Type) port {
+		var entries mapping
+		switch values := math.Round(items * pointers[i].ratio()); {
+		case i == 0 && values != 1:
+			p.set(key, values)
+		case pointers[i].ratio() != pointers[0].ratio():
+			entries = append(entries, param(key, values))
+		}
+		if stream != pointers[i].declared {
+			entries = append(entries, param("type", stream))
+		}
+		if entries != nil {
+			own = append(own, param(pointers[i].name, entries))
+		}
 		if len(pointers) == 1 {
 			return port{part: p}
 		}
 		return port{p, pointers[i].name}
 	}
 	for i, in := range k.in {
-		c := &chain{block: k.block}
-		k.reinterpret(c, in.name, cmp.Or(k.block.in(strconv.Itoa(i)).item, in.item), in.declared)
-		c.join(named(k.in, i), port{})
-		k.inputs[strconv.Itoa(i)] = []port{c.first}
+		name := strconv.Itoa(i)
+		k.inputs[name] = []port{describe(k.in, i, "consume", float64(step), cmp.Or(k.block.in(name).item, in.item))}
 	}
 	for i, out := range k.out {
-		c := &chain{k.block, port{part: p}, named(k.out, i)}
-		k.reinterpret(c, out.name, out.declared, out.item)
-		k.outputs[strconv.Itoa(i)], k.streams[strconv.Itoa(i)] = c.last, stream{out.item, k.block.in("0").rate * production}
+		name := strconv.Itoa(i)
+		k.outputs[name] = describe(k.out, i, "produce", float64(step)*production, out.item)
+		k.streams[name] = stream{out.item, k.block.in("0").rate * production}
 	}
-}
-
-// reinterpret gives the same bytes another type.
-func (k *kernel) reinterpret(c *chain, name string, from, to flow.Type) {
-	if from == to {
-		return
-	}
-	if from.Len() > 1 {
-		c.then(name+"_items", "vector_to_stream")
-	}
-	if a, b := from.Elem(), to.Elem(); a != b {
-		unit := map[int]string{1: "uchar", 2: "ushort", 4: "uint", 8: "ulong", 16: "ulong2"}[min(a.Size(), b.Size())]
-		step := max(a.Size(), b.Size())
-		c.then(name, "opencl_kernel", k.device, param("consume", step/a.Size()), param("produce", step/b.Size()),
-			param("work_items", step/min(a.Size(), b.Size())), param("tail", "pad"),
-			param("code", fmt.Sprintf("kernel void reinterpret(global const %s *in, global %s *out) {\n"+
-				"  ((global %s *)out)[get_global_id(0)] = ((global const %[3]s *)in)[get_global_id(0)];\n}", a.OpenCL(), b.OpenCL(), unit)),
-		).because(fmt.Sprintf("the bytes of %s, as %s", a, b))
-	}
-	if to.Len() > 1 {
-		c.then(name+"_vectors", "stream_to_vector", param("size", to.Len()), param("tail", "pad"))
+	if own != nil {
+		p.set("ports", own)
 	}
 }

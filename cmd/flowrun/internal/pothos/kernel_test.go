@@ -62,14 +62,16 @@ func TestKernelsRunUnedited(t *testing.T) {
 			same(t, run[float32](t, dir, around(c.dtype, kernelBlock(t, c.name, c.ports, c.ports, c.calls)), nil), c.want)
 		})
 	}
-	t.Run("ports of unlike sizes", func(t *testing.T) {
-		save(t, dir, "w.bin", in)
-		got := run[float32](t, dir, topology([]string{
-			fileSource("in", "complex64"), fileSource("w", "float32"), fileSink,
-			`{"id": "x", ` + kernelBlock(t, "weigh", `["complex64", "float32"]`, `["float32", "float32"]`, "") + `}`,
-		}, `["in", 0, "x", 0], ["w", 0, "x", 1], ["x", 0, "out", 0]`), nil)
-		same(t, got, series(501, func(i int) complex128 { return (x[2*i] - x[2*i+1]) * x[i] }))
-	})
+	for _, pair := range []string{"complex64", "float32, 2"} {
+		t.Run("ports of unlike sizes, with "+pair, func(t *testing.T) {
+			save(t, dir, "w.bin", in)
+			got := run[float32](t, dir, topology([]string{
+				fileSource("in", pair), fileSource("w", "float32"), fileSink,
+				`{"id": "x", ` + kernelBlock(t, "weigh", `["`+pair+`", "float32"]`, `["float32", "float32"]`, "") + `}`,
+			}, `["in", 0, "x", 0], ["w", 0, "x", 1], ["x", 0, "out", 0]`), nil)
+			same(t, got, series(501, func(i int) complex128 { return (x[2*i] - x[2*i+1]) * x[i] }))
+		})
+	}
 }
 
 func TestInlineKernelFaultNamesBothLines(t *testing.T) {
