@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -124,31 +125,26 @@ func (l *Local) graph(j *Job, redirect func(path string) string) (*flow.Graph, e
 	return graph, err
 }
 
-// forbidden unwinds a load, which has no other way to be kept from a file.
-type forbidden struct{ error }
-
 // load returns the flat graph and the digest of its files.
 func (l *Local) load(j *Job) (graph *flow.Graph, text string, err error) {
-	defer func() {
-		switch cause := recover().(type) {
-		case nil:
-		case forbidden:
-			err = cause.error
-		default:
-			panic(cause)
-		}
-	}()
 	path, err := l.path(j.Topology)
 	if err != nil {
 		return nil, "", err
 	}
-	graph, err = topologies.Load(path, topologies.Options{Registry: l.Registry, Vars: j.Vars, OnRead: func(path string) {
+	var outside error // the first file beyond the root, which reads as empty
+	read := func(path string) ([]byte, error) {
 		if _, err := l.path(path); err != nil {
-			panic(forbidden{err})
+			outside = cmp.Or(outside, err)
+			return nil, nil
 		}
-		content, _ := document.Read(path) // the load reports a file that cannot be read
+		content, err := document.Read(path)
 		text = digest(text, string(content))
-	}})
+		return content, err
+	}
+	graph, err = topologies.Load(path, topologies.Options{Registry: l.Registry, Vars: j.Vars, Read: read})
+	if outside != nil {
+		return nil, "", outside
+	}
 	if err == nil {
 		graph, err = compose.Flatten(graph)
 	}
