@@ -10,7 +10,7 @@ func TestFindingAViewsSegmentAllocatesNothing(t *testing.T) {
 	}
 	defer b.Release() //nolint:errcheck // the test has its answer
 	allocations := testing.AllocsPerRun(10, func() {
-		if s := b.Slice(8, 8.Segment()); s == nil || s.Offset(b.Bytes[8:]) != 8 {
+		if s := b.Slice(8, 8).Segment(); s == nil || s.Offset(b.Bytes[8:]) != 8 {
 			t.Errorf("the segment is %v", s)
 		}
 	})
