@@ -7,13 +7,14 @@ export CGO_ENABLED := 0
 # The packages whose goroutines meet. The race detector would only slow the
 # others' arithmetic down. It needs cgo, though flowrun does not.
 CONCURRENT := /(scheduler|plugins|blocks/(opencl|app|network|files)|dma|kernel/program|blocks/internal/live)$$
-# Their tests that it would slow to minutes. make test-race has it watch everything.
-LONG := AThousandReloads|Oclgrind|KernelHistory|KernelWorkSize
+# The long trials, which make test leaves to make test-long.
+LONG := Oclgrind|AThousandReloads|KernelHistory|KernelWorkSize|EachOpenCLCallFailing|NewProjectsTestAndRun
+LONG_PACKAGES = $$(grep -rlE '^func Test\w*($(LONG))' --include='*_test.go' . | xargs -n1 dirname | sort -u)
 
 # The binary records its commit, even where GOFLAGS says not to, if git can tell it.
 STAMP = -buildvcs=$(shell git rev-parse HEAD >/dev/null 2>&1 && echo auto || echo false)
 
-.PHONY: dist test-install build run test test-concurrent test-plain test-race fuzz test-random soak lint deadcode generate check-generated bench clean
+.PHONY: dist test-install build run test test-concurrent test-plain test-long test-race fuzz test-random soak lint deadcode generate check-generated bench clean
 
 build:
 	@scripts/setup.sh build
@@ -30,11 +31,14 @@ test:
 # Side by side, since each has stretches that use one core. make lint does the vetting.
 test-concurrent:
 	CGO_ENABLED=1 go test -vet=off -race -skip '$(LONG)' $$(go list ./... | grep -E '$(CONCURRENT)')
-	go test -vet=off -run '$(LONG)' ./blocks/app ./blocks/opencl
 
 test-plain:
-	go test -vet=off $$(go list ./... | grep -vE '$(CONCURRENT)')
+	go test -vet=off -skip '$(LONG)' $$(go list ./... | grep -vE '$(CONCURRENT)')
 	go test -C examples/pulse ./...
+
+test-long:
+	@scripts/setup.sh test
+	go test -vet=off -run '$(LONG)' $(LONG_PACKAGES)
 
 test-race:
 	@scripts/setup.sh test
@@ -60,6 +64,7 @@ lint:
 	@scripts/setup.sh lint
 	go vet ./...
 	env golangci-lint run ./...
+	cd examples/pulse && env golangci-lint run ./...
 	go run ./scripts/crosscheck
 	scripts/lint-scripts.sh
 	cd web && npm ci --ignore-scripts --no-audit --no-fund --loglevel error && npm run --silent lint
