@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"runtime"
+	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -130,7 +131,7 @@ func (x *execution) newTask(planned *plan.Task, w *worker) *task {
 	default:
 		t.executor = &fusedExecutor{chain: &t.chain}
 	}
-	t.labels = labelCarrier{chain: &t.chain}
+	t.labels = labelCarrier{chain: &t.chain, transmits: sync.OnceValue(t.feedsTransmitter)}
 	t.changes = liveChanges{chain: &t.chain, kernel: t.kernel, generation: x.generation}
 	t.handover = handover{chain: &t.chain, task: t}
 	for _, s := range planned.Out {

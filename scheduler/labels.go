@@ -11,6 +11,7 @@ import (
 type labelCarrier struct {
 	*chain
 	labelState
+	transmits func() bool // feedsTransmitter, worked out when first needed
 }
 
 // labelState is what it remembers between calls, and across a commit.
@@ -100,7 +101,7 @@ func (c *labelCarrier) carry(l flow.Label, in int) {
 	owed := c.owed
 	for o, w := range c.out {
 		m := c.mappingOf(in, o)
-		if isBurst(l.Key) && m.delay > 0 && c.feedsTransmitter() {
+		if isBurst(l.Key) && m.delay > 0 && c.transmits() {
 			m.delay = 0
 		}
 		from, first := offset, w.pos
@@ -138,7 +139,7 @@ func (c *labelCarrier) mappingOf(in, out int) mapping {
 // feedsTransmitter reports whether the outputs lead to a sink that keeps time.
 // That must end a burst with the last item that has come: a delayed label
 // would wait for the next burst.
-func (c *labelCarrier) feedsTransmitter() bool {
+func (c *chain) feedsTransmitter() bool {
 	for b := range plan.Reach(c.plan.Main, (*plan.Block).Readers) {
 		if len(b.Out) == 0 && b.Setup.Pace > 0 {
 			return true

@@ -109,8 +109,9 @@ func (t *task) work() (moved bool, err error) {
 	if took, err := t.changes.receive(); took || err != nil {
 		return true, err
 	}
+	untilLabel := t.labels.untilLabel(t.limit.tooFew)
 	if steps > 0 && t.main != nil {
-		if changed, err := t.changes.followStream(t.labels.untilLabel(t.limit.tooFew)); changed || err != nil {
+		if changed, err := t.changes.followStream(untilLabel); changed || err != nil {
 			return true, err
 		}
 		if t.limit.pastChange {
@@ -141,8 +142,7 @@ func (t *task) work() (moved bool, err error) {
 	if room == 0 {
 		return t.wait()
 	}
-	t.limit.label = t.labels.untilLabel(t.limit.tooFew)
-	t.limit.steps = min(t.changes.until, t.limit.label)
+	t.limit.label, t.limit.steps = untilLabel, min(t.changes.until, untilLabel)
 	steps = min(steps, room, t.limit.steps)
 	return true, t.account(steps, t.call(steps))
 }
