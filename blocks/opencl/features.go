@@ -41,7 +41,7 @@ func (s *signature) offeredBy(d *dma.Device) error {
 			lacks(fmt.Sprintf("half precision (cl_khr_fp16) for %q", st.kernel.Params[i].Name), "use a half* with vload_half and vstore_half, or "+otherDevice)
 		}
 	}
-	if doubles && !d.Has("cl_khr_fp64") {
+	if doubles {
 		errs = append(errs, kernel.CheckTypes(d, flow.F64))
 	}
 	return errors.Join(errs...)

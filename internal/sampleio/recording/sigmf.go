@@ -51,7 +51,7 @@ var (
 	}
 	usedCaptureKeys = []string{
 		keyStart, keyFrequency, keyTime, "core:header_bytes", "core:length",
-		"sdrangel:sample_rate", "sdrangel:tsms", "flowrun:sample_rate", "flowrun:gap",
+		"sdrangel:sample_rate", "sdrangel:tsms", keyCaptureRate, keyGap,
 	}
 )
 
@@ -123,7 +123,7 @@ func (m *metadata) readGlobal(global object) error {
 }
 
 func (m *metadata) readHash(global object) {
-	text, _ := global["core:sha512"].(string)
+	text, _ := global[keySHA512].(string)
 	sum, err := hex.DecodeString(strings.TrimSpace(text))
 	switch {
 	case err == nil && len(sum) == sha512.Size:
@@ -217,11 +217,11 @@ func (m *metadata) readCaptures(captures []segment) {
 		}
 		if i > 0 && gap > 0 {
 			m.label(at, flow.LabelGap, uint64(gap))
-		} else if c.fields["flowrun:gap"] == true {
+		} else if c.fields[keyGap] == true {
 			m.label(at, flow.LabelGap, uint64(0))
 		}
 		// The first capture's rate and frequency are the stream's, and only changes are labels.
-		r := cmp.Or(m.rate(c.fields, "flowrun:sample_rate"), m.rate(c.fields, "sdrangel:sample_rate"))
+		r := cmp.Or(m.rate(c.fields, keyCaptureRate), m.rate(c.fields, "sdrangel:sample_rate"))
 		f, hasFrequency := m.number(c.fields, keyFrequency)
 		if i == 0 {
 			m.Rate, m.Frequency = cmp.Or(r, m.Rate), f

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/block/params"
 )
 
 // foreign is a family of well-known formats that no sink writes.
@@ -57,8 +56,8 @@ func checkRawName(path string, s flow.Stream) error {
 	named := readName(stem(path)).values["frequency"]
 	if namedType(path) != 0 && named != 0 && s.Frequency != 0 && math.Abs(named-s.Frequency) > mostRounding*named {
 		return fault("path", "put the right frequency in the name, or none, or write SigMF; container: raw takes any name",
-			"the name %s states a centre of %sHz, and the stream has %sHz",
-			path, params.Format(named), params.Format(s.Frequency))
+			"the name %s states a centre of %s, and the stream has %s",
+			path, flow.Hertz(named), flow.Hertz(s.Frequency))
 	}
 	return nil
 }

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/flowrun/flowrun/flow"
-	"github.com/flowrun/flowrun/internal/block/params"
 	"github.com/flowrun/flowrun/internal/sampleio/stdio"
 )
 
@@ -59,14 +58,14 @@ func (t *Target) Check(s flow.Stream, first *flow.Stream) error {
 		return checkSigMF(s)
 	case t.kind == extWAV && first != nil && !sameRate(s.Rate, first.Rate):
 		return fault("path", "write the new rate to another file, or write SigMF, which marks each change",
-			"WAV states one rate, so %s cannot go from %sHz to %sHz",
-			t.data, params.Format(first.Rate), params.Format(s.Rate))
+			"WAV states one rate, so %s cannot go from %s to %s",
+			t.data, flow.Hertz(first.Rate), flow.Hertz(s.Rate))
 	case t.kind == extWAV:
 		return checkWAV(s)
 	case t.namedRate != 0 && s.Rate != 0 && math.Abs(t.namedRate-s.Rate) > mostRounding*s.Rate:
 		return fault("path", "put the right rate in the name, or none, or write SigMF; container: raw takes any name",
-			"the name %s states a rate of %sHz, and the stream has %sHz",
-			t.data, params.Format(t.namedRate), params.Format(s.Rate))
+			"the name %s states a rate of %s, and the stream has %s",
+			t.data, flow.Hertz(t.namedRate), flow.Hertz(s.Rate))
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/flowrun/flowrun/dsp/design"
+	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/block/params"
 )
 
@@ -93,7 +94,7 @@ func (f *Filter) frequency(share float64) string {
 		return fmt.Sprintf("%.4g", share)
 	}
 	rounded, _ := strconv.ParseFloat(fmt.Sprintf("%.4g", share*f.rate), 64) // it was just written as one
-	return params.Format(rounded) + "Hz"
+	return flow.Hertz(rounded)
 }
 
 // List returns the taps as a list that a topology takes, with every digit.
