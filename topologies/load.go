@@ -88,8 +88,8 @@ func (o Options) read(path string) ([]byte, error) {
 	if o.OnRead != nil {
 		o.OnRead(path)
 	}
-	if read := o.Read; read != nil {
-		return read(path)
+	if o.Read != nil {
+		return o.Read(path)
 	}
 	return document.Read(path)
 }

@@ -44,7 +44,7 @@ func (m *MovingAverage) Setup(s *flow.Setup) error {
 	}
 	m.width = width(s)
 	if m.Length <= shortOnDevice {
-		err = declare(&m.filter, s, fir.Spec{Re: slices.Repeat([]float64{1 / float64(m.Length)}, m.Length), Up: 1, Down: 1})
+		err = declare(&m.filter, s, fir.Spec{Re: slices.Repeat([]float64{1 / float64(m.Length)}, m.Length)})
 	}
 	if m.Length > shortOnHost {
 		s.History, s.Cost, s.Parallel = m.Length-1, 2*float64(m.width), false

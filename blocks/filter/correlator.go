@@ -45,7 +45,7 @@ func (c *Correlator) Setup(s *flow.Setup) error {
 	}
 	slices.Reverse(re)
 	slices.Reverse(im)
-	return declare(&c.filter, s, fir.Spec{Re: design.Scale(re, 1/energy), Im: design.Scale(im, -1/energy), Up: 1, Down: 1})
+	return declare(&c.filter, s, fir.Spec{Re: design.Scale(re, 1/energy), Im: design.Scale(im, -1/energy)})
 }
 
 // Work correlates on the host.

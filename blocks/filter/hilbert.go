@@ -37,7 +37,7 @@ func (h *Hilbert) Setup(s *flow.Setup) error {
 		return err
 	}
 	re, im := design.Analytic(w)
-	return declare(&h.filter, s, fir.Spec{Re: re, Im: im, Up: 1, Down: 1})
+	return declare(&h.filter, s, fir.Spec{Re: re, Im: im})
 }
 
 // Work filters on the host.

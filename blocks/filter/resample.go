@@ -58,7 +58,7 @@ func (r *Resample) Setup(s *flow.Setup) (err error) {
 	if exact && !r.Arbitrary {
 		r.bank = nil
 		if up == down {
-			return declare(&r.filter, s, fir.Spec{Re: []float64{1}, Up: 1, Down: 1})
+			return declare(&r.filter, s, fir.Spec{Re: []float64{1}})
 		}
 		if taps, err := r.lowpass(up); err == nil { // else blending needs fewer phases
 			return declare(&r.filter, s, fir.Spec{Re: taps, Up: up, Down: down})

@@ -100,7 +100,7 @@ func (c *ChannelModel) Setup(s *flow.Setup) error {
 	if err != nil {
 		return err
 	}
-	c.paths = fir.New(fir.Spec{Re: re, Im: im, Up: 1, Down: 1, Complex: true})
+	c.paths = fir.New(fir.Spec{Re: re, Im: im, Complex: true})
 	if err := c.paths.Declare(s); err != nil {
 		return err
 	}

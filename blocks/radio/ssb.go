@@ -56,7 +56,7 @@ func (m *SSBMod) Setup(s *flow.Setup) error {
 	if err != nil {
 		return err
 	}
-	m.filter = fir.New(fir.Spec{Re: re, Im: im, Up: 1, Down: 1})
+	m.filter = fir.New(fir.Spec{Re: re, Im: im})
 	return m.filter.Declare(s)
 }
 
@@ -92,7 +92,7 @@ func (d *SSBDemod) Setup(s *flow.Setup) error {
 		return err
 	}
 	channels := takeFrames(s)
-	d.filter = fir.New(fir.Spec{Re: re, Im: im, Up: 1, Down: 1, Complex: true, Channels: channels})
+	d.filter = fir.New(fir.Spec{Re: re, Im: im, Complex: true, Channels: channels})
 	err = d.filter.Declare(s)
 	s.Out[0].Type, s.Parallel = flow.F32.Vector(channels), false
 	return err

@@ -68,7 +68,7 @@ func (c *Channelizer) Setup(s *flow.Setup) error {
 	})
 	err = c.bank.Declare(s)
 	s.Pad = true
-	s.Delay, s.Out[0].Spacing = fir.Spec{Re: h, Up: 1}.Delay(), s.In[0].Rate/float64(size)
+	s.Delay, s.Out[0].Spacing = fir.Spec{Re: h}.Delay(), s.In[0].Rate/float64(size)
 	return err
 }
 

@@ -47,9 +47,9 @@ func (t *topology) load(path string) (*flow.Graph, error) {
 		Registry: t.registry,
 		Vars:     t.vars,
 		OnRead:   func(path string) { t.files = append(t.files, path) },
+		OnNode:   t.placement.onNode(),
+		Read:     t.readTopology,
 	}
-	options.OnNode = t.placement.onNode()
-	options.Read = t.readTopology
 	graph, err := loadTopology(path, options, t.console)
 	if graph != nil && slices.ContainsFunc(graph.Nodes, func(n *flow.Node) bool { _, ok := n.Block.(*opencl.Kernel); return ok }) {
 		stdio.Reserve() // for a kernel's printf

@@ -80,9 +80,9 @@ func (r *runner) servePage(running run, path string) error {
 	options := web.Options{
 		Token: token, Hosts: append(p.hosts, cmp.Or(given, "localhost")), AllowEdit: p.allowEdit,
 		File: path, Topology: topologies.Options{Registry: r.registry, Vars: r.vars},
-		Accept: func(graph *flow.Graph) error { return r.checkReports(slices.Concat(files, pathsIn(graph))) },
+		Accept:   func(graph *flow.Graph) error { return r.checkReports(slices.Concat(files, pathsIn(graph))) },
+		ReadOnly: whyFixed(running, path),
 	}
-	options.ReadOnly = whyFixed(running, path)
 	handler, err := web.NewHandler(running, options)
 	if err != nil {
 		return err

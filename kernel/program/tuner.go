@@ -56,8 +56,8 @@ func (k *Kernel) tune(d dma.Description, sizes ...int) {
 
 // try sets the Group for a launch of n work-items, and has that timed until
 // it calls done.
-func (k *Kernel) try(queue *dma.Queue, n int) (done func()) {
-	t, q := k.tuner, queue
+func (k *Kernel) try(q *dma.Queue, n int) (done func()) {
+	t := k.tuner
 	best, settled := t.best()
 	if k.Group = best; settled || n < leastItems {
 		if t.settled = settled; !settled {
