@@ -3,7 +3,7 @@
 #define ELEMENT(i) gathered(FLOW_ARGS, (i) / LENGTH, (i) % LENGTH)
 
 GROUP_KERNEL gather(FLOW_PARAMS) {
-  const uint first = get_group_id(0) * (GROUP_SIZE * LOADS) + get_local_id(0), end = FLOW_STEPS * PRODUCE;
+  const uint first = get_group_id(0) * (GROUP_SIZE * LOADS) + LOCAL_ID, end = FLOW_STEPS * PRODUCE;
 #if GROUP_SIZE == 1
   for (uint i = first; i < min(first + LOADS, end); i++) FLOW_STORE(i, ELEMENT(i));
 #else

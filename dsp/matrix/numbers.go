@@ -141,11 +141,16 @@ func roundUp(n, multiple int) int { return ceilDiv(n, multiple) * multiple }
 func powerBelow(n int) int { return 1 << (bits.Len(uint(max(n, 1))) - 1) }
 func powerAbove(n int) int { return 1 << bits.Len(uint(max(n, 1)-1)) }
 
+// warp is the work-items that a GPU runs in step.
+const warp = 32
+
 // usualGroup is the work-items of a group that is bound by memory.
 func usualGroup(within kernel.Limits) int { return powerBelow(min(256, within.Group)) }
 
 // prelude begins every kernel's source.
 const prelude = `#define EACH(i, n) _Pragma("unroll") for (uint i = 0; i < (n); i++)
+#define EACH_IN_TURN(i, n) _Pragma("unroll 1") for (uint i = 0; i < (n); i++)
 #define CEIL_DIV(a, b) (((a) + (b) - 1) / (b))
+#define LOCAL_ID ((uint)get_local_id(0) % GROUP_SIZE) // which tells the compiler its range
 #define GROUP_KERNEL kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
 `

@@ -6,28 +6,38 @@
 #define JOBS (GROUP_SIZE / JOB_SIZE)
 #define ACROSS CEIL_DIV(WIDTH, BREADTH)
 #define ROWS (SECOND ? GROUPS : GROUPS * PARTS)
+#define SPAN (DEPTH * LANES)
 
+// Joins DEPTH of a column's frames, from t on. Unless the run is whole, some may lie past the end.
+FLOW_INLINE Sum sum_run(FLOW_PARAMS, uint row, uint2 frames, uint column, uint t, bool whole) {
+  const uint first = frames.x * WIDTH + column;
+  Sum run = NONE;
+  EACH(d, DEPTH) {
+    const uint own = t + d * LANES;
+    const bool exists = whole || own < frames.y;
+    const size_t at = whole ? (size_t)(first + t * WIDTH) + d * LANES * WIDTH : first + (exists ? own : 0) * WIDTH;
+#if SECOND
+    const Sum one = ((global const Sum *)partial)[at];
+#else
+    const Sum one = sum_of(FLOW_LOAD(at), frames.x + own - row / PARTS * ITEMS);
+#endif
+    run = d == 0 && whole ? one : join(run, exists ? one : NONE);
+  }
+  return run;
+}
+
+// Short runs keep the rounding small.
 FLOW_INLINE Sum sum_column(FLOW_PARAMS, uint row, uint column, uint lane) {
   const uint2 frames = SECOND ? (uint2)(row * PARTS, PARTS) : frames_of(FLOW_ARGS, row);
+  const uint whole = REPEAT > 1 ? 0 : frames.y - frames.y % SPAN;
   Sum sum = NONE;
-  _Pragma("unroll 1") for (uint from = 0; from < (REPEAT > 1 ? 1 : frames.y); from += DEPTH * LANES) {
-    Sum run = NONE; // short runs keep the rounding small
-    EACH(d, DEPTH) {
-      const uint t = from + d * LANES + lane, frame = frames.x + (t < frames.y ? t : 0);
-#if SECOND
-      const Sum one = ((global const Sum *)partial)[(size_t)frame * WIDTH + column];
-#else
-      const Sum one = sum_of(FLOW_LOAD(frame * WIDTH + column), frame - row / PARTS * ITEMS);
-#endif
-      run = join(run, t < frames.y ? one : NONE);
-    }
-    sum = join(sum, run);
-  }
-  return sum;
+  _Pragma("unroll 1") for (uint from = 0; from < whole; from += SPAN)
+    sum = join(sum, sum_run(FLOW_ARGS, row, frames, column, from + lane, true));
+  return REPEAT > 1 || whole < frames.y ? join(sum, sum_run(FLOW_ARGS, row, frames, column, whole + lane, false)) : sum;
 }
 
 GROUP_KERNEL reduce(FLOW_PARAMS) {
-  const uint id = get_local_id(0), lane = id / BREADTH % LANES, first = get_group_id(0) * (REPEAT * JOBS) + id / JOB_SIZE;
+  const uint id = LOCAL_ID, lane = id / BREADTH % LANES, first = get_group_id(0) * (REPEAT * JOBS) + id / JOB_SIZE;
   Sum sums[REPEAT];
   EACH(r, REPEAT) {
     const uint job = min(first + r * JOBS, ROWS * ACROSS - 1);

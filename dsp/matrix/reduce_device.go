@@ -51,9 +51,9 @@ func (r *reduction) rows(steps int) int  { return r.touched(steps*r.step) * r.pa
 func (r *reduction) kernel(out flow.Type, within kernel.Limits) kernel.Kernel {
 	const run, leastLoads, mostLoads = 2 * line, 4, 128 // a GPU reads so many bytes at once
 	lanes, breadth := 1, 1
-	if narrow := r.width * r.element.Size(); narrow < run && !within.CPU {
+	if !within.CPU {
 		// Long groups are worth more lanes than such a run has, since the second kernel then has less to do.
-		lanes = max(min(powerAbove(run/narrow), powerBelow(r.items/leastLoads)), powerBelow(r.items/32))
+		lanes = max(min(powerAbove(run/(r.width*r.element.Size())), powerBelow(r.items/leastLoads)), powerBelow(r.items/32))
 		lanes = min(lanes, powerBelow(usualGroup(within)/r.width))
 	}
 	if lanes > 1 {
@@ -70,6 +70,7 @@ func (r *reduction) kernel(out flow.Type, within kernel.Limits) kernel.Kernel {
 func (r *reduction) reduce(breadth, lanes, longest int, second bool, within kernel.Limits) kernel.Kernel {
 	const inFlight = 8
 	group, loads := usualGroup(within), ceilDiv(longest, lanes)
+	group = min(group, roundUp(group-group%(breadth*lanes), warp))
 	depth := ceilDiv(loads, ceilDiv(loads, inFlight))
 	repeat := min(max(1, inFlight/loads), max(1, within.Local/(group*r.sumSize())))
 	k := r.common("reduce", reduceSource, group, second)
