@@ -21,11 +21,18 @@
   }
 #define WHOLE (INPUTS % DEPTH == 0 && RUN % DEPTH == 0)
 
+// On a CPU, unrolling the terms too would only slow the compiler.
+#if ON_CPU
+#define EACH_TERM EACH_IN_TURN
+#else
+#define EACH_TERM EACH
+#endif
+
 GROUP_KERNEL product(FLOW_PARAMS) {
   // The padding spreads a column over the banks, and keeps rows aligned for wide loads.
   local FLOW_IN frames[DEPTH][FRAMES + PADDING] __attribute__((aligned(16)));
   local FLOW_IN rows[DEPTH][BREADTH + PADDING] __attribute__((aligned(16)));
-  const uint id = get_local_id(0), across = id % ACROSS, down = id / ACROSS, group = get_group_id(0);
+  const uint id = LOCAL_ID, across = id % ACROSS, down = id / ACROSS, group = get_group_id(0);
   const uint left = group % CEIL_DIV(OUTPUTS, BREADTH) * BREADTH, job = group / CEIL_DIV(OUTPUTS, BREADTH);
   const uint part = job % PARTS, tile = job / PARTS, end = min(INPUTS, (part + 1) * RUN);
 #if ITEMS // a tile has the weights of one step

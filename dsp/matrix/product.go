@@ -136,7 +136,7 @@ func applyPanels[T convert.Float](p *Product, dst, src, packed []byte, room *pro
 // Kernels returns one kernel and, for long frames, those that add its parts.
 func (p *Product) Kernels(within kernel.Limits) []kernel.Kernel {
 	const longestRun = 1024 // more would lose accuracy, and leave a GPU idle on a few long frames
-	size, group := p.Element.Size(), min(128, usualGroup(within))
+	size, group := p.Element.Size(), min(64, usualGroup(within))
 
 	// With many outputs, 32 sums take 12 loads of local memory. With few, memory is the limit anyway.
 	ownOutputs := min(4, p.Rows)

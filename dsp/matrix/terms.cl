@@ -13,15 +13,11 @@ FLOW_INLINE FLOW_IN add_product(FLOW_IN sum, FLOW_IN a, FLOW_IN b) {
   sum.y += a.y * b.x;
   return sum;
 }
+
+FLOW_INLINE FLOW_IN add_power(FLOW_IN sum, FLOW_IN a) { return (FLOW_IN)(sum.x + a.x * a.x + a.y * a.y, sum.y); }
 #else
 #define conjugate(a) (a)
 #define REAL_PART(a) (a)
 #define add_product(sum, a, b) ((sum) + (a) * (b))
-#endif
-
-// On a CPU, unrolling the terms too would only slow the compiler.
-#if ON_CPU
-#define EACH_TERM(i, n) _Pragma("unroll 1") for (uint i = 0; i < (n); i++)
-#else
-#define EACH_TERM EACH
+#define add_power(sum, a) add_product(sum, a, a)
 #endif

@@ -54,7 +54,7 @@ func run(t *testing.T, pattern, caller string) error {
 	}()
 	// Inlining a function with restrict pointers leaves a note for the optimiser
 	// that Oclgrind cannot run.
-	command := exec.CommandContext(t.Context(), "oclgrind", "--data-races", "--max-errors", "20", "--build-options", "-Drestrict=",
+	command := exec.CommandContext(t.Context(), "oclgrind", "--data-races", "--local-mem-size", "49152", "--max-errors", "20", "--build-options", "-Drestrict=",
 		self, "-test.v", "-test.timeout=5m", "-test.run=^"+caller+"$|"+pattern)
 	command.Env = append(os.Environ(), "FLOWRUN_CACHE_DIR="+t.TempDir(), reportVariable+"=/dev/fd/3")
 	command.ExtraFiles = []*os.File{logEnd}
