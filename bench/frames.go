@@ -23,7 +23,8 @@ func frameBenchmarks(s settings) (list []benchmark) {
 		gpu, host func() workload
 	}{
 		{"range-doppler", 3, func() workload { return rangeDoppler(on(128, 8), on(4096, 256)) }, func() workload { return rangeDoppler(128, 4096) }},
-		{"gps", 3, func() workload { return codeSearch(on(32, 2), on(4000, 60)) }, func() workload { return codeSearch(4, 4000) }},
+		{"gps", 3, func() workload { return codeSearch(on(32, 2), on(4000, 60), false) }, func() workload { return codeSearch(4, 4000, false) }},
+		{"gps/composed", 0, func() workload { return codeSearch(on(32, 2), on(4000, 60), true) }, nil},
 		{"fx", 2, func() workload { return fx(on(64, 8), on(1024, 16), on(512, 8)) }, func() workload { return fx(64, 1024, 64) }},
 		{"beams", 1, beams, beams},
 		{name: "transpose", host: func() workload { return transposing(flow.CF32.Vector(4096), 128) }},
@@ -32,10 +33,16 @@ func frameBenchmarks(s settings) (list []benchmark) {
 		{name: "argmax", host: func() workload { return findingMax(4096) }},
 		{name: "covariance", host: func() workload { return covariance(64, 1024) }},
 	} {
-		if c.gpu != nil {
-			list = append(list, onGPUData("frames/"+c.name, goal{besideCuPy, atLeast(c.times)}, c.gpu))
+		g := goal{beside: besideCuPy}
+		if c.times > 0 {
+			g.target = atLeast(c.times)
 		}
-		list = append(list, benchmark{name: "frames/" + c.name, on: onHost, run: func(b *bench) error { return b.besideNumPy(c.host()) }})
+		if c.gpu != nil {
+			list = append(list, onGPUData("frames/"+c.name, g, c.gpu))
+		}
+		if c.host != nil {
+			list = append(list, benchmark{name: "frames/" + c.name, on: onHost, run: func(b *bench) error { return b.besideNumPy(c.host()) }})
+		}
 	}
 	return list
 }
@@ -58,16 +65,19 @@ func rangeDoppler(pulses, length int) workload {
 }
 
 // codeSearch has shifts that are half a bin apart, as 500 Hz is for frames of 1 ms.
-func codeSearch(codes, length int) workload {
+// If it is composed, blocks of their own find the mean power.
+func codeSearch(codes, length int, composed bool) workload {
 	const eachWay, step, frames = 20, sampleRate / 2, 10
 	const shifts = 2*eachWay + 1
 	w := workload{Item: flow.CF32.Vector(length), Kind: "code_search", Count: shifts, Average: frames}
-	w.stages = []stage{
-		named("shift_bank", values{"span": eachWay * step, "step": step}),
-		named("correlate_rows", values{"table": w.noiseTable(codes, length), "rows": shifts}),
-		named("power", nil),
-		named("integrate", values{"items": frames, "rows": codes * shifts}),
+	correlate := values{"table": w.noiseTable(codes, length), "rows": shifts}
+	var after []stage
+	if composed {
+		after = []stage{named("power", nil), named("integrate", values{"items": frames, "rows": codes * shifts, "how": "mean"})}
+	} else {
+		correlate["average"] = frames
 	}
+	w.stages = append([]stage{named("shift_bank", values{"span": eachWay * step, "step": step}), named("correlate_rows", correlate)}, after...)
 	return w
 }
 

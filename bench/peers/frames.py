@@ -110,6 +110,7 @@ def range_doppler(w: Workload, source: Source) -> Ways:
 
 def code_search(w: Workload, source: Source) -> Ways:
     length, shifts, frames, codes = frame_length(w), w["count"], w["average"], matched(w)
+    codes *= frames ** -0.5  # so that the sums of powers are means
     x = source.take(0, frames * length)
     cycles = np.outer(np.arange(shifts) - shifts // 2, np.arange(len(x))) / (2 * length)
     carriers = xp.asarray(np.exp(-2j * np.pi * cycles).astype(np.complex64))

@@ -84,6 +84,19 @@ func TestMultiplyRows(t *testing.T) {
 		In:  [][]complex64{x, {2, 2, 0, 2i}}, Frame: 2, Tolerance: 1e-6,
 		Want: [][]complex64{{1 - 1i, 1 + 1i, 5, -1, 5i, -5i, 7i, -7i}},
 	})
+	flowtest.Check(t, flowtest.Case[int32, complex64]{
+		New: copies(frames.MultiplyRows{Table: [][]complex128{{2, 4}}, IFFT: true}),
+		In:  [][]int32{{1, 2, 100_000, 0}}, Frame: 2, Tolerance: 1e-6,
+		Want: [][]complex64{{5, -3, 100_000, 100_000}},
+	})
+}
+
+func TestCorrelationsAreAveragedInPower(t *testing.T) {
+	flowtest.Check(t, flowtest.Case[complex64, float32]{
+		New: copies(frames.CorrelateRows{Table: [][]complex128{{1}, {1, 1i}}, Average: 2}),
+		In:  [][]complex64{{1, 1i, 0, 3, 0, 0, 0, 2, 0, 0, 0, 2i}}, Frame: 3, Tolerance: 1e-6,
+		Want: [][]float32{{5, 0.5, 0, 6.5, 0.5, 5, 0, 2, 2, 2, 4, 2}},
+	})
 }
 
 func TestMatrixFromAStream(t *testing.T) {

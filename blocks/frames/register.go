@@ -68,8 +68,8 @@ Takes frames of any type, and gives frames that are complex if the input or the 
     {type: multiply_rows, table: [[1, 1], [1, -1]]}`)
 	add[CorrelateRows](r, "correlate_rows", `Correlates each frame with each row of a table, as a search for codes or a radar's pulse compression does.
 
-Each frame of L gives M: y[m][k] = Σ x[(k + j) mod L]·conj(table[m][j]), by FFT. With rows, each map gives M maps. The relative RMS error is under 1e-5.
-Takes frames of any type, and gives frames of cf32.
+Each frame of L gives M: y[m][k] = Σ x[(k + j) mod L]·conj(table[m][j]), by FFT. With rows, each map gives M maps. With average, each so many frames or maps give the mean of |y|², which is a non-coherent search. The relative RMS error is under 1e-5.
+Takes frames of any type, and gives frames of cf32, or with average of f32.
 
     {type: correlate_rows, table: [[1, 1, 1, -1], [1, 1, -1, 1]]}`)
 	add[ShiftBank](r, "shift_bank", `Mixes each frame down by each of a range of frequencies, as a search for Doppler shift does.

@@ -13,8 +13,9 @@ import (
 // CorrelateRows correlates each frame circularly with each row of a table.
 type CorrelateRows struct {
 	stateless
-	Table [][]complex128 `param:"table,required,live" doc:"The codes or pulses, as samples. A row may be shorter than a frame."`
-	Rows  int            `param:"rows" default:"1" min:"1" max:"67108864" doc:"Frames in a map. Each map gives one for each row of the table."`
+	Table   [][]complex128 `param:"table,required,live" doc:"The codes or pulses, as samples. A row may be shorter than a frame."`
+	Rows    int            `param:"rows" default:"1" min:"1" max:"67108864" doc:"Frames in a map. Each map gives one for each row of the table."`
+	Average int            `param:"average" min:"0" max:"1048576" doc:"Unless 0, give the mean power over so many frames or maps, which is faster than power and integrate blocks after this one."`
 }
 
 // Setup transforms the table.
@@ -45,7 +46,13 @@ func (b *CorrelateRows) Setup(s *flow.Setup) error {
 		out.Along = flow.Axis{Len: len(b.Table)}
 	}
 	s.Consume, s.Produce = b.Rows, b.Rows*len(b.Table)
-	b.declare(s, matrix.NewCorrelation(in.Type, b.Rows, b.Table))
+	correlation := matrix.NewCorrelation(in.Type, b.Rows, b.Table)
+	if b.Average == 0 {
+		b.declare(s, correlation)
+		return nil
+	}
+	out.Type, s.Consume = flow.F32.Vector(in.Type.Len()), b.Average*b.Rows
+	b.declare(s, correlation.MeanPower(b.Average))
 	return nil
 }
 

@@ -40,7 +40,8 @@ func (b *weighted) makePort(param string, table [][]complex128, items int) error
 }
 
 // fromTable checks a parameter's rows against the input's frames. The results are complex if either is.
-func fromTable(param string, table [][]complex128, in flow.Type, wantComplex bool) (matrix.Weights, error) {
+func fromTable(param string, table [][]complex128, in flow.Type) (matrix.Weights, error) {
+	element := matrix.Float(in)
 	for i, row := range table {
 		if len(row) != in.Len() {
 			return matrix.Weights{}, &flow.Error{
@@ -48,11 +49,9 @@ func fromTable(param string, table [][]complex128, in flow.Type, wantComplex boo
 				Hint: "give each row a value for each element of a frame",
 			}
 		}
-		wantComplex = wantComplex || slices.ContainsFunc(row, func(z complex128) bool { return imag(z) != 0 })
-	}
-	element := matrix.Float(in)
-	if wantComplex {
-		element = matrix.Complex(in)
+		if slices.ContainsFunc(row, func(z complex128) bool { return imag(z) != 0 }) {
+			element = matrix.Complex(in)
+		}
 	}
 	return matrix.Weights{Element: element, Rows: len(table), Columns: in.Len(), Table: matrix.Table(table, element), Items: 1}, nil
 }
@@ -108,7 +107,7 @@ func (b *MatrixMultiply) Setup(s *flow.Setup) (err error) {
 	if b.Items > 0 {
 		w, err = fromStream(s, "matrix", b.Items, b.Items, 1)
 	} else {
-		w, err = fromTable("matrix", b.Matrix, s.In[0].Type, false)
+		w, err = fromTable("matrix", b.Matrix, s.In[0].Type)
 	}
 	if err != nil {
 		return err
@@ -140,7 +139,10 @@ func (b *MultiplyRows) Setup(s *flow.Setup) (err error) {
 	if b.Items > 0 {
 		w, err = fromStream(s, "table", b.Items, b.Items*b.Rows, max(1, s.In[1].Along.Len))
 	} else {
-		w, err = fromTable("table", b.Table, in.Type, b.IFFT)
+		w, err = fromTable("table", b.Table, in.Type)
+		if b.IFFT { // a transform is in single precision, whatever its input
+			w.Element, w.Table = flow.CF32, matrix.Table(b.Table, flow.CF32)
+		}
 	}
 	switch {
 	case err != nil:

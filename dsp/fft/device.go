@@ -41,6 +41,22 @@ func (t *Transform) Kernels(within kernel.Limits) []kernel.Kernel {
 	return framing{Spec: t.Spec}.kernels(within)
 }
 
+// InterleavedKernels is Kernels for a caller that loads the frames in its own way, from memory
+// in which they are interleaved. It returns nil where a group holds too few to fill a sector.
+func (t *Transform) InterleavedKernels(device kernel.Limits) []kernel.Kernel {
+	const short = 256
+	within := limitsOf(device)
+	switch {
+	case within.serial:
+		return nil
+	case t.Size <= short && slices.ContainsFunc(primes(t.Size), func(p int) bool { return p > within.radix }):
+		return t.Kernels(device) // bound by arithmetic, and a group has several anyway
+	case !within.direct(t.Size) || within.columns(t.Size) < sector:
+		return nil
+	}
+	return framing{Spec: t.Spec, interleaved: true}.kernels(device)
+}
+
 // framing is a Spec, with the ways to transform Real frames for their power: see frames.cl.
 type framing struct {
 	Spec
@@ -50,6 +66,10 @@ type framing struct {
 	oneSided bool
 	// squared says that a formula turns the output into powers.
 	squared bool
+	// averaged, unless 0, makes a step so many frames, and gives the root mean square of each bin. See group.cl.
+	averaged int
+	// interleaved says that the same elements of neighbouring frames are neighbours in the input.
+	interleaved bool
 }
 
 // bins returns how many elements are written for a frame.
@@ -62,7 +82,7 @@ func (f framing) bins() int {
 
 func (f framing) kernels(device kernel.Limits) (kernels []kernel.Kernel) {
 	within, run := limitsOf(device), 0
-	within.narrow = f.squared
+	within.narrow, within.interleaved = f.squared, f.interleaved
 	if !f.paired && f.rows() > 1 && f.Hop*f.turns() == f.Size && !within.serial { // frames share their loads
 		if run = within.run(f.Size); run == 0 {
 			kernels = append(kernels, f.foldKernel(within))
@@ -100,10 +120,11 @@ func (f framing) kernel(reads, writes bool, run int) kernel.Kernel {
 			"FRAME": f.Size, "HOP": f.Hop, "WEIGHT_ROWS": len(f.Weights) / f.Size, "DEPTH": evenly(f.rows(), deepestFold),
 			"ROTATE_IN": f.RotateIn, "ROTATE_OUT": f.RotateOut, "FRAME_TURNS": f.turns(), "RUN": run,
 			"REAL": f.Real, "PAIRED": f.paired, "ONE_SIDED": f.oneSided, "READS": reads, "WRITES": writes,
+			"AVERAGED": max(1, f.averaged),
 		},
 	}
 	if reads {
-		k.In, k.Consume, k.History = f.input(), f.Hop, f.History
+		k.In, k.Consume, k.History = f.input(), f.Hop*max(1, f.averaged), f.History
 	}
 	if writes {
 		k.Produce = f.bins()

@@ -14,7 +14,8 @@
 #define LOCATE(b) \
   const uint own = ACROSS ? (b) % COLUMNS : (b) / (BEFORE * AFTER); \
   const uint rest = ACROSS ? (b) / COLUMNS : (b) % (BEFORE * AFTER); \
-  const uint k = rest % BEFORE, n = rest / BEFORE, column = (uint)get_group_id(0) / SLICES * COLUMNS + own;
+  const uint k = rest % BEFORE, n = rest / BEFORE; \
+  const uint column = ((uint)get_group_id(0) / SLICES * COLUMNS + own) * AVERAGED + turn;
 
 // Element n of a column, before any pass. Each SPAN elements are followed by a
 // gap, which spreads a column over the banks of local memory.
@@ -50,5 +51,19 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void stage(FLOW_PARAMS
   fold_all(FLOW_ARGS, shared);
   barrier(CLK_LOCAL_MEM_FENCE);
 #endif
+#if AVERAGED == 1
+  const uint turn = 0;
   PASSES
+#else
+  // A column is the AVERAGED frames of a step in turn. The last pass adds their powers here.
+  local float powers[COLUMNS * LENGTH];
+  for (uint i = get_local_id(0); i < COLUMNS * LENGTH; i += GROUP) powers[i] = 0;
+  _Pragma("unroll 1") for (uint turn = 0; turn < AVERAGED; turn++) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+    PASSES
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (uint i = get_local_id(0); i < COLUMNS * LENGTH; i += GROUP)
+    store(FLOW_ARGS, get_group_id(0) * COLUMNS + i / LENGTH, i % LENGTH, 0, (float2)(sqrt(powers[i] * (1.0f / AVERAGED)), 0));
+#endif
 }

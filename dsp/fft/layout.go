@@ -63,6 +63,7 @@ func (l limits) layouts(size, run int) (all []layout) {
 		} else {
 			_, y.slices = l.slicing(length)
 			y.setPasses(l.radices(&y))
+			y.passes[0].across = y.passes[0].across || l.interleaved
 			y.columns = l.columnsOf(&y)
 			y.group = l.groupOf(&y)
 			y.spread(l.local)
@@ -101,6 +102,8 @@ func (l limits) columnsOf(y *layout) int {
 			neighbours *= 2 // half as wide, or else with part of a sector at each end
 		}
 		return floorPower(min(max(columns, neighbours), l.columns(y.length)))
+	case l.interleaved:
+		return floorPower(min(max(columns, 2*sector), l.columns(y.length)))
 	case y.run > 0:
 		return max(1, columns/y.run) * y.run
 	}

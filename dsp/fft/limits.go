@@ -17,6 +17,8 @@ type limits struct {
 	serial bool
 	// narrow says that the output is stored as float32, so neighbours fill half as much of a cache line.
 	narrow bool
+	// interleaved says that neighbouring work-items should load neighbouring frames.
+	interleaved bool
 }
 
 const (

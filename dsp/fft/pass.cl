@@ -24,7 +24,9 @@ _Pragma("unroll 1") for (uint from = get_local_id(0); from < BUTTERFLIES; from +
     UNROLL for (int r = 0; r < RADIX; r++) {
       if (AFTER > 1 && r % FINE > 0) v[e][r] = cmul(v[e][r], (tables + TWIDDLES + n)[(r % FINE - 1) * AFTER]);
       if (AFTER > 1 && r >= FINE) v[e][r] = cmul(v[e][r], (tables + TWIDDLES + n)[(r - r % FINE - 1) * AFTER]);
-#if STORES
+#if STORES && AVERAGED > 1
+      (powers + own * LENGTH + k)[r * BEFORE] += dot(v[e][r], v[e][r]);
+#elif STORES
       store(FLOW_ARGS, column, BIN(k), r * BEFORE * SLICES, v[e][r]);
 #elif LOADS && SLICES > 1
       if (r / KEPT == SLICE) shared[own * PITCH + START + r % KEPT * STRIDE] = v[e][r];

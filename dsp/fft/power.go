@@ -30,13 +30,32 @@ func (m meanPower) Kernels(device kernel.Limits) []kernel.Kernel {
 		f.Size /= 2
 		return append(f.kernels(device), m.sums(f.Size, f.Size+1, true, device)...)
 	}
-	f := framing{Spec: m.Spec, oneSided: m.Real, squared: true}
+	f := framing{Spec: m.Spec, oneSided: m.Real, squared: true, averaged: m.inGroup(within)}
+	m.frames /= f.averaged
 	square := kernel.Formula{Code: "y = x.x * x.x + x.y * x.y;", Out: flow.F32}
 	kernels := append(f.kernels(device), square.Kernels(device)...)
 	if m.frames == 1 {
 		return kernels
 	}
 	return append(kernels, m.sums(f.bins(), f.bins(), false, device)...)
+}
+
+// inGroup returns how many frames a group can average by itself, which divides the step's.
+func (m meanPower) inGroup(within limits) int {
+	const most = 16 // more would leave too few groups
+	if within.serial || m.rows() > 1 || m.turns() > 1 || m.Size > within.local || !within.direct(m.Size) {
+		return 1
+	}
+	layouts := within.layouts(m.Size, 0)
+	y := layouts[0]
+	if len(layouts) > 1 || y.slices > 1 || within.parts(y.widest()) > 1 || y.room()+ceilDiv(y.elements(), 2) > within.local {
+		return 1
+	}
+	frames := min(most, m.frames)
+	for m.frames%frames != 0 {
+		frames--
+	}
+	return frames
 }
 
 // sums returns the kernels of power.cl, for frames of pitch elements. Each
@@ -53,7 +72,7 @@ func (m meanPower) sums(pitch, bins int, paired bool, device kernel.Limits) (ker
 			jobs = pitch/2 + 1
 		}
 		kernels = append(kernels, kernel.Kernel{
-			Name: "sum_powers", Source: powerSource, Out: flow.F32, Produce: parts * bins, WorkItems: parts * jobs,
+			Name: "sum_powers", Source: powerSource, Out: flow.F32, Consume: frames * pitch, Produce: parts * bins, WorkItems: parts * jobs,
 			Args:    kernel.Args{"gain": gain},
 			Defines: map[string]any{"FRAMES": frames, "PARTS": parts, "BINS": bins, "PITCH": pitch, "PAIRED": paired},
 		})

@@ -40,7 +40,7 @@ FLOW_INLINE size_t store_index(uint j, uint r, uint offset) {
 // A group's last columns may lie past the frames. They repeat the last frame,
 // and store nothing.
 FLOW_INLINE float2 load(FLOW_PARAMS, uint column, uint r, uint offset) {
-  const uint frame = min(column / WIDE, FLOW_STEPS - 1);
+  const uint frame = min(column / WIDE, FLOW_STEPS * AVERAGED - 1);
   const size_t i = load_index(column % WIDE, r, offset);
 #if !READS
   const float2 z = FLOW_LOAD((size_t)frame * SIZE + i);

@@ -103,7 +103,7 @@ func (s stage) kernel(f framing, tables table, reads, writes bool) kernel.Kernel
 			radices = append(radices, p.radix)
 		}
 	}
-	k.Name, k.Source = "stage", butterflies(radices...)+k.Source+stageSource+strings.Replace(body, "  PASSES\n", passes, 1)
+	k.Name, k.Source = "stage", butterflies(radices...)+k.Source+stageSource+strings.ReplaceAll(body, "  PASSES\n", passes)
 	k.Args["tables"] = []complex64(tables)
 	maps.Copy(k.Defines, map[string]any{
 		"LENGTH": s.length, "DONE": s.done, "SIZE": s.size, "CHIRP": s.chirp, "FACTORS": s.factors, "INVERSE": s.inverse,
@@ -124,7 +124,7 @@ func (s stage) kernel(f framing, tables table, reads, writes bool) kernel.Kernel
 // ahead returns how many groups later is the one whose input a group prefetches, or 0 for none.
 func (s stage) ahead(f framing) int {
 	const lead = 6 << 10 // elements for each compute unit
-	if s.size > s.length || s.run > 0 || f.Hop > 2*f.Size {
+	if s.size > s.length || s.run > 0 || f.Hop > 2*f.Size || f.averaged > 1 {
 		return 0
 	}
 	return lead * s.within.units * s.slices / (s.columns * s.length)

@@ -73,7 +73,8 @@ func (c *Correlation) Kernels(within kernel.Limits) []kernel.Kernel {
 	if best == nil {
 		return c.input.before(within, kernel.Chain{c.forward, c.products}.Kernels(within)...)
 	}
-	ends := kernel.Kernel{Source: correlateSource, Defines: map[string]any{"STEP_FRAMES": uint32(frames)}}
+	const lead = 5 << 10 // elements for each compute unit
+	ends := kernel.Kernel{Source: correlateSource, Defines: map[string]any{"STEP_FRAMES": uint32(frames), "AHEAD": ceilDiv(lead*within.Units, size)}}
 	all := best.Kernels(ends, func(steps int) int { return steps * frames }, func(_, _ int, h []complex64) {
 		for j, z := range c.codes[0] {
 			h[(size-j)%size] = complex64(cmplx.Conj(z))

@@ -48,20 +48,20 @@ var launchCounts = regexp.MustCompile(`\bFLOW_(STEPS|FIRST)\b`)
 func (g gather) into(kernels []kernel.Kernel) []kernel.Kernel {
 	loads := "#define FRAME_LOAD(frame, k) gathered(FLOW_ARGS, frame, k)\n" +
 		kernel.Defines(map[string]any{"FLOW_IN": g.element.OpenCL()}) + "#undef FLOW_PREFETCH\n#define FLOW_PREFETCH(i)\n"
-	frames := g.produce / g.length
+	inner := g.produce / kernels[0].Consume // of the kernel's own steps
 	var adapt func(k kernel.Kernel) kernel.Kernel
 	adapt = func(k kernel.Kernel) kernel.Kernel {
 		own := k
-		k.Source = g.function() + loads + launchCounts.ReplaceAllString(k.Source, fmt.Sprintf("($0 * %du)", frames))
-		k.Consume, k.Produce, k.WorkItems = g.consume, k.Produce*frames, k.WorkItems*frames
+		k.Source = g.function() + loads + launchCounts.ReplaceAllString(k.Source, fmt.Sprintf("($0 * %du)", inner))
+		k.Consume, k.Produce, k.WorkItems = g.consume, k.Produce*inner, k.WorkItems*inner
 		if own.Groups != nil {
-			k.Groups = func(steps int) int { return own.Groups(steps * frames) }
+			k.Groups = func(steps int) int { return own.Groups(steps * inner) }
 		}
 		k.In, k.Args, k.With = 0, kernel.Args{}, nil
 		maps.Copy(k.Args, g.args)
 		for name, value := range own.Args {
 			if w, ok := value.(kernel.Workspace); ok {
-				value = kernel.Workspace{Type: w.Type, Len: func(steps int) int { return w.Len(steps * frames) }}
+				value = kernel.Workspace{Type: w.Type, Len: func(steps int) int { return w.Len(steps * inner) }}
 			}
 			k.Args[name] = value
 		}

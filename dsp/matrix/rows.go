@@ -137,32 +137,44 @@ func multiply[T float64 | complex128](dst, a, b []T) {
 
 // Kernels returns one kernel, or those of the transform with the products in its loads.
 func (p *RowProducts) Kernels(within kernel.Limits) []kernel.Kernel {
-	const code = `const uint row = frame / %[2]du %% %[3]du, map = frame / %[2]du / %[3]du;
-FLOW_IN x = FLOW_LOAD((map * %[2]du + frame %% %[2]du) * %[1]du + k), w = WEIGHT(map / %[4]du, row * %[1]du + k);
+	if p.Inverse {
+		transform := fft.NewTransform(fft.Spec{Size: p.Columns, Inverse: true})
+		return p.input.before(within, p.into(transform.Kernels(within), 1)...)
+	}
+	k := p.gather(1).alone(within)
+	k.Rereads = p.Rows > 1
+	return p.input.before(within, k)
+}
+
+// into returns the kernels of an inverse transform, which load the products in the order of gather.
+func (p *RowProducts) into(transform []kernel.Kernel, maps int) []kernel.Kernel {
+	kernels := p.gather(maps).into(transform)
+	kernels[0].Rereads = p.Rows > 1
+	return kernels
+}
+
+// gather takes so many maps at a time. Each product of the first is followed by the same one of the others.
+func (p *RowProducts) gather(maps int) gather {
+	const code = `const uint own = frame / %[5]du, row = own / %[2]du %% %[3]du, map = own / %[2]du / %[3]du * %[5]du + frame %% %[5]du;
+FLOW_IN x = FLOW_LOAD((size_t)((map * %[2]du + own %% %[2]du) * %[1]du) + k), w = WEIGHT(map / %[4]du, (size_t)(row * %[1]du) + k);
 `
-	g := gather{element: p.Element, consume: p.Items * p.Frames * p.Columns, length: p.Columns}
+	g := gather{element: p.Element, consume: maps * p.Items * p.Frames * p.Columns, length: p.Columns}
 	g.produce = g.consume * p.Rows
 	g.code, g.args = p.source()
-	g.code += fmt.Sprintf(code, p.Columns, p.Frames, p.Rows, p.Items)
+	g.code += fmt.Sprintf(code, p.Columns, p.Frames, p.Rows, p.Items, maps)
 	if p.ConjugateInput {
 		g.code += "x.y = -x.y;\n"
 	}
 	if p.ConjugateWeights {
 		g.code += "w.y = -w.y;\n"
 	}
+	product := "x * w"
 	if p.Element.IsComplex() {
-		g.code += "return (FLOW_IN)(x.x * w.x - x.y * w.y, x.x * w.y + x.y * w.x)"
-	} else {
-		g.code += "return x * w"
+		product = "(FLOW_IN)(x.x * w.x - x.y * w.y, x.x * w.y + x.y * w.x)"
 	}
-	var kernels []kernel.Kernel
 	if p.Inverse {
-		g.code += fmt.Sprintf(" * %.9ef;", 1/float64(p.Columns))
-		kernels = g.into(fft.NewTransform(fft.Spec{Size: p.Columns, Inverse: true}).Kernels(within))
-	} else {
-		g.code += ";"
-		kernels = append(kernels, g.alone(within))
+		product += fmt.Sprintf(" * %.9ef", 1/float64(p.Columns))
 	}
-	kernels[0].Rereads = p.Rows > 1
-	return p.input.before(within, kernels...)
+	g.code += "return " + product + ";"
+	return g
 }

@@ -164,7 +164,11 @@ func (t Transpose) Kernels(within kernel.Limits) []kernel.Kernel {
 	}
 	const banks = 32
 	group, size := usualGroup(within), t.Element.Size()
-	room := min(group*min(16, 64/size), within.Local/size/2) // padding adds up to a half
+	each := 32 // bytes for a work-item
+	if min(t.Rows, t.Columns) >= banks {
+		each = 128 // long runs both ways need a large tile
+	}
+	room := min(group*min(32, each/size), within.Local/size*2/3) // padding adds up to a half
 
 	height, breadth := t.tile(room, group)
 	batch := 1
@@ -228,18 +232,18 @@ func (t *ColumnTransform) Run(dst, src []byte) {
 	}
 }
 
-// Kernels returns the transform's. Where a group holds too few frames for its loads
-// to fill the sectors of memory that they touch, a transposition comes first. Integers stay
-// narrow until the transform loads them.
+// Kernels returns the transform's. Where those cannot load columns well, a transposition
+// comes first. Integers stay narrow until the transform loads them.
 func (t *ColumnTransform) Kernels(within kernel.Limits) []kernel.Kernel {
-	const mostRows = 256
-	rows, place := t.transform.Size, "frame / %[1]du * (%[1]du * %[2]du) + frame %% %[1]du + k * %[1]du"
+	rows, place := t.transform.Size, "(size_t)(frame / %[1]du * (%[1]du * %[2]du) + frame %% %[1]du) + k * %[1]du"
 	var first []kernel.Kernel
-	if rows > mostRows || within.CPU {
-		first, place = Transpose{t.input.from, rows, t.columns}.Kernels(within), "frame * %[2]du + k"
+	kernels := t.transform.InterleavedKernels(within)
+	if kernels == nil {
+		first, place = Transpose{t.input.from, rows, t.columns}.Kernels(within), "(size_t)(frame * %[2]du) + k"
+		kernels = t.transform.Kernels(within)
 	}
 	g := gather{element: t.input.to, consume: rows * t.columns, produce: rows * t.columns, length: rows}
 	g.code = fmt.Sprintf("const FLOW_IN x = FLOW_LOAD("+place+");\n", t.columns, rows) +
 		fmt.Sprintf("%s y;\n%s\nreturn y;", t.input.to.OpenCL(), t.input.code())
-	return append(first, g.into(t.transform.Kernels(within))...)
+	return append(first, g.into(kernels)...)
 }

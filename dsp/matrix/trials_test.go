@@ -20,6 +20,7 @@ func gpuTrials() []trial {
 	return []trial{
 		transposing[complex64](70, 101),
 		transposing[float32](3, 5),
+		transposing[float32](131, 97),
 		cutting[uint16](37, 5, 20, 23),
 		reducing[float32, float32](Mean, 3, 9001, false),
 		reducing[complex64, complex64](Sum, 21, 300, true),
@@ -29,8 +30,11 @@ func gpuTrials() []trial {
 		multiplying[float32, float32](3, 1030, 2),
 		covarying[[2]int8, complex64](Array{Inputs: 64, Channels: 3, ByInput: true}, 9, false),
 		covarying[float32, float32](Array{Inputs: 70, Channels: 1}, 4, true),
+		covarying[complex64, complex64](Array{Inputs: 13, Channels: 2}, 21, true),
 		correlating(64, 2, 1),
 		correlating(60, 2, 3),
+		averaging(60, 2, 2, 3),
+		averaging(6, 1, 2, 34),
 		transformingColumns[complex64](16, 9),
 		transformingColumns[[2]uint8](320, 2),
 	}
@@ -77,7 +81,7 @@ func randomTrials(seed uint64, n int) (all []trial) {
 		all = append(all, inTurn(i, covarying[complex64, complex64], covarying[[2]uint8, complex64], covarying[float32, float32],
 			covarying[complex128, complex128], covarying[uint16, float32])(array, items, carries))
 
-		all = append(all, correlating(size(r, 200)<<r.IntN(2), size(r, 3), size(r, 3)))
+		all = append(all, correlating(size(r, 200)<<r.IntN(2), size(r, 3), size(r, 3)), averaging(size(r, 300), size(r, 3), size(r, 3), size(r, 100)))
 		all = append(all, inTurn(i, transformingColumns[complex64], transformingColumns[int8], transformingColumns[[2]int16],
 			transformingColumns[complex128], transformingColumns[int32])(1+size(r, 100), size(r, 40)))
 	}
@@ -268,12 +272,13 @@ func covarying[I, O flow.Element](a Array, items int, carries bool) trial {
 	}, frame, floats[O](want), 2e-6, x), carries, snapshot*items*flow.TypeOf[I]().Size())
 }
 
-func correlating(length, frames, codes int) trial {
-	x, table := flowtest.Noise[complex64](3*frames*length, 7), make([][]complex128, codes)
+// correlations returns an input of some maps, a table, and their correlations.
+func correlations(length, frames, codes, maps int) (x []complex64, table [][]complex128, want []complex128) {
+	x, table = flowtest.Noise[complex64](maps*frames*length, 7), make([][]complex128, codes)
 	for m := range table {
 		table[m] = flowtest.Noise[complex128](max(1, length-m), uint64(m))
 	}
-	want := make([]complex128, len(x)*codes)
+	want = make([]complex128, len(x)*codes)
 	for n := range want {
 		frame := n / length
 		own := x[(frame/frames/codes*frames+frame%frames)*length:]
@@ -281,6 +286,24 @@ func correlating(length, frames, codes int) trial {
 			want[n] += complex128(own[(n+j)%length]) * cmplx.Conj(z)
 		}
 	}
+	return x, table, want
+}
+
+func averaging(length, frames, codes, maps int) trial {
+	x, table, all := correlations(length, frames, codes, 2*maps)
+	each := codes * frames * length
+	want := make([]complex128, 2*each)
+	for n, z := range all {
+		want[n/each/maps*each+n%each] += z * cmplx.Conj(z) / complex(float64(maps), 0)
+	}
+	return newTrial(fmt.Sprint("average ", maps, " of ", frames, " by ", codes), func(r *rig, s *flow.Setup) {
+		op := NewCorrelation(s.In[0].Type, frames, table).MeanPower(maps)
+		r.runs(s, op, flow.F32.Vector(length), maps*frames, frames*codes, op.Run)
+	}, length, floats[float32](want), 2e-6, x)
+}
+
+func correlating(length, frames, codes int) trial {
+	x, table, want := correlations(length, frames, codes, 3)
 	return newTrial(fmt.Sprint("correlate ", frames, " by ", codes), func(r *rig, s *flow.Setup) {
 		op := NewCorrelation(s.In[0].Type, frames, table)
 		r.runs(s, op, s.In[0].Type, frames, frames*codes, op.Run)

@@ -1350,14 +1350,16 @@ def correlate_rows(
     table: _hints.Table,
     *,
     rows: _hints.Integer | None = None,
+    average: _hints.Integer | None = None,
     name: str | None = None,
     device: str | None = None,
 ) -> _Block:
     """Correlates each frame with each row of a table, as a search for codes or a radar's pulse compression does.
 
     Each frame of L gives M: y[m][k] = Σ x[(k + j) mod L]·conj(table[m][j]), by FFT. With rows, each map gives M
-    maps. The relative RMS error is under 1e-5.
-    Takes frames of any type, and gives frames of cf32.
+    maps. With average, each so many frames or maps give the mean of |y|², which is a non-coherent search. The
+    relative RMS error is under 1e-5.
+    Takes frames of any type, and gives frames of cf32, or with average of f32.
 
     Runs on the host or an OpenCL device. Ports: input "in" (any), output "out" (any).
 
@@ -1367,6 +1369,9 @@ def correlate_rows(
         The codes or pulses, as samples. A row may be shorter than a frame. (list; required, live)
     rows
         Frames in a map. Each map gives one for each row of the table. (integer, 1 to 67108864; default 1)
+    average
+        Unless 0, give the mean power over so many frames or maps, which is faster than power and integrate
+        blocks after this one. (integer, 0 to 1048576; optional)
     name
         The block's name, in errors, counters and changes.
     device
@@ -1376,6 +1381,7 @@ def correlate_rows(
         "correlate_rows",
         table=table,
         rows=rows,
+        average=average,
         name=name,
         device=device,
     )
