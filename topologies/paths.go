@@ -19,22 +19,13 @@ import (
 	"github.com/flowrun/flowrun/internal/syntax/variables"
 )
 
-// resolvePath makes a path that was written in dir relative to the working
-// directory. It is not cleaned: ".." after a symbolic link is the system's to follow.
+// resolvePath makes a path that was written in dir relative to the working directory.
 func resolvePath(dir, path string) string {
 	scheme, _ := address.Split(path)
 	if dir != "" && scheme == "" && runtime.GOOS != "windows" {
 		path = strings.ReplaceAll(path, `\`, "/") // so that a topology from Windows runs here
 	}
-	if rest, ok := strings.CutPrefix(path, "~/"); ok {
-		if home, err := os.UserHomeDir(); err == nil {
-			return filepath.Join(home, rest)
-		}
-	}
-	if scheme != "" || path == "" || path == "-" || dir == "" || dir == "." || address.IsRooted(path) {
-		return path
-	}
-	return strings.TrimSuffix(dir, string(filepath.Separator)) + string(filepath.Separator) + path
+	return address.Resolve(dir, path)
 }
 
 var windowsRoot = regexp.MustCompile(`^(?:[A-Za-z]:[\\/]|\\\\)`)

@@ -3,7 +3,6 @@ package confine
 import (
 	"errors"
 	"os"
-	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -51,32 +50,16 @@ func HostOnly() plan.Config {
 
 // Block is the part of [Root.Graph] that comes before a block's Setup.
 func (r Root) Block(node *flow.Node) error {
-	var errs []error
-	for _, p := range params.List(node.Block) {
-		visit := func(path string) string {
-			if scheme, _ := address.Split(path); scheme != "" || path == "" {
-				return path
-			}
-			full, err := r.Path(path)
-			if err == nil {
-				err = recording.CheckPair(full, r.allow)
-			}
-			if err != nil {
-				errs, full = append(errs, inParam(p.Name, err)), path
-			}
-			return full
+	errs := params.MapPaths(node.Block, func(param, path string) (string, error) {
+		if scheme, _ := address.Split(path); scheme != "" || path == "" {
+			return path, nil
 		}
-		value := reflect.ValueOf(params.Get(node.Block, p.Name))
-		if !value.IsValid() {
-			continue
+		full, err := r.Path(path)
+		if err == nil {
+			err = recording.CheckPair(full, r.allow)
 		}
-		if value.Kind() == reflect.String && p.Type == "path" { // a plugin's is plain text
-			value = reflect.ValueOf(flow.Path(value.String()))
-		}
-		if changed, ok := mapPaths(value, visit); ok {
-			errs = append(errs, params.Difference{Info: p, Value: changed.Interface()}.Apply(node.Block))
-		}
-	}
+		return full, inParam(param, err)
+	})
 	if kernel, ok := node.Block.(*opencl.Kernel); ok && errors.Join(errs...) == nil {
 		trial := *kernel
 		opencl.SourcesOf(&trial).Confine(func(path string) error {
@@ -126,51 +109,4 @@ func inParam(name string, err error) error {
 		e.Param = name
 	}
 	return err
-}
-
-// mapPaths returns a copy of v with each flow.Path replaced, if it has any.
-func mapPaths(v reflect.Value, replace func(string) string) (_ reflect.Value, found bool) {
-	twin := reflect.New(v.Type()).Elem()
-	twin.Set(v)
-	into := func(place, old reflect.Value) {
-		if changed, ok := mapPaths(old, replace); ok {
-			place.Set(changed)
-			found = true
-		}
-	}
-	switch kind := v.Kind(); {
-	case v.Type() == reflect.TypeFor[flow.Path]():
-		twin.SetString(replace(v.String()))
-		return twin, true
-	case v.IsZero():
-	case kind == reflect.Slice && params.IsNumber(v.Type().Elem()): // a table may have millions
-	case kind == reflect.Interface:
-		into(twin, v.Elem())
-	case kind == reflect.Pointer:
-		twin.Set(reflect.New(v.Type().Elem()))
-		into(twin.Elem(), v.Elem())
-	case kind == reflect.Struct:
-		for f, field := range twin.Fields() {
-			if f.IsExported() {
-				into(field, field)
-			}
-		}
-	case kind == reflect.Slice || kind == reflect.Array:
-		if kind == reflect.Slice {
-			twin.Set(reflect.AppendSlice(reflect.Zero(v.Type()), v))
-		}
-		for i := range v.Len() {
-			into(twin.Index(i), v.Index(i))
-		}
-	case kind == reflect.Map:
-		twin.Set(reflect.MakeMap(v.Type()))
-		for key, entry := range v.Seq2() {
-			changed, ok := mapPaths(entry, replace)
-			if ok {
-				entry, found = changed, true
-			}
-			twin.SetMapIndex(key, entry)
-		}
-	}
-	return twin, found
 }

@@ -25,6 +25,26 @@ func IsRooted(path string) bool {
 	return path != "" && os.IsPathSeparator(path[0]) || filepath.VolumeName(path) != ""
 }
 
+// IsRelative reports whether a path starts at the working directory. An address and - do not.
+func IsRelative(path string) bool {
+	scheme, _ := Split(path)
+	return scheme == "" && path != "" && path != "-" && !IsRooted(path)
+}
+
+// Resolve makes a relative path start at dir, if there is one, and ~/ at the home
+// folder. It is not cleaned: ".." after a symbolic link is the system's to follow.
+func Resolve(dir, path string) string {
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		if home, err := os.UserHomeDir(); err == nil {
+			return filepath.Join(home, rest)
+		}
+	}
+	if dir == "" || dir == "." || !IsRelative(path) {
+		return path
+	}
+	return strings.TrimSuffix(dir, string(filepath.Separator)) + string(filepath.Separator) + path
+}
+
 // Beside returns a path that is written in a file, such as that of a header.
 func Beside(file, path string) string {
 	if IsRooted(path) {
