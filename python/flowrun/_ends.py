@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from ._errors import DtypeError
+from ._engine import working_directory
+from ._errors import DtypeError, Error
 from ._graph import Block
 
 
@@ -61,7 +62,13 @@ def load(
         "outputs": [outputs] if isinstance(outputs, str) else list(outputs),
         "vars": {key: _written(value) for key, value in variables.items()},
     }
-    return _File(os.path.abspath(os.fsdecode(path)), name, file)
+    path = os.fsdecode(path)
+    if not os.path.isabs(path) and not working_directory():
+        raise Error(
+            f"the path {path} is relative, and the working directory has been removed\n"
+            "  give an absolute path, or call os.chdir"
+        )
+    return _File(os.path.abspath(path), name, file)
 
 
 def _written(value: Any) -> str:

@@ -202,7 +202,7 @@ class Stream:
         return block if isinstance(block, str) else self._wiring.names[block]
 
     def _set(self, block: str, param: str, value: bytes) -> None:
-        self._ask({"op": "set", "block": block, "param": param}, value)
+        self._ask({"op": "set", "folder": _engine.working_directory(), "block": block, "param": param}, value)
 
     def _ask(self, request: Frame, payload: bytes = b"") -> Any:
         """Make a request about the run, which starts it if it needs no array."""

@@ -65,6 +65,40 @@ def test_sources_and_sinks_follow_the_working_directory(tmp_path, monkeypatch):
     assert np.allclose(tone, np.exp(0.2j * np.pi * np.arange(50)), atol=1e-5)
 
 
+def test_only_a_relative_path_needs_the_working_directory(tmp_path, monkeypatch):
+    (tmp_path / "taps.txt").write_text("2")
+    (tmp_path / "k.cl").write_text("kernel void k(global const float *x, global float *y) { y[0] = x[0]; }")
+    file = tmp_path / "save.yaml"
+    file.write_text(
+        "vars: {taps: taps.txt, to: y.f32}\nports: {inputs: {in: f}}\nconnect: [f -> s]\n"
+        "blocks: {f: {type: fir, taps: {file: '${taps}'}}, s: {type: file_sink, path: '${to}'}}"
+    )
+    monkeypatch.chdir(tmp_path)
+    fr.copy()(X)  # the engine stays here, where it would find the files
+    (tmp_path / "gone").mkdir()
+    monkeypatch.chdir("gone")
+    (tmp_path / "gone").rmdir()
+
+    def change_source():
+        with fr.opencl_kernel(source=tmp_path / "k.cl", name="k").stream() as stream:
+            stream.push(X)
+            stream.set("k", source="k.cl")
+
+    for path, use in [
+        ("no/x.f32", lambda: fr.file_sink("no/x.f32")(X)),
+        ("taps.txt", lambda: fr.fir({"file": "taps.txt"})(X)),
+        ("headers", lambda: fr.opencl_kernel(source=tmp_path / "k.cl", include=["headers"])(X)),
+        ("k.cl", change_source),
+        ("save.yaml", lambda: fr.load("save.yaml")),
+        ("x.f32", lambda: fr.load(file, to="x.f32")(X)),
+        ("taps.txt", lambda: fr.load(file, taps="taps.txt")(X)),
+    ]:
+        with pytest.raises(fr.Error, match=f"{path} is relative, and the working directory has been removed"):
+            use()
+    fr.load(file)(X)
+    assert np.array_equal(fr.file_source(tmp_path / "y.f32")(), fr.fir({"file": str(tmp_path / "taps.txt")})(X))
+
+
 def test_a_topology_file_gives_what_the_command_does(tmp_path):
     x = np.exp(1j * 40 * np.sin(np.arange(100_000) * 0.003)).astype(np.complex64)
     x.tofile(tmp_path / "in.cf32")

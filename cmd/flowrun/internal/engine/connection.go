@@ -29,7 +29,7 @@ const (
 type request struct {
 	Op      string
 	Run     int
-	Folder  string // the interpreter's working directory
+	Folder  string // the interpreter's working directory, or empty if that has been removed
 	Graph   graphSpec
 	Options runOptions
 	Inputs  []inputSpec

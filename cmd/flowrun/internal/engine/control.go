@@ -37,7 +37,7 @@ func (e *engine) answer(c *connection, q *request) (answer, payload any, err err
 func (r *run) answer(q *request) (answer, payload any, err error) {
 	switch q.Op {
 	case "set":
-		return nil, nil, r.set(q.Block, q.Param, q.value)
+		return nil, nil, r.set(q.Block, q.Param, q.value, q.Folder)
 	case "get":
 		value, err := r.running.Get(q.Block, q.Param)
 		return nil, plain(value), err
@@ -52,7 +52,7 @@ func (r *run) answer(q *request) (answer, payload any, err error) {
 	return nil, nil, fmt.Errorf("the engine has no request %q", q.Op)
 }
 
-func (r *run) set(block, param string, value any) error {
+func (r *run) set(block, param string, value any, folder string) error {
 	at, timed := value.(flow.At)
 	if timed {
 		value = at.Value
@@ -62,7 +62,12 @@ func (r *run) set(block, param string, value any) error {
 			continue
 		}
 		var err error
-		if value, err = fromArrays(p, value); err != nil {
+		if path, ok := value.(string); ok && p.Type == "path" {
+			value, err = absolute(folder, p.Name, path)
+		} else {
+			value, err = fromArrays(p, value)
+		}
+		if err != nil {
 			return (&flow.Node{Name: block}).Blame(err)
 		}
 	}

@@ -19,9 +19,10 @@ type fileSpec struct {
 }
 
 // addFile adds a file's blocks and edges to g, and returns its ports.
-func (e *engine) addFile(g *flow.Graph, spec *fileSpec) (ports []port, _ error) {
+func (e *engine) addFile(g *flow.Graph, spec *fileSpec, folder string) (ports []port, _ error) {
 	inner, err := e.Load(spec.Path, topologies.Options{
 		Registry: e.Registry, Vars: spec.Vars,
+		TablePath: func(path string) (string, error) { return absolute(folder, "", path) },
 		OnPort: func(p flow.Port, inner []flow.Endpoint) {
 			ports = append(ports, port{p.Name, p.Output, p.Message, inner})
 		},
@@ -39,6 +40,11 @@ func (e *engine) addFile(g *flow.Graph, spec *fileSpec) (ports []port, _ error) 
 	}
 	for _, node := range inner.Nodes {
 		node.Name = spec.Prefix + node.Name
+		if folder == "" { // or a path from a variable would start wherever the engine last was
+			if err := anchor(node.Block, folder); err != nil {
+				return nil, node.Blame(err)
+			}
+		}
 		g.Nodes = append(g.Nodes, node)
 	}
 	for _, edge := range inner.Edges {

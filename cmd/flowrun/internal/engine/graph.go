@@ -5,10 +5,8 @@ import (
 	"errors"
 	"maps"
 	"os"
-	"path/filepath"
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/block/instance"
@@ -61,7 +59,7 @@ func (e *engine) ports(q *request) ([][]port, error) {
 	lists, errs := make([][]port, len(q.Graph.Blocks)), make([]error, len(q.Graph.Blocks))
 	for i, spec := range q.Graph.Blocks {
 		if spec.File != nil {
-			lists[i], errs[i] = e.addFile(&flow.Graph{}, spec.File)
+			lists[i], errs[i] = e.addFile(&flow.Graph{}, spec.File, q.Folder)
 			continue
 		}
 		node := &flow.Node{Name: spec.Name}
@@ -87,8 +85,9 @@ func (e *engine) newBlock(spec blockSpec, values map[string]any, folder string) 
 	}
 	block, values = t.New(), maps.Clone(values)
 	locate := func(path string) (string, error) {
-		tables = append(tables, absolute(folder, path))
-		return absolute(folder, path), nil
+		path, err := absolute(folder, "", path)
+		tables = append(tables, path)
+		return path, err
 	}
 	for _, p := range flow.Params(block) {
 		if values[p.Name] == nil {
@@ -104,14 +103,7 @@ func (e *engine) newBlock(spec blockSpec, values map[string]any, folder string) 
 	if block, err = e.Registry.New(spec.Type, values); err != nil {
 		return nil, nil, err
 	}
-	for _, p := range flow.Params(block) {
-		if path, ok := values[p.Name].(string); ok && p.Type == "path" {
-			if fault := params.Set(block, p.Name, absolute(folder, path)); fault != nil {
-				return nil, nil, fault
-			}
-		}
-	}
-	return block, tables, nil
+	return block, tables, anchor(block, folder)
 }
 
 // fromArrays keeps a NumPy array of two numbers from being read as [re, im], as a list is.
@@ -139,17 +131,20 @@ func isArray(value any) bool {
 	return !list && reflect.ValueOf(value).Kind() == reflect.Slice
 }
 
-// absolute keeps a path true when the working directory changes during the run.
-func absolute(folder, path string) string {
-	if rest, ok := strings.CutPrefix(path, "~/"); ok {
-		if home, err := os.UserHomeDir(); err == nil {
-			return filepath.Join(home, rest)
+// anchor makes every path in a block's parameters absolute.
+func anchor(block flow.Block, folder string) error {
+	return errors.Join(params.MapPaths(block, func(param, path string) (string, error) { return absolute(folder, param, path) })...)
+}
+
+// absolute keeps a parameter's path true when the working directory changes during the run.
+func absolute(folder, param, path string) (string, error) {
+	if path = address.Resolve(folder, path); address.IsRelative(path) {
+		return "", &flow.Error{
+			Param: param, Message: "the path " + path + " is relative, and the working directory has been removed",
+			Hint: "give an absolute path, or call os.chdir",
 		}
 	}
-	if scheme, _ := address.Split(path); scheme != "" || path == "" || path == "-" || address.IsRooted(path) {
-		return path
-	}
-	return folder + string(filepath.Separator) + path
+	return path, nil
 }
 
 // graph makes the request's blocks, and joins them to the run's inputs and outputs.
@@ -168,7 +163,7 @@ func (r *run) graph(q *request) (*flow.Graph, error) {
 		var err error
 		switch {
 		case spec.File != nil:
-			files[spec.Name], err = r.engine.addFile(g, spec.File)
+			files[spec.Name], err = r.engine.addFile(g, spec.File, q.Folder)
 			errs = append(errs, err)
 			continue
 		case spec.Python != nil:

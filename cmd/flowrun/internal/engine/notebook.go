@@ -26,7 +26,7 @@ func (e *engine) layout(q *request) (any, error) {
 	for _, spec := range q.Graph.Blocks {
 		if spec.File == nil {
 			g.Nodes = append(g.Nodes, &flow.Node{Name: spec.Name, Type: spec.Type})
-		} else if files[spec.Name], err = e.addFile(g, spec.File); err != nil {
+		} else if files[spec.Name], err = e.addFile(g, spec.File, q.Folder); err != nil {
 			return nil, err
 		}
 	}
