@@ -44,6 +44,15 @@ func (t Table) Rows() any {
 	return rows.Interface()
 }
 
+func (t Table) withoutFirstColumn() Table {
+	numbers := reflect.ValueOf(t.Numbers)
+	rest := reflect.MakeSlice(numbers.Type(), 0, t.Len())
+	for row := 0; row < t.Len(); row += t.Columns {
+		rest = reflect.AppendSlice(rest, numbers.Slice(row+1, row+t.Columns))
+	}
+	return Table{Numbers: rest.Interface(), Columns: t.Columns - 1}
+}
+
 func faultf(hint, format string, args ...any) error {
 	return &params.Error{Message: fmt.Sprintf(format, args...), Hint: hint}
 }

@@ -63,6 +63,43 @@ func TestTextAsPeopleSaveIt(t *testing.T) {
 	}
 }
 
+func TestColumnNumbersOfPandas(t *testing.T) {
+	for want, texts := range map[string][]string{
+		"[[0.5 -1 2e-05] [4 5 6]]": {
+			"0,1,2\n0.5,-1.0,2e-05\n4.0,5.0,6.0\n", "\ufeff0;1;2\r\n0,5;-1,0;2e-05\r\n4,0;5,0;6,0\r\n",
+			`"0","1","2"` + "\n0.5,-1.0,2e-05\n4.0,5.0,6.0\n",
+			",0,1,2\n7,0.5,-1,2e-05\n3,4,5,6\n", "\t0\t1\t2\n0\t0.5\t-1\t2e-05\n1\t4\t5\t6\n", " 0 1 2\n0 0.5 -1 2e-05\n1 4 5 6\n",
+			"index,0,1,2\n0,0.5,-1,2e-05\n1,4,5,6\n", "Unnamed: 0,0,1,2\n0,0.5,-1,2e-05\n1,4,5,6\n", ",a,b,c\n7,0.5,-1,2e-05\n3,4,5,6\n",
+			"\ta\tb\tc\n7\t0.5\t-1\t2e-05\n3\t4\t5\t6\n",
+		},
+		"[(1+2i) (0+1i) (0+0i)]":   {"0,1,2\n(1+2j),1j,0j\n", ",0\n4,(1+2j)\n6,1j\n8,0j\n", ",re,im\n4,1,2\n6,0,1\n8,0,0\n"},
+		"[0.5 -1]":                 {",0\n10,0.5\n11,-1.0\n", "\t0\n0\t0.5\n1\t-1.0\n"},
+		"[7 18446744073709551615]": {",0\n0,7\n1,18446744073709551615\n"},
+		// These only begin as a heading does.
+		"[0 1 2]":                 {"0,1,2\n", "0\n1\n2\n", "0\n0x1\n0x2\n"},
+		"[0 1 1 0]":               {"0\n1\n1\n0\n"},
+		"[0 0.5 1]":               {"0\n0.5\n1\n", "0.0\n0.5\n1.0\n", "tap\n0\n0.5\n1.0\n", "#0\n0.0\n0.5\n1.0\n"},
+		"[0 1 2 4 3 6 5]":         {"0,1,2,\n4,3,6,5\n", "0, 1, 2,\n4, 3,\n6, 5\n"},
+		"[[0 1 2] [2 0 1]]":       {"0,1,2\n2,0,1\n", "\t0\t1\t2\n\t2\t0\t1\n", " 0 1 2\n2 0 1\n"},
+		"[[0 1] [1 0] [0 -1]]":    {"0,1\n1,0\n0,-1\n"},
+		"[[0 1] [0.7 0.7] [1 0]]": {"0 1\n0.7 0.7\n1 0\n"},
+	} {
+		for _, text := range texts {
+			if got := read(t, "t.csv", text); got != want {
+				t.Errorf("%q gives %s, want %s", text, got, want)
+			}
+		}
+	}
+	for _, text := range []string{
+		"0\n0.5\n1.0\n", "0\n(1+2j)\n1j\n", "0\n1e-05\n", "0\n1\n-1\n-1\n",
+		"0,1\n0.7,0.7\n", "0,1,2\n3,0.5,1.0\n4,0.25,2.0\n", "0,1,2,3\n1,-1,-1,1\n0,1,1,0\n",
+	} {
+		if got := read(t, "t.csv", text); !strings.Contains(got, "pandas") {
+			t.Errorf("%q gives %s, want a fault that names pandas", text, got)
+		}
+	}
+}
+
 func TestDoubtfulTextIsRefused(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                             "no numbers",
@@ -81,7 +118,7 @@ func TestDoubtfulTextIsRefused(t *testing.T) {
 		"tap\nabout 0.5\n1\n":          "line 2",
 		"tap\nn/a\n1\n":                "line 2",
 		"a,b,c\n,2,3\n4,5,6\n":         "line 2",
-		"0,1,2\n1.0,0.5,-2.0\n":        "pandas",
+		",0\n0,0.5\n1,\n2,0.25\n":      "line 3",
 		"1;1,234,567\n":                "line 1",
 		"1\n(2)\n":                     "line 2",
 		"restype,iir\nb,1,2\na,1,.5\n": "tf2sos",

@@ -27,7 +27,7 @@ var (
 	// tuple is a list as Python's tuple, and numpyScalar a number as NumPy 2 shows it in a list.
 	tuple       = regexp.MustCompile(`^\s*\(((?:[^(),]*,){2}[^()]*)\)\s*$`)
 	numpyScalar = regexp.MustCompile(`np\.\w+\(([^()[\]]*)\)`)
-	indexName   = regexp.MustCompile(`(?i)^(?:|[ikn]|id|idx|index|n[or]\.?|row)$`)
+	indexName   = regexp.MustCompile(`(?i)^(?:|[ikn]|id|idx|index|n[or]\.?|row|Unnamed: 0)$`)
 	realName    = regexp.MustCompile(`(?i)^(?:re?|real(?: part)?|i|in.?phase)$`)
 	imagName    = regexp.MustCompile(`(?i)^(?:im?|imag(?:inary)?(?: part)?|q|quadrature)$`)
 	typography  = strings.NewReplacer("−", "-", "–", "-", "\u00a0", " ", "\u200b", "", "\ufeff", "", "\x1a", "")
@@ -41,6 +41,9 @@ func parseText(data []byte) (Table, error) {
 	}
 	text = tuple.ReplaceAllString(numpyScalar.ReplaceAllString(typography.Replace(text), "$1"), "[$1]")
 	lines := strings.Split(text, "\n")
+	if len(lines) > 1 {
+		lines[0] = corner(lines[0], lines[1]) + lines[0]
+	}
 	for i, line := range lines {
 		lines[i] = strings.TrimSpace(uncommented(line))
 	}
@@ -54,6 +57,18 @@ func parseText(data []byte) (Table, error) {
 		return parseLiteral(lines[first:], first+1)
 	}
 	return parseSheet(lines)
+}
+
+// corner returns a first cell for a heading that has only white space above the
+// row numbers, so that trimming the line does not move its names.
+func corner(first, second string) string {
+	switch names := strings.Fields(first); {
+	case strings.HasPrefix(first, "\t") && !strings.HasPrefix(second, "\t") && strings.Count(first, "\t") == strings.Count(second, "\t"):
+		return `""`
+	case strings.HasPrefix(first, " ") && areColumnNumbers(names) && len(strings.Fields(second)) == len(names)+1:
+		return "index"
+	}
+	return ""
 }
 
 // uncommented leaves a spreadsheet's #N/A and 50%, which are then refused.
@@ -171,7 +186,11 @@ func parseSheet(lines []string) (Table, error) {
 			heading = cells
 		}
 	}
-	if heading == nil && mayBeColumnNumbers(data, separator) {
+	switch may, sure := headedByNumbers(data, separator); {
+	case heading != nil:
+	case sure:
+		first, data = first+1, data[1:]
+	case may:
 		return Table{}, faultf("put # before it if it is a heading, or else write 0.0 for its 0",
 			"line %d may be a row, or the numbers with which pandas heads columns", first+1)
 	}
@@ -209,14 +228,14 @@ func parseSheet(lines []string) (Table, error) {
 var hasNumber = regexp.MustCompile(`\p{Nd}[.,．]\p{Nd}|^\PL*\p{Nd}\PL*$`).MatchString
 
 // mayBeData reports whether a line above the numbers could be one of them with a
-// spoilt first cell. pandas heads its columns with nothing and then 0, 1, 2…
+// spoilt first cell. pandas heads its columns with nothing, or the index's name, and then 0, 1, 2…
 func mayBeData(cells []string, last bool) bool {
 	if len(cells) == 0 {
 		return false
 	}
-	numbers, counts := len(cells) > 1, cells[0] == ""
-	for i, cell := range cells[1:] {
-		numbers, counts = numbers && startsNumber(cell), counts && cell == strconv.Itoa(i)
+	numbers, counts := len(cells) > 1, indexName.MatchString(cells[0]) && areColumnNumbers(cells[1:])
+	for _, cell := range cells[1:] {
+		numbers = numbers && startsNumber(cell)
 	}
 	if !last {
 		return numbers && !counts && len(cells) > 2 // a title may well end in a number
@@ -224,16 +243,47 @@ func mayBeData(cells []string, last bool) bool {
 	return !counts && (numbers || slices.ContainsFunc(cells, hasNumber))
 }
 
-// mayBeColumnNumbers reports whether the first line is 0, 1, 2… and no later cell is written as a whole number.
-func mayBeColumnNumbers(lines []string, separator rune) bool {
-	cells, _ := split(lines[0], separator)
+func areColumnNumbers(cells []string) bool {
 	for i, cell := range cells {
 		if cell != strconv.Itoa(i) {
 			return false
 		}
 	}
-	rest := strings.FieldsFunc(strings.Join(lines[1:], " "), func(r rune) bool { return r == separator || r == ' ' })
-	return len(cells) > 1 && len(rest) > 0 && !slices.ContainsFunc(rest, func(cell string) bool { return !strings.ContainsAny(cell, ".,ej") })
+	return len(cells) > 0
+}
+
+// isFloat matches a number that is not written as an integer.
+var isFloat = regexp.MustCompile(`[.,j]|e[-+]`).MatchString
+
+// headedByNumbers judges a first line of 0, 1, 2… by the lines below it. pandas writes a
+// column all as integers or all as floats, so the line is a row if a column mixes them.
+// Otherwise it may be a heading if it is unlike the rest: they have floats, or are bits
+// or signs that lack its 2 or its 0. Tables often begin 0 or 0, 1, so it takes three columns of floats to be sure.
+func headedByNumbers(lines []string, separator rune) (may, sure bool) {
+	const fewestColumns = 3
+	first, _ := split(lines[0], separator)
+	if !areColumnNumbers(first) || strings.HasSuffix(lines[0], ",") {
+		return false, false
+	}
+	var floats []bool                        // for each column
+	small, zero, minus := true, false, false // all are 0, 1 or -1; and which of them were seen
+	for _, line := range lines[1:] {
+		cells, _ := split(line, separator)
+		if len(cells) > 0 && len(cells) != len(first) {
+			return false, false
+		}
+		for i, cell := range cells {
+			if i == len(floats) {
+				floats = append(floats, isFloat(cell))
+			} else if floats[i] != isFloat(cell) {
+				return false, false
+			}
+			small = small && (cell == "0" || cell == "1" || cell == "-1")
+			zero, minus = zero || cell == "0", minus || cell == "-1"
+		}
+	}
+	wide := len(floats) >= fewestColumns
+	return slices.Contains(floats, true) || small && (wide || minus && !zero), wide && !slices.Contains(floats, false)
 }
 
 var errDecimalComma = faultf("write a point for decimals, or put the heading re,im above complex numbers",
@@ -282,11 +332,8 @@ func headed(t Table, heading []string) Table {
 	if t.Columns < 2 || len(heading) != t.Columns {
 		return t
 	}
-	switch numbers := t.Numbers.(type) {
-	case []complex128:
-		t, _ = unnumbered(t, numbers, heading)
-	case []float64:
-		t, heading = unnumbered(t, numbers, heading)
+	if hasIndex(t, heading) {
+		t, heading = t.withoutFirstColumn(), heading[1:]
 	}
 	parts, isReal := t.Numbers.([]float64)
 	if !isReal || t.Columns != 2 {
@@ -304,21 +351,35 @@ func headed(t Table, heading []string) Table {
 	return Table{Numbers: numbers}
 }
 
-// unnumbered drops a first column that counts the rows from 0 or 1, as pandas and R write one.
-// In a matrix that may be chance, so there its heading must say so too.
-func unnumbered[T float64 | complex128](t Table, numbers []T, heading []string) (Table, []string) {
+// hasIndex reports whether the first column only labels the rows, as pandas and R write one.
+// Either the heading shows that, or the column counts from 0 or 1. In a matrix that may be
+// chance, so there its name must say so too.
+func hasIndex(t Table, heading []string) bool {
 	const fewestRows = 3 // that count by more than chance
 	parts := realName.MatchString(heading[t.Columns-2]) && imagName.MatchString(heading[t.Columns-1])
-	if heading[0] != "" && len(numbers) < fewestRows*t.Columns || numbers[0] != 0 && numbers[0] != 1 ||
-		t.Columns == 2 && parts || t.Columns > 2 && !parts && !indexName.MatchString(heading[0]) {
-		return t, heading
+	switch {
+	case areColumnNumbers(heading[1:]) || heading[0] == "" && t.Columns > 2:
+		return true
+	case heading[0] != "" && t.Len() < fewestRows*t.Columns,
+		t.Columns == 2 && parts, t.Columns > 2 && !parts && !indexName.MatchString(heading[0]):
+		return false
 	}
-	rest, next := make([]T, 0, len(numbers)), numbers[0]
-	for row := range slices.Chunk(numbers, t.Columns) {
+	switch numbers := t.Numbers.(type) {
+	case []complex128:
+		return countsRows(numbers, t.Columns)
+	case []float64:
+		return countsRows(numbers, t.Columns)
+	}
+	return false
+}
+
+func countsRows[T float64 | complex128](numbers []T, columns int) bool {
+	next := numbers[0]
+	for row := range slices.Chunk(numbers, columns) {
 		if row[0] != next {
-			return t, heading
+			return false
 		}
-		rest, next = append(rest, row[1:]...), next+1
+		next++
 	}
-	return Table{Numbers: rest, Columns: t.Columns - 1}, heading[1:]
+	return numbers[0] == 0 || numbers[0] == 1
 }
