@@ -7,6 +7,7 @@ import (
 
 	"github.com/flowrun/flowrun/dma"
 	"github.com/flowrun/flowrun/flow"
+	"github.com/flowrun/flowrun/internal/diag/limits"
 )
 
 // kernelExecutor queues the launches of one or more blocks on a device. A call
@@ -60,6 +61,19 @@ func (k *kernelExecutor) smallBuffers(size int) (device, host dma.View, err erro
 		*view = own.Get().View() // which lasts as long as the pool
 	}
 	return device, host, nil
+}
+
+// longestLaunch returns the most steps in a launch. With its history, each port then has under 2^31
+// bytes, so an int indexes them as any type. Chunks do not see to that: a pushed buffer has any size.
+func (k *kernelExecutor) longestLaunch() int {
+	widest := 1
+	for _, r := range k.in {
+		widest = max(widest, r.consume*r.size)
+	}
+	for _, w := range k.out {
+		widest = max(widest, w.produce*w.size)
+	}
+	return max(1, limits.StepBytes/widest)
 }
 
 func (k *kernelExecutor) call(steps int) error {

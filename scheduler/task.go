@@ -148,7 +148,9 @@ func (t *task) work() (moved bool, err error) {
 		return t.wait()
 	}
 	t.limit.label, t.limit.steps = untilLabel, min(t.changes.until, untilLabel)
-	steps = min(steps, room, t.limit.steps)
+	if steps = min(steps, room, t.limit.steps); t.kernel != nil {
+		steps = min(steps, t.kernel.longestLaunch())
+	}
 	return true, t.account(steps, t.call(steps))
 }
 

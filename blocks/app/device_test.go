@@ -24,6 +24,7 @@ import (
 	"github.com/flowrun/flowrun/internal/testing/delays"
 	"github.com/flowrun/flowrun/internal/testing/leaks"
 	"github.com/flowrun/flowrun/internal/testing/testdevice"
+	"github.com/flowrun/flowrun/kernel"
 	"github.com/flowrun/flowrun/scheduler"
 )
 
@@ -250,6 +251,40 @@ func TestTheHostWaitsForNothingBetweenPushAndBorrow(t *testing.T) {
 			p.Errorf("the counters are %+v", r.Stats())
 		}
 		must(p, errors.Join(ready.Release(), mem.Release()))
+	})
+}
+
+// byteCounter is a sink whose kernel holds a launch's bytes in an int, as an index into them would be.
+type byteCounter struct {
+	In    flow.In[uint32]
+	total int64
+}
+
+func (b *byteCounter) OnDevice() kernel.Stage {
+	add := func(result []byte) error {
+		b.total += int64(flow.Cast[int32](result)[0])
+		return nil
+	}
+	return kernel.Kernel{
+		Name: "count", Source: `kernel void count(FLOW_PARAMS) { *bytes = as_int(4 * FLOW_STEPS); }`,
+		Group: 1, Groups: func(int) int { return 1 },
+		Args: kernel.Args{"bytes": kernel.Result{Type: flow.I32, Len: 1, Read: add}},
+	}
+}
+
+// A sink has no output whose chunks would cut the buffer. Nothing touches its pages.
+func TestAnIntCanIndexEveryLaunchOfAHugeBuffer(t *testing.T) {
+	const bytes = 1 << 31
+	if d := testdevice.Choose(t); d.MaxAllocation < bytes {
+		t.Skip(d.Name, "has no buffer of 2 GiB")
+	}
+	eachMode(t, func(p *program) {
+		in, sink, mem := app.NewDeviceSource[uint32](0), &byteCounter{}, got(p.context.NewBuffer(0, bytes, nil))
+		r := p.start(in, sink)
+		must(p, errors.Join(in.Push(p.ctx, app.DeviceBuffer{Mem: mem, Len: bytes / 4}), in.Close(), r.Wait(), mem.Release()))
+		if sink.total != bytes {
+			p.Errorf("the kernel counted %d bytes, not %d", sink.total, bytes)
+		}
 	})
 }
 

@@ -35,7 +35,7 @@ const (
 // Streams.
 const (
 	VectorLength = 1 << 26
-	StepBytes    = 1 << 30 // of history and one step, on any port
+	StepBytes    = 1 << 30 // of history and one step on any port, and of all the steps of a launch
 	RateRatio    = 1e30    // between connected blocks
 	RingBytes    = 4 << 30 // that a live source keeps
 	TagValues    = 1 << 20 // in the tags of one ZeroMQ message
