@@ -46,6 +46,14 @@ func textB(s string) (groups []group) {
 	return groups
 }
 
+// stutter sends each group several times before the next.
+func stutter(groups []group, times int) (sent []group) {
+	for _, g := range groups {
+		sent = append(sent, slices.Repeat([]group{g}, times)...)
+	}
+	return sent
+}
+
 // bitsOf sends groups after a few that hold only the time.
 func bitsOf(groups []group) (bits []uint8) {
 	for _, g := range append(slices.Repeat([]group{{groups[0][0], 0x4001, 0xD3A5, 0x1740}}, 3), groups...) {
@@ -99,6 +107,8 @@ func TestNamesAndTexts(t *testing.T) {
 		other[i][0] = 0xC0DE
 	}
 	long, unheard := text("A text that has no end mark!", 0), slices.Repeat([]group{silence}, 4)
+	jazz := text("Jazz", 0)
+	often := func(groups ...[]group) []group { return slices.Repeat(slices.Concat(groups...), 20) }
 	for title, c := range map[string]struct {
 		groups []group
 		want   string
@@ -114,6 +124,13 @@ func TestNamesAndTexts(t *testing.T) {
 		"a text restarted":  {slices.Concat(long, long[:4], long, long[:4], long), "text: A text that has no end mark!"},
 		"a text shortened":  {slices.Concat(long, long, long[:4], long[:4], long[:1]), "text: A text that has no end mark!|text: A text that has"},
 		"a change unheard":  {slices.Concat(name("NOW ON  ")[:2], unheard, name("THE AIR ")[2:], name("THE AIR ")), "name: THE AIR"},
+		"four characters":   {slices.Repeat(slices.Concat(jazz, name("RADIO 1 ")), 9), "name: RADIO 1|text: Jazz"},
+		"four, changed":     {slices.Concat(often(jazz), often(text("Jam!", 0)), often(text("News", 1))), "text: Jazz|text: Jam!|text: News"},
+		"four and two in B": {slices.Concat(often(textB("Jazz")), often(textB("Ja"))), "text: Jazz|text: Ja"},
+		"shortened to four": {slices.Concat(long, long, often(long[:1])), "text: A text that has no end mark!|text: A te"},
+		"each group again":  {often(stutter(long, 4)), "text: A text that has no end mark!"},
+		"each again in B":   {often(stutter(textB("Jazz"), 4)), "text: Jazz"},
+		"the rest unheard":  {often(long[:1], unheard[:1]), ""},
 		"another station":   {slices.Concat(name("RADIO 1 "), other), "name: RADIO 1|C0DE name: OTHER FM"},
 	} {
 		if got := strings.Join(receive(t, c.groups, func(int) float64 { return 0.1 }), "|"); got != c.want {

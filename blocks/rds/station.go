@@ -98,6 +98,8 @@ type field struct {
 	unbroken bool   // nothing has been lost since segment 0
 	passed   int    // the segments of the last whole pass
 	length   int    // in segments, if whole passes have shown it
+	returns  int    // whole passes since reach was last judged
+	reach    int    // the segments that were sent in that time
 }
 
 func (f *field) lose(groups uint64) {
@@ -106,6 +108,7 @@ func (f *field) lose(groups uint64) {
 
 func (f *field) set(place int, data uint16, evidence float32, now uint64) {
 	const shortestPass = 4 // groups
+	f.reach = max(f.reach, place+1)
 	if evidence == 0 {
 		f.lose(1)
 		return
@@ -119,12 +122,8 @@ func (f *field) set(place int, data uint16, evidence float32, now uint64) {
 		*s = segment{data: data, evidence: evidence, first: now}
 	case s.data == data:
 		s.evidence = min(s.evidence+evidence, sure)
-		if n := f.place + 1; place == 0 && n > 2 && f.unbroken {
-			// An encoder that is given its text again starts over, so one short pass does not cut a longer text.
-			if n == f.passed || n == len(f.segments) || f.segments[n].evidence == 0 {
-				f.length = n
-			}
-			f.passed = n
+		if place == 0 && f.unbroken {
+			f.endPass()
 		}
 	case evidence < mostAtOnce && evidence < s.evidence:
 		s.evidence -= evidence
@@ -137,6 +136,25 @@ func (f *field) set(place int, data uint16, evidence float32, now uint64) {
 	f.place, f.unbroken = place, f.unbroken || place == 0
 	if place >= f.length {
 		f.length = 0
+	}
+}
+
+// endPass learns the length of a text that has no end mark, from a pass of which nothing was lost.
+func (f *field) endPass() {
+	const group, manyPasses = 2, 8 // in segments; and more than an encoder repeats a group
+	if n := f.place + 1; n > group {
+		// An encoder that is given its text again starts over, so one short pass does not cut a longer text.
+		if n == f.passed || n == len(f.segments) || f.segments[n].evidence == 0 {
+			f.length = n
+		}
+		f.passed = n
+	}
+	// A shorter pass may be only the first group of a text, sent again before the next.
+	if f.returns++; f.returns == manyPasses {
+		if f.reach <= group {
+			f.length = f.reach
+		}
+		f.returns, f.reach = 0, 0
 	}
 }
 
