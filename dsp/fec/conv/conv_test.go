@@ -34,6 +34,7 @@ var specs = []Spec{
 	{Polynomials: []int{0o133, 0o171, 0o165}, Mode: TailBiting, Frame: 40},
 	{Polynomials: voyager, Mode: TailBiting, Frame: 900},
 	{Polynomials: []int{0o17, 0o17, 0o13, 0o13, 0o13, 0o15, 0o15, 0o17}, Mode: Streaming},
+	{Polynomials: []int{0o247, 0o371}, Invert: []bool{true, false}, Mode: Streaming},
 }
 
 type encoding struct {
@@ -380,6 +381,7 @@ func TestDeviceAgrees(t *testing.T) {
 	if oclgrind.Active() {
 		agreesOnDevice(t, specs[0], gpu, 401)
 		agreesOnDevice(t, specs[5], small, 3003)
+		agreesOnDevice(t, specs[4], kernel.Limits{Units: 1, Group: 8, Local: 4000}, 3*185) // work-items share a segment
 	}
 }
 

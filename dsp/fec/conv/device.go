@@ -13,7 +13,7 @@ import (
 //go:embed viterbi.cl
 var source string
 
-// MaxDeviceConstraint is the longest code that runs on a device, where a work-item holds every metric.
+// MaxDeviceConstraint is the longest code that runs on a device, where a state and its metric fit one integer.
 const MaxDeviceConstraint = 9
 
 // OnDevice returns the decoder as a stage, or nil if the code is too long for that.
@@ -24,32 +24,49 @@ func (d *Decoder) OnDevice() kernel.Stage {
 	return stage{d}
 }
 
+// mostHeld is the metrics that fit a work-item's registers.
+const mostHeld = 64
+
 type stage struct{ *Decoder }
 
-// Kernels returns one kernel, whose groups each take a segment for each work-item, and then further ones.
+// layout returns the work-items that share a segment, and the segments of a group.
+func (d stage) layout(within kernel.Limits) (team, teams int) {
+	const group = 64
+	// A CPU would save every metric at each barrier.
+	if within.CPU {
+		return 1, 1
+	}
+	states, words := 1<<d.memory, max(lanes.Group*len(d.taps)+1, divideUp(d.segment, 32)|1) // of local memory, for a segment
+	team = divideUp(states, mostHeld)
+	if dealt := states + states/16 + team; team > 1 && team <= within.Group && 4*(words+dealt) <= within.Local {
+		words += dealt
+	} else {
+		team = 1
+	}
+	teams = group / team
+	for teams > 1 && (team*teams > within.Group || 4*(teams*words+1) > within.Local) {
+		teams /= 2
+	}
+	return team, teams
+}
+
+// Kernels returns one kernel, whose groups each take some segments, and then further ones.
 func (d stage) Kernels(within kernel.Limits) []kernel.Kernel {
-	group := 64
-	if within.CPU { // which would save every metric at each barrier
-		group = 1
-	}
-	localEach := 4 * max(lanes.Group*len(d.taps)+1, divideUp(d.segment, 32)|1)
-	for group > 1 && (group > within.Group || group*localEach > within.Local) {
-		group /= 2
-	}
-	saved := group * (d.window - d.warmUp) / block << d.memory // bytes of a group's decisions
+	team, teams := d.layout(within)
+	saved := teams * (d.window - d.warmUp) / block << d.memory // bytes of a group's decisions
 	mostGroups := max(1, within.Units, within.Scratch/saved)
 	groupsFor := func(segments int) int {
-		tiles := divideUp(segments, group)
+		tiles := divideUp(segments, teams)
 		return divideUp(tiles, max(1, divideUp(tiles, mostGroups))) // each takes about as many
 	}
 	k := kernel.Kernel{
-		Name: "viterbi", Source: lanes.Source + source, In: flow.F32, Out: flow.U8, Group: group,
+		Name: "viterbi", Source: lanes.Source + source, In: flow.F32, Out: flow.U8, Group: team * teams,
 		Defines: map[string]any{
-			"GROUP": group, "N": len(d.taps), "MEMORY": d.memory, "INVERTED": d.inverted,
+			"GROUP": team * teams, "TEAM": team, "N": len(d.taps), "MEMORY": d.memory, "INVERTED": d.inverted,
 			"TAPS":    strings.Trim(strings.ReplaceAll(fmt.Sprint(d.taps), " ", ","), "[]"),
 			"WARM_UP": d.warmUp, "SEGMENT": d.segment, "WINDOW": d.window, "PARTS": d.parts, "BITS": d.bits, "CODED": d.coded,
 			"UNIT": float32(unit), "LIMIT": d.limit(), "STREAM": d.spec.Mode == Streaming,
-			"UNROLL": !within.CPU && d.memory <= 6, // beyond that, the metrics do not fit in registers anyway
+			"UNROLL": !within.CPU && 1<<d.memory <= team*mostHeld,
 		},
 		Args: kernel.Args{"sources": d.sources},
 	}
@@ -68,7 +85,7 @@ func (d stage) Kernels(within kernel.Limits) []kernel.Kernel {
 	}
 	k.Args["decisions"] = kernel.Workspace{
 		Type: flow.U32,
-		Len:  func(steps int) int { return min(divideUp(most(steps), group), mostGroups) * saved / 4 },
+		Len:  func(steps int) int { return min(divideUp(most(steps), teams), mostGroups) * saved / 4 },
 	}
 	return []kernel.Kernel{k}
 }

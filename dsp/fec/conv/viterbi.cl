@@ -1,7 +1,17 @@
 // A work-item decodes a segment, with its metrics in registers and no word with its
 // neighbours. The group only moves soft bits and results through local memory, so
 // that global loads and stores are coalesced. host.go has the same arithmetic.
+//
+// Where the metrics are too many for that, a TEAM of work-items shares a segment. A member
+// holds the states whose lowest bits are its number. Each step moves those bits up by
+// one, which needs no other member's metrics, and after STRETCH steps the team deals them anew.
 #define STATES (1 << MEMORY)
+#define HELD (STATES / TEAM)
+#define TEAMS (GROUP / TEAM)
+#define STRETCH 4
+// The gaps spread a team's metrics over the banks.
+#define DEALT(state) ((state) + (state) / (1 << STRETCH))
+#define TEAM_PITCH (DEALT(STATES) + TEAM)
 #define BLOCK 8
 #define COLUMNS (SOFT_GROUP * N)  // soft bits of a tile, for each segment
 // Rows of an odd number of words lie in different banks.
@@ -28,6 +38,11 @@ FLOW_INLINE int parities(int bits) {
   return label;
 }
 
+// state_of returns the state of a member's metric i, so many steps after a deal.
+FLOW_INLINE int state_of(int i, int member, int steps) {
+  return TEAM == 1 ? i : (((i >> steps) * TEAM + member) << steps) + i % (1 << steps);
+}
+
 // load_tile fills each row with the soft bits of 16 steps of a segment's window.
 FLOW_INLINE void load_tile(FLOW_PARAMS, local uint *rows, uint first, uint last, uint step) {
   barrier(CLK_LOCAL_MEM_FENCE);
@@ -35,7 +50,7 @@ FLOW_INLINE void load_tile(FLOW_PARAMS, local uint *rows, uint first, uint last,
 #if UNROLL
 #pragma unroll 16
 #endif
-  for (uint i = 0; i < COLUMNS; i++) {
+  for (uint i = 0; i < COLUMNS / TEAM; i++) {
 #if GROUP % COLUMNS == 0
     const uint row = i * (GROUP / COLUMNS) + own / COLUMNS, column = own % COLUMNS;
 #else
@@ -53,33 +68,48 @@ FLOW_INLINE void load_tile(FLOW_PARAMS, local uint *rows, uint first, uint last,
   barrier(CLK_LOCAL_MEM_FENCE);
 }
 
+FLOW_INLINE void deal(int *metrics, local int *dealt, int member) {
+  barrier(CLK_LOCAL_MEM_FENCE);
+#pragma unroll
+  for (int i = 0; i < HELD; i++) (dealt + DEALT(state_of(0, member, STRETCH)))[DEALT(state_of(i, 0, STRETCH))] = metrics[i];
+  barrier(CLK_LOCAL_MEM_FENCE);
+#pragma unroll
+  for (int i = 0; i < HELD; i++) metrics[i] = (dealt + member)[DEALT(i * TEAM)];
+}
+
 // advance does a block of steps, and takes state 0's metric from all.
-FLOW_INLINE void advance(int *metrics, local const uint *soft, float scale) {
+FLOW_INLINE void advance(int *metrics, int of_state_0, local const uint *soft, float scale, local int *dealt, int member) {
 #if UNROLL
 #pragma unroll
 #else
 #pragma unroll 1
 #endif
   for (int step = 0; step < BLOCK; step++) {
-    int costs[1 << N], next[STATES];
-    costs[0] = step == 0 ? -metrics[0] : 0;
+    // The member's own bits invert the same bits of all its labels.
+    const int since = step % STRETCH + 1, inverted = parities(state_of(0, member, since));
+    int costs[1 << N], next[HELD];
+    costs[0] = step == 0 ? -of_state_0 : 0;
 #pragma unroll
     for (int j = 0; j < N; j++) {
       const int cost = quantize(as_float(soft[step * N + j]), scale, UNIT, LIMIT) * (1 << BLOCK);
+      const int of_zero = inverted >> j & 1 ? cost : 0;
 #pragma unroll
       for (int label = 0; label < 1 << (N - 1); label++) {
-        if (label < 1 << j) costs[(1 << j) + label] = costs[label] + cost;
+        if (label < 1 << j) {
+          costs[(1 << j) + label] = costs[label] + (cost - of_zero);
+          costs[label] += of_zero;
+        }
       }
     }
     const int mark = 1 << (BLOCK - 1 - step);
 #pragma unroll
-    for (int state = 0; state < STATES; state++) {
-      const int label = parities(state) ^ INVERTED;
-      next[state] = min(metrics[state / 2] + costs[label],
-                        metrics[state / 2 + STATES / 2] + (costs[label ^ parities(STATES)] | mark));
+    for (int i = 0; i < HELD; i++) {
+      const int label = parities(state_of(i, 0, since)) ^ INVERTED;
+      next[i] = min(metrics[i / 2] + costs[label], metrics[i / 2 + HELD / 2] + (costs[label ^ parities(STATES)] | mark));
     }
 #pragma unroll
-    for (int state = 0; state < STATES; state++) metrics[state] = next[state];
+    for (int i = 0; i < HELD; i++) metrics[i] = next[i];
+    if (TEAM > 1 && since == STRETCH) deal(metrics, dealt, member);
   }
 }
 
@@ -88,12 +118,14 @@ FLOW_INLINE uint low_bytes(const int *four) {
 }
 
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void viterbi(FLOW_PARAMS) {
-  local uint rows[GROUP * PITCH];
-  const uint own = get_local_id(0), segments = (skip + count + BITS - 1) / BITS * PARTS;
-  local uint *row = rows + own * PITCH;
-  global uint *saved = decisions + get_group_id(0) * ((WINDOW - WARM_UP) / BLOCK * (STATES / 4) * GROUP) + own;
+  local uint rows[TEAMS * PITCH];
+  local int all_dealt[TEAM > 1 ? TEAMS * TEAM_PITCH : 1];
+  const uint own = get_local_id(0), member = own % TEAM, segments = (skip + count + BITS - 1) / BITS * PARTS;
+  local uint *row = rows + own / TEAM * PITCH;
+  local int *dealt = all_dealt + (TEAM > 1 ? own / TEAM * TEAM_PITCH : 0);
+  global uint *saved = decisions + get_group_id(0) * ((WINDOW - WARM_UP) / BLOCK * (HELD / 4) * GROUP) + own;
 
-  for (uint first = get_group_id(0) * GROUP; first < segments; first += get_num_groups(0) * GROUP) {
+  for (uint first = get_group_id(0) * TEAMS; first < segments; first += get_num_groups(0) * TEAMS) {
     uint reference = NO_PEAK;
     for (uint step = 0; step < WINDOW; step += SOFT_GROUP) {
       load_tile(FLOW_ARGS, rows, first, segments - 1, step);
@@ -106,36 +138,41 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void viterbi(FLOW_PARA
     }
     const float scale = reciprocal(reference);
 
-    int metrics[STATES];
+    int metrics[HELD], of_state_0 = 0;
 #pragma unroll
-    for (int state = 0; state < STATES; state++) metrics[state] = 0;
+    for (int i = 0; i < HELD; i++) metrics[i] = 0;
     for (int step = 0; step < WINDOW; step += SOFT_GROUP) {
       load_tile(FLOW_ARGS, rows, first, segments - 1, step);
 #pragma unroll 1
       for (int within = 0; within < SOFT_GROUP; within += BLOCK) {
-        advance(metrics, row + within * N, scale);
+        advance(metrics, of_state_0, row + within * N, scale, dealt, member);
         const int block = (step + within - WARM_UP) / BLOCK;
         if (block >= 0) {
 #pragma unroll
-          for (int i = 0; i < STATES / 4; i++) saved[(block * (STATES / 4) + i) * GROUP] = low_bytes(metrics + 4 * i);
+          for (int i = 0; i < HELD / 4; i++) saved[(block * (HELD / 4) + i) * GROUP] = low_bytes(metrics + 4 * i);
         }
 #pragma unroll
-        for (int state = 0; state < STATES; state++) metrics[state] &= ~255;
+        for (int i = 0; i < HELD; i++) metrics[i] &= ~255;
+        of_state_0 = TEAM > 1 ? dealt[0] & ~255 : metrics[0];
       }
     }
 
-    int best = INT_MAX;
+    if (TEAM > 1) barrier(CLK_GLOBAL_MEM_FENCE);
+    if (member == 0) {
+      int best = INT_MAX;
 #pragma unroll
-    for (int state = 0; state < STATES; state++) best = min(best, metrics[state] | state);
-    uint path = best & 255;
-    for (int block = (WINDOW - WARM_UP) / BLOCK - 1; block >= 0; block--) {
-      path |= (saved[(block * (STATES / 4) + path / 4) * GROUP] >> path % 4 * 8 & 255) << MEMORY;
-      if (block < SEGMENT / BLOCK) ((local uchar *)row)[block] = path;
-      path >>= BLOCK;
+      for (int state = 0; state < STATES; state++) best = min(best, (TEAM > 1 ? dealt[DEALT(state)] & ~255 : metrics[state]) | state);
+      uint path = best & 255;
+      for (int block = (WINDOW - WARM_UP) / BLOCK - 1; block >= 0; block--) {
+        const uint i = path / TEAM;
+        path |= (saved[(block * (HELD / 4) + i / 4) * GROUP + path % TEAM] >> i % 4 * 8 & 255) << MEMORY;
+        if (block < SEGMENT / BLOCK) ((local uchar *)row)[block] = path;
+        path >>= BLOCK;
+      }
     }
 
-    barrier(CLK_LOCAL_MEM_FENCE);
-    for (uint segment = first; segment < min(first + GROUP, segments); segment++) {
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    for (uint segment = first; segment < min(first + TEAMS, segments); segment++) {
       local const uchar *bytes = (local const uchar *)(rows + (segment - first) * PITCH);
       const int within = segment % PARTS * SEGMENT, at = (int)(segment / PARTS) * BITS + within - skip;
       const int end = min(min(SEGMENT, BITS - within), count - at);
