@@ -67,20 +67,28 @@ func byDefinition(b frames.CFAR, x []float32, length int) (cells []int, noise []
 }
 
 func TestCFARFindsWhatItsDefinitionDoes(t *testing.T) {
-	const length = 150
 	for i, b := range []frames.CFAR{
 		{Rows: 1, Guard: 2, Train: 200},
+		{Rows: 1, Guard: 5, Train: 290, Wrap: true},
+		{Rows: 1, Train: 400},
+		{Rows: 1, Guard: 1, Train: 13, Wrap: true},
+		{Rows: 18, Train: 1, GuardRows: 2, TrainRows: 11},
+		{Rows: 9, Guard: 1, Train: 1, TrainRows: 3, Wrap: true, WrapRows: true},
 		{Rows: 9, Guard: 1, Train: 3, GuardRows: 1, TrainRows: 2, Peaks: true},
 		{Rows: 3, Guard: 3, Train: 45, GuardRows: 1, Wrap: true, WrapRows: true, Peaks: true},
 	} {
+		length := 150
+		b.FalseAlarm = 0.02
+		if b.Train > 256 { // most rows then have one detection or none, which a look at the whole row must tell
+			length, b.FalseAlarm = 650, 0.002
+		}
 		x := noisePowers(18*length, 1)
 		x[200], x[201], x[449], x[2000] = 1e12, 1e12, 500, 1e30 // a sum that subtracts would not recover from these
-		b.FalseAlarm = 0.02
 		cells, noise := byDefinition(b, x, length)
 		for _, device := range places(t) {
 			var gotCells []int
 			for j, d := range detect(t, device, b, x, length) {
-				gotCells = append(gotCells, int(d["frame"].(uint64)*length+d["element"].(uint64)))
+				gotCells = append(gotCells, int(d["frame"].(uint64))*length+int(d["element"].(uint64)))
 				if j < len(noise) && math.Abs(d["noise"].(float64)/noise[j]-1) > 1e-5 {
 					t.Fatalf("case %d on %s: %v should have the noise %g", i, device, d, noise[j])
 				}

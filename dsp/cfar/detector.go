@@ -43,13 +43,13 @@ type lane struct {
 func New(s Spec) *Detector {
 	s.Elements, s.Rows = s.Elements.clipped(), s.Rows.clipped()
 	d := &Detector{Spec: s, factors: s.factors()}
-	d.sum, d.test = d.sumRows, d.testRows
+	d.sum, d.test = d.sumRows, d.testBands
 	return d
 }
 
 // Cost estimates the nanoseconds of a map on one core.
 func (d *Detector) Cost() float64 {
-	passes := float64(2*bits.Len(uint(d.Elements.reach())) + 2*d.Rows.reach())
+	passes := float64(2*bits.Len(uint(d.Elements.reach())) + min(2*d.Rows.reach(), 16))
 	return float64(d.Rows.Len) * (40 + 5*passes + float64(d.Elements.Len)*(0.7+0.08*passes))
 }
 
@@ -60,7 +60,7 @@ func (d *Detector) Find(env *flow.Env, power []float32) []Detection {
 		d.lanes = append(d.lanes, &lane{
 			padded: make([]float32, padded), windows: make([]float32, padded),
 			doubled: [2][]float32{make([]float32, padded), make([]float32, padded)},
-			noise:   make([]float32, n), threshold: make([]float32, n), factors: make([]float32, n),
+			noise:   make([]float32, d.band()*n), threshold: make([]float32, n), factors: make([]float32, n),
 		})
 	}
 	d.power, d.found = power, d.found[:0]
@@ -71,7 +71,7 @@ func (d *Detector) Find(env *flow.Env, power []float32) []Detection {
 		}
 		env.Spread(len(power)/n, d.sum)
 	}
-	env.Spread(len(power)/n, d.test)
+	env.Spread(len(power)/n/d.Rows.Len*ceilDiv(d.Rows.Len, d.band()), d.test)
 	for _, l := range d.lanes {
 		d.found, l.found = append(d.found, l.found...), l.found[:0]
 	}
@@ -86,67 +86,65 @@ func (d *Detector) sorted() []Detection {
 func (d *Detector) sumRows(lane, from, to int) {
 	l, n := d.lanes[lane], d.Elements.Len
 	for at := from * n; at < to*n; at += n {
-		d.sumBeside(l, d.beside[at:at+n], d.power[at:at+n])
+		d.pad(l, d.power[at:at+n])
+		d.sumBeside(l, d.beside[at:at+n])
 		if d.Rows.Train > 0 {
 			simd.Add(d.whole[at:at+n], d.beside[at:at+n], l.windowSums(2*d.Elements.Guard + 1)[d.Elements.Train:])
 		}
 	}
 }
 
-// sumBeside also leaves the row in the lane, with what lies beyond its ends.
-func (d *Detector) sumBeside(l *lane, dst, row []float32) {
-	side, reach := d.Elements, d.Elements.reach()
-	copy(l.padded[reach:], row)
-	if side.Wrap {
-		copy(l.padded, row[len(row)-reach:])
-		copy(l.padded[reach+len(row):], row)
+// band returns how many rows are tested together.
+func (d *Detector) band() int {
+	const cached, least = 32 << 10, 8 // cells; rows
+	if d.flat() {
+		return 1
 	}
-	if side.Train == 0 {
-		clear(dst)
-		return
-	}
-	sums := l.windowSums(side.Train)
-	simd.Add(dst, sums, sums[reach+side.Guard+1:])
+	return min(d.Rows.Len, max(least, min(d.Rows.Train, cached/d.Elements.Len)))
 }
 
-// windowSums returns the sum of each run of so many cells. It adds runs of 1, 2, 4… as the bits of that number say.
-func (l *lane) windowSums(length int) []float32 {
-	sums, runs, done := l.windows[:len(l.padded)-length+1], l.padded, 0
-	for run := 1; ; run *= 2 {
-		if length&run != 0 && done == 0 {
-			copy(sums, runs)
-		} else if length&run != 0 {
-			simd.Add(sums, sums, runs[done:])
-		}
-		if done += length & run; done == length {
-			return sums
-		}
-		longer := l.doubled[bits.Len(uint(run))%2][:len(runs)-run]
-		simd.Add(longer, runs, runs[run:])
-		runs = longer
-	}
-}
-
-func (d *Detector) testRows(lane, from, to int) {
-	l, n := d.lanes[lane], d.Elements.Len
-	for frame := from; frame < to; frame++ {
-		row, power := frame%d.Rows.Len, d.power[frame*n:][:n]
+func (d *Detector) testBands(lane, from, to int) {
+	const screened = 256 // training cells, from which a look at the whole row pays
+	l, n, band := d.lanes[lane], d.Elements.Len, d.band()
+	bands := ceilDiv(d.Rows.Len, band)
+	for job := from; job < to; job++ {
+		first, top := job/bands*d.Rows.Len*n, job%bands*band
+		rows := min(band, d.Rows.Len-top)
 		if d.flat() {
-			d.sumBeside(l, l.noise, power)
+			power := d.power[first+top*n:][:n]
+			d.pad(l, power)
+			d.setFactors(l, top)
+			if d.Elements.Train >= screened && !d.mayDetect(l, power) {
+				continue
+			}
+			d.sumBeside(l, l.noise)
 		} else {
-			d.sumDown(l.noise, frame-row, row)
+			d.sumDown(l, l.noise[:rows*n], first, top)
 		}
-		if rows := [2]int{d.Rows.within(row, d.Rows.reach()), d.Rows.within(row, d.Rows.Guard)}; rows != l.rows {
-			l.rows = rows
-			for i := range l.factors {
-				l.factors[i] = d.factors[d.trainingCells(row, i)]
-			}
+		for i := range rows {
+			d.testRow(l, l.noise[i*n:], first, top+i)
 		}
-		simd.Multiply(l.threshold, l.noise, l.factors)
-		for i := firstAbove(power, l.threshold, 0); i < n; i = firstAbove(power, l.threshold, i+1) {
-			if !d.Peaks || d.isPeak(d.power[(frame-row)*n:], row, i) {
-				l.found = append(l.found, Detection{frame*n + i, power[i], l.noise[i] / float32(d.trainingCells(row, i))})
-			}
+	}
+}
+
+func (d *Detector) setFactors(l *lane, row int) {
+	if rows := [2]int{d.Rows.within(row, d.Rows.reach()), d.Rows.within(row, d.Rows.Guard)}; rows != l.rows {
+		l.rows = rows
+		for i := range l.factors {
+			l.factors[i] = d.factors[d.trainingCells(row, i)]
+		}
+	}
+}
+
+// testRow finds the detections in a row of the map whose first cell is given, from the sums of their training cells.
+func (d *Detector) testRow(l *lane, noise []float32, first, row int) {
+	n := d.Elements.Len
+	power := d.power[first+row*n:][:n]
+	d.setFactors(l, row)
+	simd.Multiply(l.threshold, noise, l.factors)
+	for i := firstAbove(power, l.threshold, 0); i < n; i = firstAbove(power, l.threshold, i+1) {
+		if !d.Peaks || d.isPeak(d.power[first:], row, i) {
+			l.found = append(l.found, Detection{first + row*n + i, power[i], noise[i] / float32(d.trainingCells(row, i))})
 		}
 	}
 }
@@ -163,20 +161,6 @@ func firstAbove(x, limits []float32, i int) int {
 		i++
 	}
 	return i
-}
-
-// sumDown sums the training cells of a row of the map that begins with the frame first.
-func (d *Detector) sumDown(dst []float32, first, row int) {
-	clear(dst)
-	for by := -d.Rows.reach(); by <= d.Rows.reach(); by++ {
-		sums := d.whole
-		if max(by, -by) <= d.Rows.Guard {
-			sums = d.beside
-		}
-		if other, ok := d.Rows.place(row + by); ok {
-			simd.Add(dst, dst, sums[(first+other)*len(dst):])
-		}
-	}
 }
 
 func (d *Detector) isPeak(power []float32, row, element int) bool {

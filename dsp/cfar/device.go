@@ -22,6 +22,11 @@ func (d *Detector) Stage(passes bool, report func([]Detection)) kernel.Stage {
 	if d.Elements.Train > longestDirect {
 		block = 1 << (bits.Len(uint(d.Elements.Train)) / 2)
 	}
+	// So many neighbours share their sums: along a row, or else down a map.
+	run, band := min(max(1, d.Elements.Train/4), 256), 1
+	if !d.flat() {
+		run, band = 1, min(8, d.Rows.Len)
+	}
 	args := kernel.Args{"factors": d.factors, "found": kernel.List{Len: entry * cells, Read: func(entries []uint32) error {
 		d.found = d.found[:0]
 		for e := range slices.Chunk(entries, entry) {
@@ -35,12 +40,16 @@ func (d *Detector) Stage(passes bool, report func([]Detection)) kernel.Stage {
 		kernels = append(kernels, kernel.Kernel{Name: name, Source: source, Args: args, WorkItems: workItems, Defines: map[string]any{
 			"LENGTH": d.Elements.Len, "GUARD": d.Elements.Guard, "TRAIN": d.Elements.Train, "WRAP": d.Elements.Wrap,
 			"ROWS": d.Rows.Len, "ROW_GUARD": d.Rows.Guard, "ROW_TRAIN": d.Rows.Train, "ROW_WRAP": d.Rows.Wrap,
-			"BLOCK": block, "PEAKS": d.Peaks, "PASSES": passes, strings.ToUpper(name): true,
+			"BLOCK": block, "RUN": run, "BAND": band, "PEAKS": d.Peaks, "PASSES": passes, strings.ToUpper(name): true,
 		}})
 	}
 	if blocks := d.Rows.Len * (d.Elements.Len / block); block > 1 {
 		args["blocks"] = kernel.Scratch{Type: flow.F32, Len: blocks}
 		add("sum_blocks", blocks)
+	}
+	if runs := d.Rows.Len * ceilDiv(d.Elements.Len, run); run > 1 {
+		args["common"] = kernel.Scratch{Type: flow.F32, Len: runs}
+		add("sum_common", runs)
 	}
 	if !d.flat() {
 		args["beside"] = kernel.Scratch{Type: flow.F32, Len: cells}
@@ -49,7 +58,7 @@ func (d *Detector) Stage(passes bool, report func([]Detection)) kernel.Stage {
 	if d.Rows.Train > 0 {
 		args["whole"] = kernel.Scratch{Type: flow.F32, Len: cells}
 	}
-	add("detect", cells)
+	add("detect", ceilDiv(d.Rows.Len, band)*d.Elements.Len)
 	kernels[0].With = kernels[1:]
 	return kernels[0]
 }

@@ -5,4 +5,5 @@
 // cell is a detection if it exceeds their sum times a factor. That factor follows
 // from how many of them the map has, so the rate also holds at its edges.
 // No sum is found by subtraction, so a strong target spoils nothing beyond its reach.
+// Powers are not negative, so a cell under the threshold of some of its training cells needs no sum of its own.
 package cfar
