@@ -16,7 +16,7 @@ import (
 func codeBenchmarks() []benchmark {
 	return []benchmark{
 		{name: "viterbi", on: onHost, run: (*bench).viterbiOnOneCore},
-		{name: "viterbi", on: onGPU, run: (*bench).viterbiOnGPU},
+		viterbiOnGPU("viterbi", 7, []int{0o171, 0o133}, atLeast(30)), viterbiOnGPU("viterbi/k9", 9, []int{0o753, 0o561}, nil),
 		{name: "ldpc", on: onHost | onGPU, run: (*bench).ldpc},
 		reedSolomon("reed-solomon/clean", 0), reedSolomon("reed-solomon/16-errors", 16),
 	}
@@ -44,8 +44,8 @@ type decoding struct {
 	rate float64 // of the code
 }
 
-func viterbi() decoding {
-	return decoding{workload{Item: flow.F32, stages: []stage{named("viterbi", nil)}}, noise(flow.F32, 1<<18-5), 0.5}
+func viterbi(params values) decoding {
+	return decoding{workload{Item: flow.F32, stages: []stage{named("viterbi", params)}}, noise(flow.F32, 1<<18-5), 0.5}
 }
 
 // onOneCore gives the data bits for each second of processor time. That includes the runtime, and the source's copying.
@@ -94,12 +94,15 @@ func (b *bench) alternateOnDevice(d decoding, others ...side) (figures []float64
 	return figures, nil
 }
 
-func (b *bench) viterbiOnGPU() error {
-	m, err := b.alternateOnDevice(viterbi())
-	if err == nil {
-		b.report(row{Unit: "Gb/s", Ours: m[0] / 1e9, Target: atLeast(30), Note: "K=7, rate 1/2, from f32; the same bits as the host"})
-	}
-	return err
+func viterbiOnGPU(name string, constraint int, polynomials []int, wanted *target) benchmark {
+	return benchmark{name: name, on: onGPU, run: func(b *bench) error {
+		m, err := b.alternateOnDevice(viterbi(values{"polynomials": polynomials}))
+		if err == nil {
+			note := fmt.Sprintf("K=%d, rate 1/2, from f32; the same bits as the host", constraint)
+			b.report(row{Unit: "Gb/s", Ours: m[0] / 1e9, Target: wanted, Note: note})
+		}
+		return err
+	}}
 }
 
 // fecQuestion has GNU Radio time a decoder, or with Clean set, count the bits in which its results for two inputs differ.
@@ -120,7 +123,7 @@ func (p *peer) timingCode(q fecQuestion) side {
 
 // viterbiOnOneCore gives the peers soft bits that are bytes already.
 func (b *bench) viterbiOnOneCore() error {
-	sides, names := []side{b.onOneCore(viterbi())}, []string{""}
+	sides, names := []side{b.onOneCore(viterbi(nil))}, []string{""}
 	radio, errRadio := b.startPeer("gnuradio", "codes.py")
 	defer radio.close()
 	if errRadio == nil {

@@ -85,14 +85,25 @@ type Real interface {
 // Raise lifts the cells of one of g's rows to the values that fall in them, the
 // first of which is a frame's element first. It passes over NaN.
 func Raise[T Real](g *Grid, row []float64, first int, values []T) {
-	column, left := first/g.PerColumn, g.PerColumn-first%g.PerColumn
-	for _, value := range values {
-		if left == 0 {
-			column, left = column+1, g.PerColumn
+	if g.PerColumn == 1 {
+		row = row[first:][:len(values)]
+		for i, value := range values {
+			lift(&row[i], float64(value))
 		}
-		if x := float64(value); x > row[column] || math.IsNaN(row[column]) {
-			row[column] = x
+		return
+	}
+	for column := first / g.PerColumn; len(values) > 0; column++ {
+		n, cell := min(len(values), (column+1)*g.PerColumn-first), row[column]
+		for _, value := range values[:n] {
+			lift(&cell, float64(value))
 		}
-		left--
+		row[column], first, values = cell, first+n, values[n:]
+	}
+}
+
+// lift makes one comparison where the cell stays, as it mostly does.
+func lift(cell *float64, x float64) {
+	if !(x <= *cell) && !math.IsNaN(x) { //nolint:staticcheck // true for an empty cell too
+		*cell = x
 	}
 }
