@@ -66,13 +66,14 @@ func TestTextAsPeopleSaveIt(t *testing.T) {
 func TestColumnNumbersOfPandas(t *testing.T) {
 	for want, texts := range map[string][]string{
 		"[[0.5 -1 2e-05] [4 5 6]]": {
-			"0,1,2\n0.5,-1.0,2e-05\n4.0,5.0,6.0\n", "\ufeff0;1;2\r\n0,5;-1,0;2e-05\r\n4,0;5,0;6,0\r\n",
-			`"0","1","2"` + "\n0.5,-1.0,2e-05\n4.0,5.0,6.0\n",
+			"# gains\n\t0\t1\t2\n0\t0.5\t-1\t2e-05\n1\t4\t5\t6\n",
 			",0,1,2\n7,0.5,-1,2e-05\n3,4,5,6\n", "\t0\t1\t2\n0\t0.5\t-1\t2e-05\n1\t4\t5\t6\n", " 0 1 2\n0 0.5 -1 2e-05\n1 4 5 6\n",
 			"index,0,1,2\n0,0.5,-1,2e-05\n1,4,5,6\n", "Unnamed: 0,0,1,2\n0,0.5,-1,2e-05\n1,4,5,6\n", ",a,b,c\n7,0.5,-1,2e-05\n3,4,5,6\n",
 			"\ta\tb\tc\n7\t0.5\t-1\t2e-05\n3\t4\t5\t6\n",
+			// These have no index.
+			"\t# my\tgains\n0.5\t-1\t2e-05\n4\t5\t6\n", "\t[[0.5,-1,2e-05],\n [4,\t5,6]]\n", ",,gain\n0.5,-1,2e-05\n4,5,6\n",
 		},
-		"[(1+2i) (0+1i) (0+0i)]":   {"0,1,2\n(1+2j),1j,0j\n", ",0\n4,(1+2j)\n6,1j\n8,0j\n", ",re,im\n4,1,2\n6,0,1\n8,0,0\n"},
+		"[(1+2i) (0+1i) (0+0i)]":   {",0\n4,(1+2j)\n6,1j\n8,0j\n", ",re,im\n4,1,2\n6,0,1\n8,0,0\n"},
 		"[0.5 -1]":                 {",0\n10,0.5\n11,-1.0\n", "\t0\n0\t0.5\n1\t-1.0\n"},
 		"[7 18446744073709551615]": {",0\n0,7\n1,18446744073709551615\n"},
 		// These only begin as a heading does.
@@ -92,6 +93,7 @@ func TestColumnNumbersOfPandas(t *testing.T) {
 	}
 	for _, text := range []string{
 		"0\n0.5\n1.0\n", "0\n(1+2j)\n1j\n", "0\n1e-05\n", "0\n1\n-1\n-1\n",
+		"0,1,2\n0.5,-1.0,2e-05\n", "\ufeff0;1;2\r\n0,5;-1,0;2e-05\r\n", "0,1,2\n(1+2j),1j,0j\n", "0,1,2\n1E-05,2E-05,3E-05\n",
 		"0,1\n0.7,0.7\n", "0,1,2\n3,0.5,1.0\n4,0.25,2.0\n", "0,1,2,3\n1,-1,-1,1\n0,1,1,0\n",
 	} {
 		if got := read(t, "t.csv", text); !strings.Contains(got, "pandas") {

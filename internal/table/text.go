@@ -40,12 +40,11 @@ func parseText(data []byte) (Table, error) {
 			"it is not text, and its name does not tell an item type")
 	}
 	text = tuple.ReplaceAllString(numpyScalar.ReplaceAllString(typography.Replace(text), "$1"), "[$1]")
-	lines := strings.Split(text, "\n")
-	if len(lines) > 1 {
-		lines[0] = corner(lines[0], lines[1]) + lines[0]
-	}
-	for i, line := range lines {
-		lines[i] = strings.TrimSpace(uncommented(line))
+	untrimmed := strings.Split(text, "\n")
+	lines := make([]string, len(untrimmed))
+	for i, line := range untrimmed {
+		untrimmed[i] = uncommented(line)
+		lines[i] = strings.TrimSpace(untrimmed[i])
 	}
 	first := slices.IndexFunc(lines, func(line string) bool { return line != "" })
 	switch {
@@ -55,18 +54,20 @@ func parseText(data []byte) (Table, error) {
 		return parseFilterDesign(lines)
 	case literalStart.MatchString(lines[first]):
 		return parseLiteral(lines[first:], first+1)
+	case first+1 < len(lines):
+		lines[first] = corner(untrimmed[first], untrimmed[first+1]) + lines[first]
 	}
 	return parseSheet(lines)
 }
 
-// corner returns a first cell for a heading that has only white space above the
-// row numbers, so that trimming the line does not move its names.
+// corner returns the start of a heading that has only white space above the
+// row numbers, for which trimming would move its names.
 func corner(first, second string) string {
 	switch names := strings.Fields(first); {
 	case strings.HasPrefix(first, "\t") && !strings.HasPrefix(second, "\t") && strings.Count(first, "\t") == strings.Count(second, "\t"):
-		return `""`
+		return `""` + first[:len(first)-len(strings.TrimLeft(first, "\t"))]
 	case strings.HasPrefix(first, " ") && areColumnNumbers(names) && len(strings.Fields(second)) == len(names)+1:
-		return "index"
+		return "index "
 	}
 	return ""
 }
@@ -186,11 +187,7 @@ func parseSheet(lines []string) (Table, error) {
 			heading = cells
 		}
 	}
-	switch may, sure := headedByNumbers(data, separator); {
-	case heading != nil:
-	case sure:
-		first, data = first+1, data[1:]
-	case may:
+	if heading == nil && mayBeColumnNumbers(data, separator) {
 		return Table{}, faultf("put # before it if it is a heading, or else write 0.0 for its 0",
 			"line %d may be a row, or the numbers with which pandas heads columns", first+1)
 	}
@@ -253,37 +250,34 @@ func areColumnNumbers(cells []string) bool {
 }
 
 // isFloat matches a number that is not written as an integer.
-var isFloat = regexp.MustCompile(`[.,j]|e[-+]`).MatchString
+var isFloat = regexp.MustCompile(`(?i)[.,j]|e[-+]`).MatchString
 
-// headedByNumbers judges a first line of 0, 1, 2… by the lines below it. pandas writes a
+// mayBeColumnNumbers judges a first line of 0, 1, 2… by the lines below it. pandas writes a
 // column all as integers or all as floats, so the line is a row if a column mixes them.
-// Otherwise it may be a heading if it is unlike the rest: they have floats, or are bits
-// or signs that lack its 2 or its 0. Tables often begin 0 or 0, 1, so it takes three columns of floats to be sure.
-func headedByNumbers(lines []string, separator rune) (may, sure bool) {
-	const fewestColumns = 3
+// Otherwise it may be a heading if it is unlike the rest: they have floats, or are bits or signs that lack its 2 or its 0.
+func mayBeColumnNumbers(lines []string, separator rune) bool {
 	first, _ := split(lines[0], separator)
 	if !areColumnNumbers(first) || strings.HasSuffix(lines[0], ",") {
-		return false, false
+		return false
 	}
 	var floats []bool                        // for each column
 	small, zero, minus := true, false, false // all are 0, 1 or -1; and which of them were seen
 	for _, line := range lines[1:] {
 		cells, _ := split(line, separator)
 		if len(cells) > 0 && len(cells) != len(first) {
-			return false, false
+			return false
 		}
 		for i, cell := range cells {
 			if i == len(floats) {
 				floats = append(floats, isFloat(cell))
 			} else if floats[i] != isFloat(cell) {
-				return false, false
+				return false
 			}
 			small = small && (cell == "0" || cell == "1" || cell == "-1")
 			zero, minus = zero || cell == "0", minus || cell == "-1"
 		}
 	}
-	wide := len(floats) >= fewestColumns
-	return slices.Contains(floats, true) || small && (wide || minus && !zero), wide && !slices.Contains(floats, false)
+	return slices.Contains(floats, true) || small && (len(floats) > 2 || minus && !zero)
 }
 
 var errDecimalComma = faultf("write a point for decimals, or put the heading re,im above complex numbers",
@@ -358,7 +352,7 @@ func hasIndex(t Table, heading []string) bool {
 	const fewestRows = 3 // that count by more than chance
 	parts := realName.MatchString(heading[t.Columns-2]) && imagName.MatchString(heading[t.Columns-1])
 	switch {
-	case areColumnNumbers(heading[1:]) || heading[0] == "" && t.Columns > 2:
+	case areColumnNumbers(heading[1:]) || heading[0] == "" && t.Columns > 2 && !slices.Contains(heading[1:], ""):
 		return true
 	case heading[0] != "" && t.Len() < fewestRows*t.Columns,
 		t.Columns == 2 && parts, t.Columns > 2 && !parts && !indexName.MatchString(heading[0]):
