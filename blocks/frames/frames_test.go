@@ -262,6 +262,7 @@ func TestRefusals(t *testing.T) {
 		{&frames.MatrixMultiply{}, flow.F32.Vector(2), "needs a matrix"},
 		{&frames.MatrixMultiply{Matrix: [][]complex128{{1, 2}, {3}}}, flow.F32.Vector(2), "row 1 has 1 values"},
 		{&frames.CorrelateRows{Table: [][]complex128{{1, 2, 3}}}, flow.F32.Vector(2), "row 0 has 3 values"},
+		{&frames.CorrelateRows{Table: slices.Repeat([][]complex128{{1}}, 65), Average: 4096}, flow.F32.Vector(1024), "average fewer"},
 		{&frames.Covariance{Items: 2}, flow.CF32.Vector(10_000), "inputs: 64"},
 		{&frames.Transpose{Rows: 1 << 26}, flow.F32.Vector(1 << 20), "over the limit"},
 		{&frames.CFAR{Guard: 2, Train: 4, Labels: true}, flow.F32.Vector(5), "no training cells"},

@@ -87,7 +87,7 @@ Takes frames of any type. `+integers+`
 	add[CFAR](r, "cfar", `Detects targets in frames of power, at a constant false-alarm rate.
 
 A cell is a detection if it exceeds the mean of its training cells by a factor. That follows from false_alarm, looks and the number of training cells, which is smaller at an edge, so the rate holds in every cell where the noise is Gaussian and independent. After a window or a matched filter, neighbours are alike: correlation then keeps the rate, of peaks too, within about a fifth. In a map they are a rectangle, less that of the guard cells. Each detection is a mapping: frame, map, row and element count from 0; x and y are the coordinates along a frame and across frames, in x_unit and y_unit; power and noise are the cell's and that mean, and snr their ratio in decibels. A last, partial map is dropped with a warning.
-Takes frames of f32, which are powers and not decibels.
+Takes frames of f32, which are powers and not decibels: near a negative cell, the detections are unspecified.
 
     {type: cfar, guard: 2, train: 16, false_alarm: 1e-6}`)
 }

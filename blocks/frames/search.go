@@ -20,13 +20,18 @@ type CorrelateRows struct {
 
 // Setup transforms the table.
 func (b *CorrelateRows) Setup(s *flow.Setup) error {
-	const largestTransform = 1 << 24
+	const largestTransform, mostAveraged = 1 << 24, 1 << 28 // a device may have to hold all of those
 	in, out := s.In[0], &s.Out[0]
 	switch {
 	case in.Type.Len() > largestTransform:
 		return &flow.Error{Message: fmt.Sprintf("frames of %d elements are over the limit of %d", in.Type.Len(), largestTransform)}
 	case len(b.Table) == 0 || len(b.Table) > flow.MaxVectorLength/in.Type.Len():
 		return &flow.Error{Param: "table", Message: fmt.Sprintf("it takes 1 to %d rows for frames of %s", flow.MaxVectorLength/in.Type.Len(), in.Type)}
+	case b.Average*b.Rows > mostAveraged/(len(b.Table)*in.Type.Len()):
+		return &flow.Error{
+			Param: "average", Message: fmt.Sprintf("the correlations of one mean are over the limit of %d elements", mostAveraged),
+			Hint: "average fewer here, and the rest with an integrate block",
+		}
 	}
 	for i, row := range b.Table {
 		if len(row) > in.Type.Len() {

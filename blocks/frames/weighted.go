@@ -39,18 +39,24 @@ func (b *weighted) makePort(param string, table [][]complex128, items int) error
 	return nil
 }
 
-// fromTable checks a parameter's rows against the input's frames. The results are complex if either is.
-func fromTable(param string, table [][]complex128, in flow.Type) (matrix.Weights, error) {
-	element := matrix.Float(in)
+// elementOf returns the type of the products, which are complex if the table or the input is.
+func elementOf(table [][]complex128, in flow.Type) flow.Type {
+	for _, row := range table {
+		if slices.ContainsFunc(row, func(z complex128) bool { return imag(z) != 0 }) {
+			return matrix.Complex(in)
+		}
+	}
+	return matrix.Float(in)
+}
+
+// fromTable checks a parameter's rows against the input's frames.
+func fromTable(param string, table [][]complex128, in, element flow.Type) (matrix.Weights, error) {
 	for i, row := range table {
 		if len(row) != in.Len() {
 			return matrix.Weights{}, &flow.Error{
 				Param: param, Message: fmt.Sprintf("row %d has %d values, but the input is %s", i, len(row), in),
 				Hint: "give each row a value for each element of a frame",
 			}
-		}
-		if slices.ContainsFunc(row, func(z complex128) bool { return imag(z) != 0 }) {
-			element = matrix.Complex(in)
 		}
 	}
 	return matrix.Weights{Element: element, Rows: len(table), Columns: in.Len(), Table: matrix.Table(table, element), Items: 1}, nil
@@ -107,7 +113,7 @@ func (b *MatrixMultiply) Setup(s *flow.Setup) (err error) {
 	if b.Items > 0 {
 		w, err = fromStream(s, "matrix", b.Items, b.Items, 1)
 	} else {
-		w, err = fromTable("matrix", b.Matrix, s.In[0].Type)
+		w, err = fromTable("matrix", b.Matrix, s.In[0].Type, elementOf(b.Matrix, s.In[0].Type))
 	}
 	if err != nil {
 		return err
@@ -125,7 +131,7 @@ type MultiplyRows struct {
 	Table     [][]complex128 `param:"table,live" doc:"Rows as long as a frame."`
 	Rows      int            `param:"rows" default:"1" min:"1" max:"67108864" doc:"Frames in a map. Each map gives one for each row of the table."`
 	Conjugate string         `param:"conjugate" default:"none" choices:"none|table|input" doc:"Which factor is conjugated first."`
-	IFFT      bool           `param:"ifft" default:"false" doc:"Give the inverse transform of each product, which is faster than an fft block after this one."`
+	IFFT      bool           `param:"ifft" default:"false" doc:"Give the inverse transform of each product, as cf32, which is faster than an fft block after this one."`
 	Items     int            `param:"items" min:"0" max:"67108864" doc:"With no table: the input table brings one, as a map or else a single frame, for each so many maps."`
 }
 
@@ -139,10 +145,11 @@ func (b *MultiplyRows) Setup(s *flow.Setup) (err error) {
 	if b.Items > 0 {
 		w, err = fromStream(s, "table", b.Items, b.Items*b.Rows, max(1, s.In[1].Along.Len))
 	} else {
-		w, err = fromTable("table", b.Table, in.Type)
+		element := elementOf(b.Table, in.Type)
 		if b.IFFT { // a transform is in single precision, whatever its input
-			w.Element, w.Table = flow.CF32, matrix.Table(b.Table, flow.CF32)
+			element = flow.CF32
 		}
+		w, err = fromTable("table", b.Table, in.Type, element)
 	}
 	switch {
 	case err != nil:

@@ -96,11 +96,12 @@ func (d *Detector) sumRows(lane, from, to int) {
 
 // band returns how many rows are tested together.
 func (d *Detector) band() int {
-	const cached, least = 32 << 10, 8 // cells; rows
+	const cached = 32 << 10 // cells
 	if d.flat() {
 		return 1
 	}
-	return min(d.Rows.Len, max(least, min(d.Rows.Train, cached/d.Elements.Len)))
+	least := min(8, ceilDiv(d.Rows.Len, 8)) // rows that share their sums, where that leaves bands for several cores
+	return max(least, min(d.Rows.Train, cached/d.Elements.Len))
 }
 
 func (d *Detector) testBands(lane, from, to int) {

@@ -9,7 +9,7 @@ import (
 )
 
 // MeanCorrelation gives the mean power, as float32, of what a [Correlation] gives for each so many maps.
-// The correlations themselves, which are many times its input, never reach memory.
+// The correlations are many times its input. They stay in the cache, or in a work-group if that holds a frame.
 type MeanCorrelation struct {
 	of      *Correlation
 	maps    int

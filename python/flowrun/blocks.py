@@ -950,7 +950,7 @@ def cfar(
     of the guard cells. Each detection is a mapping: frame, map, row and element count from 0; x and y are the
     coordinates along a frame and across frames, in x_unit and y_unit; power and noise are the cell's and that
     mean, and snr their ratio in decibels. A last, partial map is dropped with a warning.
-    Takes frames of f32, which are powers and not decibels.
+    Takes frames of f32, which are powers and not decibels: near a negative cell, the detections are unspecified.
 
     Runs on the host or an OpenCL device. Ports: input "in" (f32), output "detections" (messages).
 
@@ -3861,8 +3861,8 @@ def multiply_rows(
     conjugate
         Which factor is conjugated first. (one of none, table, input; default none)
     ifft
-        Give the inverse transform of each product, which is faster than an fft block after this one. (boolean;
-        default false)
+        Give the inverse transform of each product, as cf32, which is faster than an fft block after this one.
+        (boolean; default false)
     items
         With no table: the input table brings one, as a map or else a single frame, for each so many maps.
         (integer, 0 to 67108864; optional)
