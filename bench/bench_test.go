@@ -178,7 +178,7 @@ func TestThePeersWaysAgreeWithUs(t *testing.T) {
 	for _, name := range strings.Fields("mul8 fft1024 fm-cu8 channelizer iir4") {
 		cases = append(cases, drawn{name, func() workload { return workloadNamed(name) }})
 	}
-	for _, w := range []workload{rangeDoppler(4, 32), codeSearch(2, 12), fx(3, 8, 4), beams(), covariance(3, 16)} {
+	for _, w := range []workload{rangeDoppler(4, 32), codeSearch(2, 12, false), codeSearch(2, 12, true), fx(3, 8, 4), beams(), covariance(3, 16)} {
 		cases = append(cases, drawn{"", func() workload { return w }})
 	}
 	random := rand.New(rand.NewPCG(1, 2))
