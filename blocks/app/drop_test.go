@@ -352,6 +352,19 @@ func TestARemovedLiveSourceDeliversWhatItHolds(t *testing.T) {
 	must(t, r.Wait())
 }
 
+func TestALivePushAfterACommitTakesTheNewGraph(t *testing.T) {
+	ctx, in, out := patient(t), app.NewLiveSource[uint32](1000, 0), app.NewSink[uint32]()
+	r := start(ctx, t, chain(in, flow.Func(same), out), scheduler.Options{Chunk: 1})
+	for round := range uint32(300) {
+		g := r.Graph()
+		g.Replace("b1", flow.Func(func(x uint32) uint32 { return x + round }))
+		must(t, r.Commit(g))
+		got(in.Push([]uint32{0}))
+		equal(t, got(out.Next(ctx)).Items, []uint32{round})
+	}
+	must(t, errors.Join(in.Close(), r.Wait()))
+}
+
 func TestALiveSourceCountsWhatIsLeftUnread(t *testing.T) {
 	ctx, in, out := patient(t), app.NewLiveSource[uint32](1000, 0), app.NewSink[uint32]()
 	got(in.Push(counting(10_000)))

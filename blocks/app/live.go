@@ -2,6 +2,7 @@ package app
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -129,11 +130,11 @@ func (s *LiveSource[T]) Work(env *flow.Env) error {
 	queue, produced := s.feed.queue, 0
 	s.Out.Produce(0)
 	var due <-chan time.Time
-	for produced < s.Out.Len() {
+	for produced < s.Out.Len() && env.Context.Err() == nil { // what is pushed after a commit must not join the old graph
 		if _, some := queue.Wait(env.Context, due); !some {
 			break
 		}
-		produced = queue.Give(&s.Out.Output, flow.TypeOf[T](), produced)
+		produced = queue.Give(env.Context, &s.Out.Output, flow.TypeOf[T](), produced)
 		if due == nil && produced < s.Out.Len() {
 			due = time.After(env.Latency)
 		}
@@ -147,6 +148,6 @@ func (s *LiveSource[T]) Work(env *flow.Env) error {
 // Flush gives what had been pushed when the run was stopped, or the source removed.
 func (s *LiveSource[T]) Flush(*flow.Env) error {
 	s.feed.queue.Close()
-	s.feed.queue.Give(&s.Out.Output, flow.TypeOf[T](), 0)
+	s.feed.queue.Give(context.Background(), &s.Out.Output, flow.TypeOf[T](), 0)
 	return nil
 }

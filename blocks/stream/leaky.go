@@ -47,7 +47,7 @@ func (b *LeakyQueue) Work(env *flow.Env) error {
 		b.plan = env.Context
 		b.restate()
 	}
-	b.queue.Give(&b.Out, b.stream.Type, 0)
+	b.queue.Give(context.Background(), &b.Out, b.stream.Type, 0)
 	return nil
 }
 
@@ -65,7 +65,7 @@ func (b *LeakyQueue) restate() {
 
 // Flush gives the rest.
 func (b *LeakyQueue) Flush(*flow.Env) error {
-	b.queue.Give(&b.Out, b.stream.Type, 0)
+	b.queue.Give(context.Background(), &b.Out, b.stream.Type, 0)
 	return nil
 }
 

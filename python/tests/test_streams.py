@@ -2,6 +2,7 @@
 
 import itertools
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -61,6 +62,17 @@ def test_live_parameters(device):
     assert run.stats["blocks"]["filter"]["items_out"] == 24
     with pytest.raises(fr.Error, match="ended"):
         run.set(gain, value=1)
+
+
+def test_a_change_that_parts_fused_blocks_applies_to_the_next_array():
+    def first_array(_):
+        gain = fr.multiply_const(1)
+        with (gain >> fr.fir([1.0])).stream(device="cpu") as run:
+            run.set(gain, value=2)
+            return run.push(X).tolist()
+
+    with ThreadPoolExecutor(8) as busy:  # so that the old source is slow to wake
+        assert list(busy.map(first_array, range(600))) == [(2 * X).tolist()] * 600
 
 
 def test_a_refused_array_leaves_the_stream_as_it_was():

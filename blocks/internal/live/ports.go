@@ -1,6 +1,7 @@
 package live
 
 import (
+	"context"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/block/port"
 )
@@ -53,17 +54,18 @@ func (b *Buffer) PutLate(labels []flow.Label, stream flow.Stream, end uint64) {
 
 // Give moves items of a type to the room of out, after those that it has
 // produced in this call, and returns how many it has produced then.
-func (b *Buffer) Give(out *flow.Output, t flow.Type, produced int) int {
+// Items that come after ctx has ended stay.
+func (b *Buffer) Give(ctx context.Context, out *flow.Output, t flow.Type, produced int) int {
 	for {
 		next, some, _ := b.Peek()
-		if !some || produced == out.Len() {
+		if !some || produced == out.Len() || ctx.Err() != nil {
 			return produced
 		}
 		if next.Stream.Type != t { // a commit has changed it
 			b.discard(next)
 			continue
 		}
-		s := b.Take(out.Bytes()[produced*t.Size():])
+		s := b.Take(out.Bytes()[produced*t.Size() : min(out.Len(), produced+next.Items)*t.Size()])
 		for _, l := range s.Labels {
 			out.Label(produced+int(l.Index-s.Index), l.Key, l.Value)
 		}

@@ -75,6 +75,9 @@ func (in *inlet) first(ctx context.Context, wait bool) (*request, error) {
 	if in.queue[0].Op == "end" {
 		return nil, io.EOF
 	}
+	if err := ctx.Err(); err != nil { // what is sent after a commit must not join the old graph
+		return nil, err
+	}
 	return in.queue[0], in.queue[0].err
 }
 
