@@ -103,7 +103,7 @@ func Raise[T Real](g *Grid, row []float64, first int, values []T) {
 
 // lift makes one comparison where the cell stays, as it mostly does.
 func lift(cell *float64, x float64) {
-	if !(x <= *cell) && !math.IsNaN(x) { //nolint:staticcheck // true for an empty cell too
+	if !(x <= *cell) && !math.IsNaN(x) { // true for an empty cell too
 		*cell = x
 	}
 }
