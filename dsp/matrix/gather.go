@@ -21,6 +21,7 @@ type gather struct {
 	length                    int    // of an output frame
 	code                      string // statements that return element k of a frame of the launch
 	args                      kernel.Args
+	rereads                   bool // as in a [kernel.Kernel]
 }
 
 func (g gather) function() string {
@@ -36,7 +37,7 @@ func (g gather) alone(within kernel.Limits) kernel.Kernel {
 	return kernel.Kernel{
 		Name: "gather", Source: prelude + g.function() + gatherSource, Args: g.args,
 		Defines: map[string]any{"GROUP_SIZE": group, "LOADS": loads, "PRODUCE": uint32(g.produce), "LENGTH": uint32(g.length)},
-		Out:     g.element, Consume: g.consume, Produce: g.produce, History: g.history,
+		Out:     g.element, Consume: g.consume, Produce: g.produce, History: g.history, Rereads: g.rereads,
 		Group: group, Groups: func(steps int) int { return ceilDiv(steps*g.produce, group*loads) },
 	}
 }
@@ -71,5 +72,6 @@ func (g gather) into(kernels []kernel.Kernel) []kernel.Kernel {
 		return k
 	}
 	kernels[0] = adapt(kernels[0])
+	kernels[0].Rereads = g.rereads
 	return kernels
 }

@@ -78,6 +78,6 @@ func (m *MeanCorrelation) add(means []float32, stored []byte, room *meanScratch)
 
 // Kernels returns the two transforms, and those that finish the mean.
 func (m *MeanCorrelation) Kernels(within kernel.Limits) []kernel.Kernel {
-	back := m.of.products.into(m.inverse.MeanPower(m.maps).Kernels(within), m.maps)
+	back := m.of.products.gather(m.maps).into(m.inverse.MeanPower(m.maps).Kernels(within))
 	return m.of.input.before(within, append(m.of.forward.Kernels(within), back...)...)
 }

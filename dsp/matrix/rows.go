@@ -137,20 +137,12 @@ func multiply[T float64 | complex128](dst, a, b []T) {
 
 // Kernels returns one kernel, or those of the transform with the products in its loads.
 func (p *RowProducts) Kernels(within kernel.Limits) []kernel.Kernel {
-	if p.Inverse {
-		transform := fft.NewTransform(fft.Spec{Size: p.Columns, Inverse: true})
-		return p.input.before(within, p.into(transform.Kernels(within), 1)...)
+	g := p.gather(1)
+	if !p.Inverse {
+		return p.input.before(within, g.alone(within))
 	}
-	k := p.gather(1).alone(within)
-	k.Rereads = p.Rows > 1
-	return p.input.before(within, k)
-}
-
-// into returns the kernels of an inverse transform, which load the products in the order of gather.
-func (p *RowProducts) into(transform []kernel.Kernel, maps int) []kernel.Kernel {
-	kernels := p.gather(maps).into(transform)
-	kernels[0].Rereads = p.Rows > 1
-	return kernels
+	transform := fft.NewTransform(fft.Spec{Size: p.Columns, Inverse: true})
+	return p.input.before(within, g.into(transform.Kernels(within))...)
 }
 
 // gather takes so many maps at a time. Each product of the first is followed by the same one of the others.
@@ -158,7 +150,7 @@ func (p *RowProducts) gather(maps int) gather {
 	const code = `const uint own = frame / %[5]du, row = own / %[2]du %% %[3]du, map = own / %[2]du / %[3]du * %[5]du + frame %% %[5]du;
 FLOW_IN x = FLOW_LOAD((size_t)((map * %[2]du + own %% %[2]du) * %[1]du) + k), w = WEIGHT(map / %[4]du, (size_t)(row * %[1]du) + k);
 `
-	g := gather{element: p.Element, consume: maps * p.Items * p.Frames * p.Columns, length: p.Columns}
+	g := gather{element: p.Element, consume: maps * p.Items * p.Frames * p.Columns, length: p.Columns, rereads: p.Rows > 1}
 	g.produce = g.consume * p.Rows
 	g.code, g.args = p.source()
 	g.code += fmt.Sprintf(code, p.Columns, p.Frames, p.Rows, p.Items, maps)

@@ -47,11 +47,9 @@ func (s *Shifts) Run(dst, src []byte, frame uint64) {
 
 // Kernels returns one kernel.
 func (s *Shifts) Kernels(within kernel.Limits) []kernel.Kernel {
-	g := gather{element: flow.CF32, consume: s.length, produce: s.length * len(s.steps), length: s.length}
+	g := gather{element: flow.CF32, consume: s.length, produce: s.length * len(s.steps), length: s.length, rereads: len(s.steps) > 1}
 	g.args = kernel.Args{"steps": s.steps}
 	g.code = fmt.Sprintf("const uint row = frame %% %[1]du, n = frame / %[1]du * %[2]du + k;\n", len(s.steps), s.length) +
 		signal.PhasorCode(fmt.Sprintf("steps[row] * (FLOW_FIRST * %d + n) >> 32", s.length)) + "return cmul(FLOW_LOAD(n), phasor);"
-	k := g.alone(within)
-	k.Rereads = len(s.steps) > 1
-	return s.input.before(within, k)
+	return s.input.before(within, g.alone(within))
 }
