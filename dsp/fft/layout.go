@@ -3,11 +3,12 @@ package fft
 import (
 	"math"
 	"slices"
+
+	"github.com/flowrun/flowrun/dsp/internal/cost"
 )
 
 const (
 	tileElements = 2048    // that a group should hold, where columns are short
-	warp         = 32      // work-items that a GPU runs in step
 	banks        = 16      // of local memory, in elements
 	registers    = 1 << 16 // of a compute unit
 	cacheLine    = 16      // elements
@@ -122,15 +123,15 @@ func (l limits) largestGroup(y *layout) int {
 	if y.slices > 1 {
 		needed += 24
 	}
-	most := min(l.group, registers/needed/(4*warp)*(4*warp), ceilDiv(y.elements(), each*warp)*warp)
+	most := min(l.group, registers/needed/(4*cost.Warp)*(4*cost.Warp), ceilDiv(y.elements(), each*cost.Warp)*cost.Warp)
 	if y.size > y.length || y.run > 0 || l.alone(y.elements()) || l.parts(y.widest()) > 1 {
 		return most
 	}
 	// Two or three groups should fit the registers, so that one loads while another computes.
 	if y.widest() > 16 {
-		return min(most, 8*warp)
+		return min(most, 8*cost.Warp)
 	}
-	return min(most, 12*warp)
+	return min(most, 12*cost.Warp)
 }
 
 // groupOf returns the group size in which the passes leave the fewest work-items
@@ -141,14 +142,14 @@ func (l limits) groupOf(y *layout) (best int) {
 		weight /= 2
 	}
 	least := math.Inf(1)
-	for group := most; group >= max(most/8, l.parts(y.widest())); group -= warp {
+	for group := most; group >= max(most/8, l.parts(y.widest())); group -= cost.Warp {
 		time := 0
 		for _, p := range y.passes {
 			rounds := ceilDiv(y.columns*p.before*p.after, max(1, group/l.parts(p.radix)))
 			time += rounds * p.radix
 		}
-		if cost := float64(time) * math.Pow(float64(group), weight); cost <= least {
-			best, least = group, cost
+		if price := float64(time) * math.Pow(float64(group), weight); price <= least {
+			best, least = group, price
 		}
 	}
 	return best

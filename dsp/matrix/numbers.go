@@ -141,9 +141,6 @@ func roundUp(n, multiple int) int { return ceilDiv(n, multiple) * multiple }
 func powerBelow(n int) int { return 1 << (bits.Len(uint(max(n, 1))) - 1) }
 func powerAbove(n int) int { return 1 << bits.Len(uint(max(n, 1)-1)) }
 
-// warp is the work-items that a GPU runs in step.
-const warp = 32
-
 // usualGroup is the work-items of a group that is bound by memory.
 func usualGroup(within kernel.Limits) int { return powerBelow(min(256, within.Group)) }
 

@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"maps"
 
+	"github.com/flowrun/flowrun/dsp/internal/cost"
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/kernel"
 )
@@ -70,7 +71,7 @@ func (r *reduction) kernel(out flow.Type, within kernel.Limits) kernel.Kernel {
 func (r *reduction) reduce(breadth, lanes, longest int, second bool, within kernel.Limits) kernel.Kernel {
 	const inFlight = 8
 	group, loads := usualGroup(within), ceilDiv(longest, lanes)
-	group = min(group, roundUp(group-group%(breadth*lanes), warp))
+	group = min(group, roundUp(group-group%(breadth*lanes), cost.Warp))
 	depth := ceilDiv(loads, ceilDiv(loads, inFlight))
 	repeat := min(max(1, inFlight/loads), max(1, within.Local/(group*r.sumSize())))
 	k := r.common("reduce", reduceSource, group, second)

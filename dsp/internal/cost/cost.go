@@ -4,6 +4,9 @@ import (
 	"github.com/flowrun/flowrun/kernel"
 )
 
+// Warp is the work-items that a GPU runs in step.
+const Warp = 32
+
 // One compute unit of a GPU, fitted to timings on an H100.
 const (
 	Launch          = 3000.0   // nanoseconds that any kernel takes
@@ -66,8 +69,7 @@ func (k Kernel) Time(within kernel.Limits) float64 {
 		const instructionRate, byteRate = 3, 8
 		return Launch + float64(groups*k.Group)*(k.Instructions/instructionRate+k.Bytes/byteRate)
 	}
-	const warp = 32
-	group := (k.Group + warp - 1) / warp * warp
+	group := (k.Group + Warp - 1) / Warp * Warp
 	resident := float64(max(1, min(groups, max(within.Local, within.MostLocal)/max(1, k.Local), Registers/(group*k.Registers))))
 	computing, moving := float64(group)*k.Instructions/instructionRate, float64(k.Group)*k.Bytes/byteRate
 	// A group's loads overlap only with the arithmetic of others.
@@ -97,6 +99,6 @@ func scattered(run, apart int, gap float64) float64 {
 // Lines returns the cache lines that an access touches for each work-item. Some
 // neighbouring ones are spread bytes apart, and their runs start jump bytes apart.
 func Lines(spread float64, neighbours, jump int) float64 {
-	const line, warp = 128, 32
-	return min(1, spread/line+min(1, float64(jump)/line)/float64(min(warp, neighbours)))
+	const line = 128
+	return min(1, spread/line+min(1, float64(jump)/line)/float64(min(Warp, neighbours)))
 }
