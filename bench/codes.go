@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"math/bits"
 	"runtime"
 	"sync"
 	"time"
@@ -16,7 +17,7 @@ import (
 func codeBenchmarks() []benchmark {
 	return []benchmark{
 		{name: "viterbi", on: onHost, run: (*bench).viterbiOnOneCore},
-		viterbiOnGPU("viterbi", 7, []int{0o171, 0o133}, atLeast(30)), viterbiOnGPU("viterbi/k9", 9, []int{0o753, 0o561}, nil),
+		viterbiOnGPU("viterbi", []int{0o171, 0o133}, atLeast(30)), viterbiOnGPU("viterbi/k9", []int{0o753, 0o561}, nil),
 		{name: "ldpc", on: onHost | onGPU, run: (*bench).ldpc},
 		reedSolomon("reed-solomon/clean", 0), reedSolomon("reed-solomon/16-errors", 16),
 	}
@@ -94,11 +95,11 @@ func (b *bench) alternateOnDevice(d decoding, others ...side) (figures []float64
 	return figures, nil
 }
 
-func viterbiOnGPU(name string, constraint int, polynomials []int, wanted *target) benchmark {
+func viterbiOnGPU(name string, polynomials []int, wanted *target) benchmark {
 	return benchmark{name: name, on: onGPU, run: func(b *bench) error {
 		m, err := b.alternateOnDevice(viterbi(values{"polynomials": polynomials}))
 		if err == nil {
-			note := fmt.Sprintf("K=%d, rate 1/2, from f32; the same bits as the host", constraint)
+			note := fmt.Sprintf("K=%d, rate 1/2, from f32; the same bits as the host", bits.Len(uint(polynomials[0])))
 			b.report(row{Unit: "Gb/s", Ours: m[0] / 1e9, Target: wanted, Note: note})
 		}
 		return err

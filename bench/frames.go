@@ -19,26 +19,22 @@ func frameBenchmarks(s settings) (list []benchmark) {
 	}
 	for _, c := range []struct {
 		name      string
-		times     float64
+		target    *target
 		gpu, host func() workload
 	}{
-		{"range-doppler", 3, func() workload { return rangeDoppler(on(128, 8), on(4096, 256)) }, func() workload { return rangeDoppler(128, 4096) }},
-		{"gps", 3, func() workload { return codeSearch(on(32, 2), on(4000, 60), false) }, func() workload { return codeSearch(4, 4000, false) }},
-		{"gps/composed", 0, func() workload { return codeSearch(on(32, 2), on(4000, 60), true) }, nil},
-		{"fx", 2, func() workload { return fx(on(64, 8), on(1024, 16), on(512, 8)) }, func() workload { return fx(64, 1024, 64) }},
-		{"beams", 1, beams, beams},
+		{"range-doppler", atLeast(3), func() workload { return rangeDoppler(on(128, 8), on(4096, 256)) }, func() workload { return rangeDoppler(128, 4096) }},
+		{"gps", atLeast(3), func() workload { return codeSearch(on(32, 2), on(4000, 60), false) }, func() workload { return codeSearch(4, 4000, false) }},
+		{"gps/composed", nil, func() workload { return codeSearch(on(32, 2), on(4000, 60), true) }, nil},
+		{"fx", atLeast(2), func() workload { return fx(on(64, 8), on(1024, 16), on(512, 8)) }, func() workload { return fx(64, 1024, 64) }},
+		{"beams", atLeast(1), beams, beams},
 		{name: "transpose", host: func() workload { return transposing(flow.CF32.Vector(4096), 128) }},
 		{name: "integrate", host: func() workload { return integrating(flow.F32.Vector(1024), 100, "sum") }},
 		{name: "slice", host: func() workload { return slicing(flow.CF32.Vector(1024), 100, 500) }},
 		{name: "argmax", host: func() workload { return findingMax(4096) }},
 		{name: "covariance", host: func() workload { return covariance(64, 1024) }},
 	} {
-		g := goal{beside: besideCuPy}
-		if c.times > 0 {
-			g.target = atLeast(c.times)
-		}
 		if c.gpu != nil {
-			list = append(list, onGPUData("frames/"+c.name, g, c.gpu))
+			list = append(list, onGPUData("frames/"+c.name, goal{besideCuPy, c.target}, c.gpu))
 		}
 		if c.host != nil {
 			list = append(list, benchmark{name: "frames/" + c.name, on: onHost, run: func(b *bench) error { return b.besideNumPy(c.host()) }})
