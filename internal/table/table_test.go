@@ -120,6 +120,7 @@ func TestDoubtfulTextIsRefused(t *testing.T) {
 		"tap\nabout 0.5\n1\n":          "line 2",
 		"tap\nn/a\n1\n":                "line 2",
 		"a,b,c\n,2,3\n4,5,6\n":         "line 2",
+		"0,1,2\n1.0,0.5,-2.0\n":        "pandas",
 		",0\n0,0.5\n1,\n2,0.25\n":      "line 3",
 		"1;1,234,567\n":                "line 1",
 		"1\n(2)\n":                     "line 2",

@@ -2,6 +2,7 @@ package live
 
 import (
 	"context"
+
 	"github.com/flowrun/flowrun/flow"
 	"github.com/flowrun/flowrun/internal/block/port"
 )
